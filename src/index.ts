@@ -1,3 +1,6 @@
+export type { Clock } from './base/clock.ts';
+export { CountersignError, type ErrorCode } from './base/errors.ts';
+export type * from './base/types.ts';
 export { type Adapter, PlatformError } from './chat-surface/adapter.ts';
 export type { BotStatus } from './chat-surface/bot.ts';
 export {
@@ -11,17 +14,14 @@ export {
 export type { SettingsInput } from './config/settings.ts';
 export type { Answer, AnswerRefusal, AnswerResult } from './core/answers.ts';
 export type { Replay } from './core/claims.ts';
-export type { Clock } from './core/clock.ts';
-export { CountersignError, type ErrorCode } from './core/errors.ts';
 export { fingerprint, type Invocation } from './core/fingerprint.ts';
 export type { Constraints, Lease, StandingTerms } from './core/leases.ts';
 export type { Use } from './core/permission.ts';
 export type { SeatScope } from './core/seats.ts';
 export type { AuditEntry } from './core/store-port.ts';
 export type { Attendance, Sink } from './core/surfaces.ts';
-export { clipForCard, sanitizeForCard } from './core/text/sanitize.ts';
-export type * from './core/types.ts';
 export type { ApprovalRequest, Approvals, Outcome } from './library/approvals.ts';
 export { type Countersign, type CountersignOptions, createCountersign } from './library/countersign.ts';
 export type { Leases } from './library/leases.ts';
 export type { Surface } from './library/surface.ts';
+export { clipForCard, sanitizeForCard } from './text/sanitize.ts';

@@ -5,10 +5,10 @@ import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { messageOf } from '../src/base/errors.ts';
 import { buildProgram } from '../src/cli/main.ts';
 import { parseSettings } from '../src/config/settings.ts';
 import { parseYaml } from '../src/config/yaml-file.ts';
-import { messageOf } from '../src/core/errors.ts';
 import { commandWords } from '../src/integrations/command-words.ts';
 import { tempDir } from './support/temp.ts';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { isPlainObject } from '../core/canonical.ts';
-import { DURATION_HINT, parseDuration } from '../core/duration.ts';
-import { CountersignError } from '../core/errors.ts';
+import { isPlainObject } from '../base/canonical.ts';
+import { DURATION_HINT, parseDuration } from '../base/duration.ts';
+import { CountersignError } from '../base/errors.ts';
 import type { AskRequest, ClaimRequest, JsonObject } from './types.ts';
 
 const name = z.string().min(1, 'must not be empty').max(1024);

@@ -12,7 +12,7 @@ import type {
   RunResult,
   Source,
   State,
-} from '../core/types.ts';
+} from '../base/types.ts';
 
 export type { CallOutcome, Chat, Display, Estimate, Identity, JsonObject, Origin, RunResult, Source, State };
 

@@ -1,7 +1,7 @@
-import type { Log } from '../core/log.ts';
+import type { Log } from '../base/log.ts';
 import type { Attachment, Message } from './message.ts';
 
-export type { Log } from '../core/log.ts';
+export type { Log } from '../base/log.ts';
 export type { Attachment, Block, Button, Message, Span } from './message.ts';
 
 /** A group, channel, topic, thread or DM. For a thread, `chatId` is its parent. */

@@ -1,13 +1,13 @@
+import { formatIdentity } from '../base/identity.ts';
+import type { Identity } from '../base/types.ts';
 import { hasReceived, presentAudience, push, unreceive } from '../core/audience.ts';
 import { type Context, transact, type Work } from '../core/context.ts';
 import { approversOf } from '../core/eligibility.ts';
-import { formatIdentity } from '../core/identity.ts';
 import { editAll } from '../core/lifecycle.ts';
 import { findCards, lacks, reportPresent } from '../core/presence.ts';
 import { type ApprovalRecord, isPending, type Push } from '../core/record.ts';
 import { EVERYWHERE, placeOf, SEATS, type Seat } from '../core/seats.ts';
 import type { Reader, Shelf, Tx } from '../core/store-port.ts';
-import type { Identity } from '../core/types.ts';
 import { namedApprovers } from './dealing.ts';
 import { directSeat, routeOf, windowSeat } from './seating.ts';
 import { type Shared, SURFACE } from './shared.ts';

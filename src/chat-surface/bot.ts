@@ -1,8 +1,8 @@
-import { Alarm } from '../core/alarm.ts';
+import { Alarm } from '../base/alarm.ts';
+import { CountersignError, messageOf } from '../base/errors.ts';
 import { type Context, transact } from '../core/context.ts';
-import { CountersignError, messageOf } from '../core/errors.ts';
 import type { Lock, Shelf } from '../core/store-port.ts';
-import { maskSecrets } from '../core/text/mask.ts';
+import { maskSecrets } from '../text/mask.ts';
 import { type Account, type Adapter, type Health, PlatformError } from './adapter.ts';
 import { Pacer } from './pacer.ts';
 

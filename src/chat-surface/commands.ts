@@ -1,7 +1,7 @@
+import type { Identity } from '../base/types.ts';
 import { listGrants } from '../core/grants.ts';
 import { setPaused } from '../core/pause.ts';
 import { toApproval } from '../core/record.ts';
-import type { Identity } from '../core/types.ts';
 import type { Command, Message } from './adapter.ts';
 import { comeBack, goAway } from './attendance.ts';
 import type { Bot } from './bot.ts';

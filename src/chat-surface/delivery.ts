@@ -1,9 +1,9 @@
-import { keyOf } from '../core/canonical.ts';
+import { keyOf } from '../base/canonical.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Work } from '../core/context.ts';
 import { approversOf } from '../core/eligibility.ts';
-import { messageOf } from '../core/errors.ts';
 import { toApproval } from '../core/record.ts';
-import { maskSecrets } from '../core/text/mask.ts';
+import { maskSecrets } from '../text/mask.ts';
 import { type Destination, PlatformError } from './adapter.ts';
 import { awayTest } from './attendance.ts';
 import type { Bot } from './bot.ts';

@@ -1,6 +1,6 @@
+import { sameIdentity } from '../base/identity.ts';
 import { transact } from '../core/context.ts';
 import { canAnswer, covers } from '../core/eligibility.ts';
-import { sameIdentity } from '../core/identity.ts';
 import { edit } from '../core/lifecycle.ts';
 import { browse } from '../core/presence.ts';
 import { type ApprovalRecord, isPending } from '../core/record.ts';

@@ -1,8 +1,8 @@
+import type { Chat } from '../base/types.ts';
 import { type Context, transact } from '../core/context.ts';
 import { findCards } from '../core/presence.ts';
 import { EVERYWHERE } from '../core/seats.ts';
 import type { Reader, Shelf } from '../core/store-port.ts';
-import type { Chat } from '../core/types.ts';
 import type { Card } from './cards.ts';
 
 interface Move {

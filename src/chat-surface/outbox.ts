@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { Alarm } from '../core/alarm.ts';
-import { systemClock } from '../core/clock.ts';
+import { Alarm } from '../base/alarm.ts';
+import { systemClock } from '../base/clock.ts';
 import { transact } from '../core/context.ts';
 import type { Bot } from './bot.ts';
 import { type CardItem, dueCards, loadJob, nextStep, type Step, updateCard } from './cards.ts';

@@ -1,4 +1,4 @@
-import type { Clock } from '../core/clock.ts';
+import type { Clock } from '../base/clock.ts';
 import type { Pace } from './adapter.ts';
 
 const TIDY_ABOVE = 10_000;

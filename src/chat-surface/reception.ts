@@ -1,5 +1,5 @@
-import { messageOf } from '../core/errors.ts';
-import { maskSecrets } from '../core/text/mask.ts';
+import { messageOf } from '../base/errors.ts';
+import { maskSecrets } from '../text/mask.ts';
 import type { Act, AdapterEvents, Command, Note, Tap } from './adapter.ts';
 import { pushMissed, recordActivity } from './attendance.ts';
 import type { Bot } from './bot.ts';

@@ -1,5 +1,5 @@
+import type { Identity } from '../base/types.ts';
 import type { Context } from '../core/context.ts';
-import type { Identity } from '../core/types.ts';
 import type { Bot } from './bot.ts';
 import type { Moves } from './moves.ts';
 import type { Views } from './views/types.ts';

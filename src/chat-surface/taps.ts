@@ -1,10 +1,10 @@
+import { sameIdentity } from '../base/identity.ts';
+import type { Identity } from '../base/types.ts';
 import { type AnswerResult, addNote, respond } from '../core/answers.ts';
 import { transact, type Work } from '../core/context.ts';
 import { configurationAllows } from '../core/eligibility.ts';
-import { sameIdentity } from '../core/identity.ts';
 import type { Seat } from '../core/seats.ts';
 import type { Shelf } from '../core/store-port.ts';
-import type { Identity } from '../core/types.ts';
 import type { Address, Note, Tap } from './adapter.ts';
 import { refresh } from './attendance.ts';
 import type { Bot } from './bot.ts';

@@ -1,4 +1,4 @@
-import { CountersignError } from '../core/errors.ts';
+import { CountersignError } from '../base/errors.ts';
 
 const PLAIN_WORD = /^[\w@%+=:,./-]+$/;
 // In first place, a shell would read these as an assignment or as its own syntax, not as a program.

@@ -1,4 +1,4 @@
-import type { ErrorCode } from '../core/errors.ts';
+import type { ErrorCode } from '../base/errors.ts';
 
 /** From sysexits.h, but for `fault`: a check found something. */
 export const EXIT = {

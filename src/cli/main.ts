@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Commander from 'commander';
 import type { Command } from 'commander';
-import { CountersignError, messageOf } from '../core/errors.ts';
+import { CountersignError, messageOf } from '../base/errors.ts';
 import { EXIT, exitCodeFor } from './exit-codes.ts';
 
 const require = createRequire(import.meta.url);

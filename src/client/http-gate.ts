@@ -1,5 +1,5 @@
 import type { ApprovalPage, ApprovalView, Asked, Claimed, ListQuery } from '../api/types.ts';
-import { CountersignError } from '../core/errors.ts';
+import { CountersignError } from '../base/errors.ts';
 import type { Gate, WaitOptions } from './gate.ts';
 import { newId } from './ids.ts';
 import type { Exchange, Transport } from './transport.ts';

@@ -6,7 +6,7 @@ import { endTurn, httpGate, listApprovals } from './http-gate.ts';
 import { type ConnectOptions, Transport } from './transport.ts';
 
 export type * from '../api/types.ts';
-export { CountersignError, type ErrorCode } from '../core/errors.ts';
+export { CountersignError, type ErrorCode } from '../base/errors.ts';
 export type { Gate, WaitOptions } from './gate.ts';
 export type { CallContext, CallOptions, Guarded, Guardian, GuardOptions } from './guard.ts';
 export { NotApprovedError, type RefusalSource } from './refusal.ts';

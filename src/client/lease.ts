@@ -1,5 +1,5 @@
 import type { Asked, AskRequest, Claimed, RunResult } from '../api/types.ts';
-import { CountersignError, type ErrorCode } from '../core/errors.ts';
+import { CountersignError, type ErrorCode } from '../base/errors.ts';
 import type { Gate } from './gate.ts';
 import { newId } from './ids.ts';
 import { abortedError, NotApprovedError, refusalOf } from './refusal.ts';

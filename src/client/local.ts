@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { CountersignError, messageOf } from '../core/errors.ts';
+import { CountersignError, messageOf } from '../base/errors.ts';
 
 export type Env = Record<string, string | undefined>;
 

@@ -1,5 +1,5 @@
 import type { ApprovalView, Source } from '../api/types.ts';
-import { CountersignError } from '../core/errors.ts';
+import { CountersignError } from '../base/errors.ts';
 
 /** What stopped a call. `spent`: its approval was used already. `lapsed`: its approval no longer holds. */
 export type RefusalSource = Source | 'spent' | 'lapsed';

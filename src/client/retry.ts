@@ -1,4 +1,4 @@
-import { CountersignError } from '../core/errors.ts';
+import { CountersignError } from '../base/errors.ts';
 
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 1000;

@@ -1,7 +1,7 @@
-import { isPlainObject } from '../core/canonical.ts';
-import { CountersignError } from '../core/errors.ts';
-import { MAX_DEPTH } from '../core/limits.ts';
-import type { Json, JsonObject } from '../core/types.ts';
+import { isPlainObject } from '../base/canonical.ts';
+import { CountersignError } from '../base/errors.ts';
+import { MAX_DEPTH } from '../base/limits.ts';
+import type { Json, JsonObject } from '../base/types.ts';
 
 type Path = (string | number)[];
 

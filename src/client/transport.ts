@@ -1,4 +1,4 @@
-import { CountersignError, type ErrorCode, messageOf } from '../core/errors.ts';
+import { CountersignError, type ErrorCode, messageOf } from '../base/errors.ts';
 import { cleanSetting, type Env, findKey, findUrl, parseUrl } from './local.ts';
 import { type Outgoing, Pool, type Reply, readReply } from './wire.ts';
 

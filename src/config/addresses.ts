@@ -1,4 +1,4 @@
-import type { Chat, Identity } from '../core/types.ts';
+import type { Chat, Identity } from '../base/types.ts';
 import { type Fail, failAt, quote, suggest } from './mistakes.ts';
 
 interface IdForms {

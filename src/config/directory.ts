@@ -1,5 +1,5 @@
-import { formatIdentity } from '../core/identity.ts';
-import type { Identity } from '../core/types.ts';
+import { formatIdentity } from '../base/identity.ts';
+import type { Identity } from '../base/types.ts';
 import type { Directory } from '../policy/types.ts';
 import { parseIdentity } from './addresses.ts';
 import { type Fail, nearest, type Path, quote } from './mistakes.ts';

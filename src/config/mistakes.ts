@@ -1,4 +1,4 @@
-import { CountersignError } from '../core/errors.ts';
+import { CountersignError } from '../base/errors.ts';
 
 export type Path = readonly PropertyKey[];
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { DURATION_HINT, parseDuration } from '../base/duration.ts';
 import { LANGUAGES } from '../chat-surface/views/languages.ts';
-import { DURATION_HINT, parseDuration } from '../core/duration.ts';
 import { quote, suggest } from './mistakes.ts';
 
 /** An object whose unknown keys are refused with the nearest known one. */

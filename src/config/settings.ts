@@ -1,4 +1,4 @@
-import { DEFAULT_LIMITS, type Limits } from '../core/limits.ts';
+import { DEFAULT_LIMITS, type Limits } from '../base/limits.ts';
 import type { PolicySettings } from '../policy/types.ts';
 import { type Reader, readDirectory } from './directory.ts';
 import { badConfig, failAt, formatPath, type Path } from './mistakes.ts';

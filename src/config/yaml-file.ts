@@ -1,5 +1,5 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
-import { messageOf } from '../core/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import { CHAT_PLATFORMS } from './addresses.ts';
 import { badConfig, formatPath, type Path } from './mistakes.ts';
 

@@ -1,15 +1,15 @@
+import { sameIdentity } from '../base/identity.ts';
+import { NOTE_HOLD_MS } from '../base/limits.ts';
+import type { Decision, Identity, State, Vote } from '../base/types.ts';
+import { maskSecrets } from '../text/mask.ts';
 import type { Work } from './context.ts';
 import { closeNote } from './deadlines.ts';
 import { actorFields, approve, audit, type Draft, refuse } from './draft.ts';
 import { canAnswer, covers, hasQuorum, isJudgedElsewhere } from './eligibility.ts';
 import { issueGrant } from './grants.ts';
-import { sameIdentity } from './identity.ts';
 import { edit } from './lifecycle.ts';
-import { NOTE_HOLD_MS } from './limits.ts';
 import { REFUSALS } from './refusals.ts';
 import type { Seat } from './seats.ts';
-import { maskSecrets } from './text/mask.ts';
-import type { Decision, Identity, State, Vote } from './types.ts';
 
 export interface Answer {
   approvalId: string;

@@ -1,12 +1,12 @@
-import { keyOf } from './canonical.ts';
+import { keyOf } from '../base/canonical.ts';
+import { CountersignError } from '../base/errors.ts';
+import { MAX_QUEUED } from '../base/limits.ts';
 import { type Claim, takeLease } from './claims.ts';
 import { type Context, transact, type Work } from './context.ts';
 import { audit, type Draft, newDraft, refuse, withdraw } from './draft.ts';
-import { CountersignError } from './errors.ts';
 import { intake, type Request } from './intake.ts';
 import { judge, pressureOn } from './judge.ts';
 import { act, editAll, reopen, save, type Visibility } from './lifecycle.ts';
-import { MAX_QUEUED } from './limits.ts';
 import type { Verdict } from './policy-port.ts';
 import { type ApprovalRecord, type Ask, awaitsRunner, isOver, isPending } from './record.ts';
 import { REFUSALS } from './refusals.ts';

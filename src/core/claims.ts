@@ -1,14 +1,14 @@
+import { CountersignError } from '../base/errors.ts';
+import type { CallKind, Estimate, JsonObject, RunResult } from '../base/types.ts';
 import type { Work } from './context.ts';
 import { audit, type Draft, finish, leaseMsOf, withdraw } from './draft.ts';
 import { hasQuorum } from './eligibility.ts';
-import { CountersignError } from './errors.ts';
 import { fingerprint } from './fingerprint.ts';
 import { grantStands } from './grants.ts';
 import { expired, inactive, type LeaseMove, nextStatus } from './lease-moves.ts';
 import type { Verdict } from './policy-port.ts';
 import { type ApprovalRecord, callOf, messageFor } from './record.ts';
 import { REFUSALS } from './refusals.ts';
-import type { CallKind, Estimate, JsonObject, RunResult } from './types.ts';
 
 /** The call that a runner is about to make. */
 export interface Replay {

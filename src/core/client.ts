@@ -1,12 +1,12 @@
+import { copyJson } from '../base/canonical.ts';
+import type { Approval, Settlement } from '../base/types.ts';
 import { type Answer, type AnswerResult, refused, respond } from './answers.ts';
-import { copyJson } from './canonical.ts';
 import { type Context, harmless, transact, type Work } from './context.ts';
 import { isVisible } from './draft.ts';
 import type { Change } from './feed.ts';
 import { catchUp, reportAbsent, reportPresent, reportUndelivered } from './presence.ts';
 import { type ApprovalRecord, toApproval } from './record.ts';
 import type { Seat } from './seats.ts';
-import type { Approval, Settlement } from './types.ts';
 
 /** Where one client hears of approvals. Whatever it throws harms nothing. */
 export interface Sink {

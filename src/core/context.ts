@@ -1,12 +1,12 @@
-import type { Clock } from './clock.ts';
-import { CountersignError } from './errors.ts';
-import type { Limits } from './limits.ts';
-import type { Log } from './log.ts';
+import type { Clock } from '../base/clock.ts';
+import { CountersignError } from '../base/errors.ts';
+import type { Limits } from '../base/limits.ts';
+import type { Log } from '../base/log.ts';
+import type { Identity } from '../base/types.ts';
 import type { Policy } from './policy-port.ts';
 import type { ApprovalRecord } from './record.ts';
 import type { StoredSurface } from './seats.ts';
 import type { AuditEntry, AuditFields, Store, Tx } from './store-port.ts';
-import type { Identity } from './types.ts';
 
 export type CanAnswer = (who: Identity) => boolean;
 

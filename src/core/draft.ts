@@ -1,10 +1,10 @@
+import { formatIdentity } from '../base/identity.ts';
+import type { CallOutcome, Identity, Settlement, Source } from '../base/types.ts';
 import type { Context, Work } from './context.ts';
-import { formatIdentity } from './identity.ts';
 import { type ApprovalRecord, type Ask, awaitsRunner, isPending, type Status } from './record.ts';
 import type { Refusal } from './refusals.ts';
 import type { Seat } from './seats.ts';
 import type { AuditEntry, AuditEvent, AuditFields } from './store-port.ts';
-import type { CallOutcome, Identity, Settlement, Source } from './types.ts';
 
 /** An approval while a transaction works on it. Its status may be edited until it is written. */
 export interface Draft extends ApprovalRecord {

@@ -1,9 +1,9 @@
+import { sameIdentity, TERMINAL } from '../base/identity.ts';
+import type { Identity } from '../base/types.ts';
 import type { Context } from './context.ts';
-import { sameIdentity, TERMINAL } from './identity.ts';
 import type { ApprovalRecord, Ask } from './record.ts';
 import { REFUSALS, type Refusal } from './refusals.ts';
 import { placeOf, type Seat } from './seats.ts';
-import type { Identity } from './types.ts';
 
 type Asked = Pick<ApprovalRecord, 'id' | 'ask'>;
 

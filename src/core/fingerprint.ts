@@ -1,5 +1,5 @@
-import { canonicalJson, sha256 } from './canonical.ts';
-import type { CallKind, Estimate, JsonObject, Scope } from './types.ts';
+import { canonicalJson, sha256 } from '../base/canonical.ts';
+import type { CallKind, Estimate, JsonObject, Scope } from '../base/types.ts';
 
 /** One exact call. Its id is the id of its approval. */
 export interface Invocation {

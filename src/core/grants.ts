@@ -1,13 +1,13 @@
-import { keyOf } from './canonical.ts';
+import { keyOf } from '../base/canonical.ts';
+import { HOUR_GRANT_MS } from '../base/limits.ts';
+import type { Grant, Vote } from '../base/types.ts';
 import { announce, type Context, transact, type Work } from './context.ts';
 import { type Actor, actorFields, approve, audit, type Draft } from './draft.ts';
 import { canAnswer, couldStillAnswer, takesPart } from './eligibility.ts';
-import { HOUR_GRANT_MS } from './limits.ts';
 import { isExpired, type Permission, permits } from './permission.ts';
 import type { Verdict } from './policy-port.ts';
 import type { ApprovalRecord, Ask } from './record.ts';
 import type { Shelf } from './store-port.ts';
-import type { Grant, Vote } from './types.ts';
 
 type StoredGrant = Grant & Permission;
 

@@ -1,17 +1,17 @@
-import { canonicalJson, isPlainObject, keyOf, sha256 } from './canonical.ts';
+import { canonicalJson, isPlainObject, keyOf, sha256 } from '../base/canonical.ts';
+import { CountersignError } from '../base/errors.ts';
+import { formatIdentity } from '../base/identity.ts';
+import { MAX_BODY_BYTES } from '../base/limits.ts';
+import type { Call, Chat, Coverage, Occasion, Origin, Scope } from '../base/types.ts';
+import { factsOf } from '../text/facts.ts';
+import { maskSecrets } from '../text/mask.ts';
 import type { CanAnswer, Context } from './context.ts';
 import { canAnswer } from './eligibility.ts';
-import { CountersignError } from './errors.ts';
 import { fingerprintOver } from './fingerprint.ts';
-import { formatIdentity } from './identity.ts';
-import { MAX_BODY_BYTES } from './limits.ts';
 import type { Verdict } from './policy-port.ts';
 import type { Ask } from './record.ts';
 import { OWNERS, windowPlace } from './seats.ts';
 import { refuseSecretNames } from './secret-names.ts';
-import { factsOf } from './text/facts.ts';
-import { maskSecrets } from './text/mask.ts';
-import type { Call, Chat, Coverage, Occasion, Origin, Scope } from './types.ts';
 
 /** A request as it reaches the core, through any door. */
 export interface Request extends Occasion {

@@ -1,14 +1,14 @@
+import { MAX_IDENTICAL_OPEN } from '../base/limits.ts';
+import { maskSecrets } from '../text/mask.ts';
 import { presentAudience, push } from './audience.ts';
 import type { Work } from './context.ts';
 import { approve, type Draft, refuse } from './draft.ts';
 import { ineligibility } from './eligibility.ts';
 import { useGrant } from './grants.ts';
-import { MAX_IDENTICAL_OPEN } from './limits.ts';
 import type { Verdict } from './policy-port.ts';
 import type { Keys } from './record.ts';
 import { REFUSALS } from './refusals.ts';
 import type { Pressure } from './store-port.ts';
-import { maskSecrets } from './text/mask.ts';
 import { hasEnded } from './turns.ts';
 
 export function pressureOn({ context, tx, now }: Work, keys: Keys): Promise<Pressure> {

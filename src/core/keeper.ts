@@ -1,4 +1,4 @@
-import { Alarm } from './alarm.ts';
+import { Alarm } from '../base/alarm.ts';
 import { type Context, transact } from './context.ts';
 import type { Feed } from './feed.ts';
 import { editAll } from './lifecycle.ts';

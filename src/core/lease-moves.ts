@@ -1,4 +1,4 @@
-import { CountersignError } from './errors.ts';
+import { CountersignError } from '../base/errors.ts';
 import type { LeaseStatus } from './record.ts';
 
 export type LeaseMove = 'claim' | 'beginDispatch' | 'abortDispatch' | 'consume' | 'revoke';

@@ -1,5 +1,5 @@
+import type { Estimate, Identity, Scope } from '../base/types.ts';
 import type { ApprovalRecord, LeaseStatus } from './record.ts';
-import type { Estimate, Identity, Scope } from './types.ts';
 
 /** The runner enforces all but the ceiling. */
 export interface Constraints {

@@ -1,7 +1,7 @@
+import { CountersignError } from '../base/errors.ts';
 import { type Context, transact, type Work } from './context.ts';
 import { applyDeadlines } from './deadlines.ts';
 import { type Draft, draftOf, withdraw, write } from './draft.ts';
-import { CountersignError } from './errors.ts';
 import { advanceQueue } from './queue.ts';
 import { type ApprovalRecord, type Ask, isPending } from './record.ts';
 import { REFUSALS } from './refusals.ts';

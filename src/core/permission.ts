@@ -1,4 +1,4 @@
-import type { Estimate } from './types.ts';
+import type { Estimate } from '../base/types.ts';
 
 /** What a standing lease and a grant have in common. */
 export interface Permission {

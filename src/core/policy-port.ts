@@ -1,4 +1,4 @@
-import type { Call, Chat, Coverage, Identity } from './types.ts';
+import type { Call, Chat, Coverage, Identity } from '../base/types.ts';
 
 /** Who may answer and how. Plain data: it is stored with the approval and resolved again at each tap. */
 export interface Terms {

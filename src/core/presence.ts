@@ -1,9 +1,9 @@
+import { remask } from '../text/remask.ts';
 import { hasReceived, push, shownAt, unreceive } from './audience.ts';
 import type { Context, Work } from './context.ts';
 import { isAudience } from './eligibility.ts';
 import { edit } from './lifecycle.ts';
 import { type ApprovalRecord, isPending, type Push } from './record.ts';
-import { remask } from './remask.ts';
 import { placeOf, SEATS, type Seat } from './seats.ts';
 import type { ShownQuery } from './store-port.ts';
 

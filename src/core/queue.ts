@@ -1,3 +1,4 @@
+import type { JsonObject } from '../base/types.ts';
 import type { Work } from './context.ts';
 import { applyDeadlines } from './deadlines.ts';
 import { draftOf, write } from './draft.ts';
@@ -5,7 +6,6 @@ import { isJudgedElsewhere } from './eligibility.ts';
 import { judge } from './judge.ts';
 import type { Verdict } from './policy-port.ts';
 import { type Ask, callOf, isPending } from './record.ts';
-import type { JsonObject } from './types.ts';
 
 function sideOf(patch: string, sign: '-' | '+'): string {
   const lines = patch.split('\n').filter((line) => line.startsWith(sign));

@@ -1,4 +1,3 @@
-import type { GrantOffer, Terms } from './policy-port.ts';
 import type {
   Approval,
   Call,
@@ -10,7 +9,8 @@ import type {
   Scope,
   Settlement,
   Vote,
-} from './types.ts';
+} from '../base/types.ts';
+import type { GrantOffer, Terms } from './policy-port.ts';
 
 /** The part of an approval that is fixed when it is asked. */
 type Shown = Omit<Approval, 'id' | 'state' | 'target' | 'message' | keyof Status>;

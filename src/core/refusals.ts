@@ -1,4 +1,4 @@
-import type { Source } from './types.ts';
+import type { Source } from '../base/types.ts';
 
 /** What stopped a call, and whether asking again makes sense. Written for the model. */
 export interface Refusal {

@@ -1,7 +1,7 @@
-import { keyOf } from './canonical.ts';
+import { keyOf } from '../base/canonical.ts';
+import type { Chat, Identity } from '../base/types.ts';
 import type { ApprovalRecord } from './record.ts';
 import type { Shelf, Tx } from './store-port.ts';
-import type { Chat, Identity } from './types.ts';
 
 /**
  * What an attendance covers. `window`: what a chat raises or, for requests from no chat, a root session.

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
-import { CountersignError } from './errors.ts';
-import { maskSecrets } from './text/mask.ts';
-import type { Call, Occasion } from './types.ts';
+import { CountersignError } from '../base/errors.ts';
+import type { Call, Occasion } from '../base/types.ts';
+import { maskSecrets } from '../text/mask.ts';
 
 /** Refuses a secret in the names and ids that are matched later as they were sent, where no mask can stand in. */
 export function refuseSecretNames({ scope, estimate, display }: Call, { origin, chat }: Occasion): void {

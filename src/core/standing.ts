@@ -1,14 +1,14 @@
-import { keyOf } from './canonical.ts';
+import { keyOf } from '../base/canonical.ts';
+import { CountersignError } from '../base/errors.ts';
+import { formatIdentity } from '../base/identity.ts';
+import type { Scope } from '../base/types.ts';
+import { maskSecrets } from '../text/mask.ts';
 import { announce, type Context, transact, type Work } from './context.ts';
-import { CountersignError } from './errors.ts';
-import { formatIdentity } from './identity.ts';
 import { expired, inactive, nextStatus } from './lease-moves.ts';
 import { type Lease, type StandingTerms, sameScope } from './leases.ts';
 import { notFound } from './lifecycle.ts';
 import { isExpired, permits, type Use } from './permission.ts';
 import type { Reader, Shelf } from './store-port.ts';
-import { maskSecrets } from './text/mask.ts';
-import type { Scope } from './types.ts';
 
 type LeaseEvent = 'lease-issued' | 'lease-used' | 'lease-revoked';
 

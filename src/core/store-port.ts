@@ -1,5 +1,5 @@
+import type { CallOutcome, Decision, Source, State } from '../base/types.ts';
 import type { ApprovalRecord, Keys } from './record.ts';
-import type { CallOutcome, Decision, Source, State } from './types.ts';
 
 export type AuditEvent =
   | 'requested'

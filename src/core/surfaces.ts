@@ -1,10 +1,10 @@
+import { CountersignError } from '../base/errors.ts';
+import type { Chat, Identity, Origin } from '../base/types.ts';
 import { type Attendance, Client, type Sink } from './client.ts';
 import { type Context, harmless } from './context.ts';
-import { CountersignError } from './errors.ts';
 import type { Change } from './feed.ts';
 import { type ApprovalRecord, isPending } from './record.ts';
 import type { SeatScope } from './seats.ts';
-import type { Chat, Identity, Origin } from './types.ts';
 
 export { type Attendance, publicCopy, type Sink } from './client.ts';
 

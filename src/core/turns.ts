@@ -1,4 +1,4 @@
-import { keyOf } from './canonical.ts';
+import { keyOf } from '../base/canonical.ts';
 import type { Work } from './context.ts';
 import type { Keys } from './record.ts';
 import type { Shelf } from './store-port.ts';

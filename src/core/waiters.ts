@@ -1,4 +1,4 @@
-import { Alarm } from './alarm.ts';
+import { Alarm } from '../base/alarm.ts';
 import type { Context } from './context.ts';
 import { editAll } from './lifecycle.ts';
 import { type ApprovalRecord, isAnswerable, isPending } from './record.ts';

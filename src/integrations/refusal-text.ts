@@ -1,5 +1,5 @@
+import { CountersignError, type ErrorCode, messageOf } from '../base/errors.ts';
 import { NotApprovedError } from '../client/refusal.ts';
-import { CountersignError, type ErrorCode, messageOf } from '../core/errors.ts';
 
 const ABOUT_THE_CALL: ErrorCode[] = ['bad-request', 'call-conflict', 'limit-exceeded', 'fingerprint-mismatch'];
 const CAUSES: Partial<Record<ErrorCode, string>> = {

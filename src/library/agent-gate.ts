@@ -9,19 +9,19 @@ import type {
   ListQuery,
   RunResult,
 } from '../api/types.ts';
+import { keyOf } from '../base/canonical.ts';
+import { parseDuration } from '../base/duration.ts';
+import { CountersignError } from '../base/errors.ts';
+import type { Scope } from '../base/types.ts';
 import type { AskOptions, Gate, WaitOptions } from '../client/gate.ts';
 import { endTurn } from '../core/asking.ts';
-import { keyOf } from '../core/canonical.ts';
 import { checkHolder, identify, move, renew, report, takeLease } from '../core/claims.ts';
 import type { Work } from '../core/context.ts';
 import { type Draft, leaseMsOf } from '../core/draft.ts';
-import { parseDuration } from '../core/duration.ts';
 import type { Engine } from '../core/engine.ts';
-import { CountersignError } from '../core/errors.ts';
 import { agentKey, type Request } from '../core/intake.ts';
 import { act, isVisibleTo, type Visibility } from '../core/lifecycle.ts';
 import type { ApprovalRecord } from '../core/record.ts';
-import type { Scope } from '../core/types.ts';
 import { onCardEvent } from './events.ts';
 import { toView } from './view.ts';
 

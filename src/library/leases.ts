@@ -1,8 +1,9 @@
+import { CountersignError } from '../base/errors.ts';
+import type { Approval, RunResult, Scope } from '../base/types.ts';
 import { discard } from '../core/asking.ts';
 import { advance, consume, identify, move, type Replay, renew } from '../core/claims.ts';
 import type { Context, Work } from '../core/context.ts';
 import type { Draft } from '../core/draft.ts';
-import { CountersignError } from '../core/errors.ts';
 import type { LeaseMove } from '../core/lease-moves.ts';
 import { approvalIdOf, type Lease, leaseOf, type StandingTerms, sameScope } from '../core/leases.ts';
 import { act, isVisibleTo, notFound, type Visibility } from '../core/lifecycle.ts';
@@ -16,7 +17,6 @@ import {
   revokeStanding,
   useStanding,
 } from '../core/standing.ts';
-import type { Approval, RunResult, Scope } from '../core/types.ts';
 import { checked } from './inputs.ts';
 
 type Step = (work: Work, draft: Draft) => Promise<CountersignError | undefined> | CountersignError | undefined;

@@ -1,6 +1,6 @@
 import { type DestinationStream, destination, type Logger, pino } from 'pino';
-import { CountersignError, messageOf } from '../core/errors.ts';
-import { remask } from '../core/remask.ts';
+import { CountersignError, messageOf } from '../base/errors.ts';
+import { remask } from '../text/remask.ts';
 
 /** An error's other fields can hold a request, and with it a token. */
 function serializeError(error: unknown): object {

@@ -1,7 +1,7 @@
+import type { Identity } from '../base/types.ts';
 import type { Answer } from '../core/answers.ts';
 import type { SeatScope } from '../core/seats.ts';
 import type { Attendance, Surface as CoreSurface, Sink } from '../core/surfaces.ts';
-import type { Identity } from '../core/types.ts';
 import { checked } from './inputs.ts';
 
 /** A place where a program shows approvals and passes answers on. */

@@ -1,4 +1,4 @@
-import type { Json } from '../core/types.ts';
+import type { Json } from '../base/types.ts';
 import { below, climbs, resolvePath } from './paths.ts';
 import type { Subject } from './subject.ts';
 import { wildcard } from './wildcard.ts';

@@ -1,6 +1,6 @@
-import { formatIdentity, sameIdentity, TERMINAL } from '../core/identity.ts';
+import { formatIdentity, sameIdentity, TERMINAL } from '../base/identity.ts';
+import type { Identity } from '../base/types.ts';
 import type { Terms } from '../core/policy-port.ts';
-import type { Identity } from '../core/types.ts';
 import type { Directory } from './types.ts';
 
 /** Who is who: the identities behind names, and the person behind an identity. */

@@ -1,4 +1,4 @@
-import { digest } from '../core/digest.ts';
+import { digest } from '../base/digest.ts';
 import { type Argument, type ArgumentTest, broadTest, narrowTest, readArgument } from './arguments.ts';
 import { Prefix } from './shell/prefix.ts';
 import { programName } from './shell/programs.ts';

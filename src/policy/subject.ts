@@ -1,4 +1,4 @@
-import type { Call, Json } from '../core/types.ts';
+import type { Call, Json } from '../base/types.ts';
 import { isAbsolute, resolvePath } from './paths.ts';
 import { analyseLine, type ShellLine } from './shell/line.ts';
 

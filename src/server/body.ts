@@ -1,6 +1,6 @@
 import { createScanner } from 'jsonc-parser';
 import { isExactNumber } from '../api/exact-number.ts';
-import { CountersignError } from '../core/errors.ts';
+import { CountersignError } from '../base/errors.ts';
 
 const decoder = new TextDecoder('utf-8', { fatal: true });
 // Only a number with sixteen digits or an exponent can be rounded, so most bodies need no second reading.

@@ -1,5 +1,5 @@
 import type { FastifyError } from 'fastify';
-import { CountersignError, type ErrorCode } from '../core/errors.ts';
+import { CountersignError, type ErrorCode } from '../base/errors.ts';
 
 const STATUS: Record<ErrorCode, number> = {
   'bad-request': 400,

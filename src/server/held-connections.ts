@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { CountersignError } from '../core/errors.ts';
+import { CountersignError } from '../base/errors.ts';
 
 const MAX_HELD = 10_000;
 

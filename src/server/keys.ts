@@ -1,5 +1,5 @@
-import { sha256 } from '../core/canonical.ts';
-import { CountersignError } from '../core/errors.ts';
+import { sha256 } from '../base/canonical.ts';
+import { CountersignError } from '../base/errors.ts';
 import type { Agent, AgentGate, Service } from '../library/index.ts';
 
 export interface AgentKey extends Agent {

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { z } from 'zod';
 import { identitySchema } from '../api/schemas.ts';
 import type { ApprovalPage, ApprovalView, Asked, Claimed } from '../api/types.ts';
-import { STATES } from '../core/types.ts';
+import { STATES } from '../base/types.ts';
 import { ROUTES, type Route } from './routes.ts';
 
 const time = z.number().describe('Milliseconds since 1970.');

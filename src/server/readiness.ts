@@ -1,4 +1,4 @@
-import { messageOf } from '../core/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Service } from '../library/index.ts';
 
 export interface Readiness {

@@ -1,7 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { askSchema, claimSchema, finishSchema, holderSchema } from '../api/schemas.ts';
-import { STATES } from '../core/types.ts';
+import { STATES } from '../base/types.ts';
 import type { AgentGate } from '../library/index.ts';
 import { streamEvents } from './event-stream.ts';
 

@@ -1,7 +1,7 @@
 import { type FastifyInstance, type FastifyReply, fastify } from 'fastify';
 import { parseInput } from '../api/schemas.ts';
-import { CountersignError } from '../core/errors.ts';
-import { MAX_BODY_BYTES } from '../core/limits.ts';
+import { CountersignError } from '../base/errors.ts';
+import { MAX_BODY_BYTES } from '../base/limits.ts';
 import type { AgentGate, Service } from '../library/index.ts';
 import { parseBody } from './body.ts';
 import { failureOf, UNFORESEEN } from './failures.ts';

@@ -1,4 +1,4 @@
-import { sha256 } from '../core/canonical.ts';
+import { sha256 } from '../base/canonical.ts';
 import type { SqlReader } from './reader.ts';
 
 export function chainHash(previous: string, seq: number, entry: string): string {

@@ -1,5 +1,5 @@
-import { CountersignError, messageOf } from '../core/errors.ts';
-import { maskSecrets } from '../core/text/mask.ts';
+import { CountersignError, messageOf } from '../base/errors.ts';
+import { maskSecrets } from '../text/mask.ts';
 
 // Bad data, a broken constraint or a size limit, as SQLSTATE classes and as SQLite's codes.
 const BAD_STATEMENT = /^(22|23|54|SQLITE_(CONSTRAINT|TOOBIG|MISMATCH))/;

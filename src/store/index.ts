@@ -1,4 +1,4 @@
-import { CountersignError, messageOf } from '../core/errors.ts';
+import { CountersignError, messageOf } from '../base/errors.ts';
 import type { Database, ReadOnlyDatabase } from './database.ts';
 import { DatabaseFault } from './faults.ts';
 import { createQueries } from './queries.ts';

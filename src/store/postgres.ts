@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { DummyDriver, Kysely, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler } from 'kysely';
-import { CountersignError } from '../core/errors.ts';
+import { CountersignError } from '../base/errors.ts';
 import type { Database, Statement, Transaction } from './database.ts';
 import { AdvisoryLocks, LOCK_KEY } from './postgres-locks.ts';
 import { RenewingSession, SERVER_PATIENCE_MS, type Session } from './postgres-session.ts';

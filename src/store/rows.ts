@@ -1,4 +1,4 @@
-import { keyOf } from '../core/canonical.ts';
+import { keyOf } from '../base/canonical.ts';
 import { type ApprovalRecord, awaitsRunner, dueAt, isPending } from '../core/record.ts';
 import type { Head, OutboxItem } from '../core/store-port.ts';
 import { SHOWN, type Tables } from './schema.ts';

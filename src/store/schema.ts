@@ -1,5 +1,5 @@
 import { type ColumnDefinitionBuilder, type Compilable, type Kysely, sql } from 'kysely';
-import { CountersignError } from '../core/errors.ts';
+import { CountersignError } from '../base/errors.ts';
 import type { Connection, Database, Transaction } from './database.ts';
 
 /**

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { sha256 } from '../core/canonical.ts';
+import { sha256 } from '../base/canonical.ts';
 import type { Lock } from '../core/store-port.ts';
 import { DatabaseFault } from './faults.ts';
 

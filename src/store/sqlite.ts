@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { DummyDriver, Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
-import { CountersignError } from '../core/errors.ts';
+import { CountersignError } from '../base/errors.ts';
 import type { Database, ReadOnlyDatabase, Statement, Transaction } from './database.ts';
 import { DatabaseFault } from './faults.ts';
 import { FileLocks, isBusy } from './sqlite-locks.ts';

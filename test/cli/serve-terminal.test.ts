@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { describe, expect, it, vi } from 'vitest';
-import { TERMINAL } from '../../src/core/identity.ts';
+import { TERMINAL } from '../../src/base/identity.ts';
 import { shell, startHere } from '../server/console-support.ts';
 import { FakeClock } from '../support/clock.ts';
 

@@ -1,5 +1,5 @@
 import { vi } from 'vitest';
-import { CountersignError } from '../../src/core/errors.ts';
+import { CountersignError } from '../../src/base/errors.ts';
 
 export const ANA = { platform: 'telegram', userId: '1' };
 export const CLAIMED = { claimId: 'claim', renewEveryMs: 1000 };

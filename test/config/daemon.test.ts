@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { formatIdentity } from '../../src/base/identity.ts';
 import { loadDaemonConfig } from '../../src/config/daemon.ts';
 import { parseSettings } from '../../src/config/settings.ts';
-import { formatIdentity } from '../../src/core/identity.ts';
 import { tempDir } from '../support/temp.ts';
 import { mistakeIn } from './support.ts';
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
+import { DEFAULT_LIMITS } from '../../src/base/limits.ts';
 import { settingsSchema } from '../../src/config/schema.ts';
 import { parseIdentity, parseSettings } from '../../src/config/settings.ts';
-import { DEFAULT_LIMITS } from '../../src/core/limits.ts';
 import { mistakeIn } from './support.ts';
 
 const rule = (more) => ({ rules: [{ tool: 'deploy', action: 'ask', ...more }] });

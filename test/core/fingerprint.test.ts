@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import canonicalize from 'canonicalize';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { canonicalJson } from '../../src/core/canonical.ts';
+import { canonicalJson } from '../../src/base/canonical.ts';
 import { fingerprint, type Invocation, type JsonObject } from '../../src/index.ts';
 import { CALL, failure, withOwner } from './kit.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { MASK } from '../../src/core/text/mask.ts';
 import { SqlTx } from '../../src/store/transaction.ts';
+import { MASK } from '../../src/text/mask.ts';
 import { MINUTE, OWNER, SECOND, setUp, withOwner } from './kit.ts';
 
 const GRACE = 30 * SECOND;

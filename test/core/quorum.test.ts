@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { TERMINAL } from '../../src/core/identity.ts';
+import { TERMINAL } from '../../src/base/identity.ts';
 import type { SettingsInput } from '../../src/index.ts';
 import { ANA, ANA_ON_SLACK, BO, CALL, failure, GROUP, hand, OWNER, refusal, setUp } from './kit.ts';
 

@@ -1,5 +1,5 @@
+import type { Call } from '../../src/base/types.ts';
 import { parseSettings } from '../../src/config/settings.ts';
-import type { Call } from '../../src/core/types.ts';
 import { createPolicy } from '../../src/policy/index.ts';
 
 export const PROJECT = '/srv/shop';

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Clock } from '../../src/base/clock.ts';
 import type { Adapter } from '../../src/chat-surface/adapter.ts';
-import type { Clock } from '../../src/core/clock.ts';
 import type { Lock, Tx } from '../../src/core/store-port.ts';
 import { Service, type ServiceOptions } from '../../src/library/service.ts';
 import { DatabaseFault } from '../../src/store/faults.ts';

@@ -1,4 +1,4 @@
-import { CountersignError } from '../../src/core/errors.ts';
+import { CountersignError } from '../../src/base/errors.ts';
 import type { Attendance } from '../../src/core/surfaces.ts';
 import { FakeClock } from '../support/clock.ts';
 import { Auditor } from './auditor.ts';

@@ -1,4 +1,4 @@
-import type { Clock } from '../../src/core/clock.ts';
+import type { Clock } from '../../src/base/clock.ts';
 
 /** Time that passes only when told to. */
 export class FakeClock implements Clock {

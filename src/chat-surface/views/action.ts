@@ -1,4 +1,4 @@
-import type { Approval, Facts, Json, JsonObject } from '../../core/types.ts';
+import type { Approval, Facts, Json, JsonObject } from '../../base/types.ts';
 import type { Block } from '../message.ts';
 import type { Pen } from './pen.ts';
 import { bold, line } from './spans.ts';

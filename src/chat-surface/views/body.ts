@@ -1,5 +1,5 @@
-import { MASK } from '../../core/text/mask.ts';
-import type { Approval } from '../../core/types.ts';
+import type { Approval } from '../../base/types.ts';
+import { MASK } from '../../text/mask.ts';
 import type { Format } from '../adapter.ts';
 import type { Attachment, Block, Span } from '../message.ts';
 import { actionOf } from './action.ts';

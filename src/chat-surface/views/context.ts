@@ -1,4 +1,4 @@
-import type { Approval, Coverage } from '../../core/types.ts';
+import type { Approval, Coverage } from '../../base/types.ts';
 import type { Block, Span } from '../message.ts';
 import { fitsInline, kindOf } from './action.ts';
 import type { Pen } from './pen.ts';

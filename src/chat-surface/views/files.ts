@@ -1,4 +1,4 @@
-import type { Approval, JsonObject } from '../../core/types.ts';
+import type { Approval, JsonObject } from '../../base/types.ts';
 import type { Attachment } from '../message.ts';
 import { readsAsJson, textOf } from './action.ts';
 import { estimatesOf, sessionsOf } from './context.ts';

@@ -1,5 +1,5 @@
-import { formatIdentity } from '../../core/identity.ts';
-import type { Identity } from '../../core/types.ts';
+import { formatIdentity } from '../../base/identity.ts';
+import type { Identity } from '../../base/types.ts';
 import type { MenuEntry } from '../adapter.ts';
 import type { Block } from '../message.ts';
 import { cardOf } from './card.ts';

@@ -1,4 +1,4 @@
-import { type Clip, clip, countCodePoints } from '../../core/text/sanitize.ts';
+import { type Clip, clip, countCodePoints } from '../../text/sanitize.ts';
 import type { Block, Span } from '../message.ts';
 import { foldPadding, onOneLine, reveal } from './reveal.ts';
 import { joined, literal, small, spansOf } from './spans.ts';

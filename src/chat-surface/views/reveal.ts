@@ -1,4 +1,4 @@
-import { sanitizeForCard, spellOut } from '../../core/text/sanitize.ts';
+import { sanitizeForCard, spellOut } from '../../text/sanitize.ts';
 
 // What sanitising lets through and a screen still hides: fillers and selectors that draw nothing, spaces that are
 // not the space, and stacks of accents tall enough to cover the lines around them.

@@ -1,6 +1,6 @@
-import { formatIdentity, sameIdentity } from '../../core/identity.ts';
-import { clip } from '../../core/text/sanitize.ts';
-import type { Approval, CallOutcome, Identity, Settlement } from '../../core/types.ts';
+import { formatIdentity, sameIdentity } from '../../base/identity.ts';
+import type { Approval, CallOutcome, Identity, Settlement } from '../../base/types.ts';
+import { clip } from '../../text/sanitize.ts';
 import type { Block, Span } from '../message.ts';
 import { gistOf, kindOf } from './action.ts';
 import { quoted } from './context.ts';

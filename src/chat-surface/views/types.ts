@@ -1,4 +1,4 @@
-import type { Approval, Decision, Grant, Identity } from '../../core/types.ts';
+import type { Approval, Decision, Grant, Identity } from '../../base/types.ts';
 import type { Format, MenuEntry, NotePrompt } from '../adapter.ts';
 import type { Attachment, Message } from '../message.ts';
 

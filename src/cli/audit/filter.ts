@@ -1,6 +1,6 @@
+import { parseDuration } from '../../base/duration.ts';
+import { CountersignError } from '../../base/errors.ts';
 import { quote, suggest } from '../../config/mistakes.ts';
-import { parseDuration } from '../../core/duration.ts';
-import { CountersignError } from '../../core/errors.ts';
 import type { AuditEntry, AuditEvent } from '../../core/store-port.ts';
 
 export type FilterOptions = Partial<

@@ -1,5 +1,5 @@
 import type { AuditEntry } from '../../core/store-port.ts';
-import { sanitizeForCard } from '../../core/text/sanitize.ts';
+import { sanitizeForCard } from '../../text/sanitize.ts';
 
 const PLAIN = /^[\w@+:,./-]+$/;
 // What JSON leaves as it is, and a terminal or a line splitter would act on.

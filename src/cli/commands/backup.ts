@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { CountersignError, messageOf } from '../../core/errors.ts';
+import { CountersignError, messageOf } from '../../base/errors.ts';
 import { backupSqlite } from '../../store/sqlite.ts';
 import { findStore } from '../audit/find-store.ts';
 

@@ -1,16 +1,16 @@
+import { CountersignError } from '../../base/errors.ts';
+import { formatIdentity } from '../../base/identity.ts';
+import type { Call, Coverage, JsonObject } from '../../base/types.ts';
 import { readVariables } from '../../config/environment.ts';
 import { suggest } from '../../config/mistakes.ts';
 import { findOwnFiles } from '../../config/own-files.ts';
 import type { Settings } from '../../config/settings.ts';
 import { loadSettingsFile } from '../../config/settings-file.ts';
 import { warningsOf } from '../../config/warnings.ts';
-import { CountersignError } from '../../core/errors.ts';
-import { formatIdentity } from '../../core/identity.ts';
 import type { Policy, Terms, Verdict } from '../../core/policy-port.ts';
-import { sanitizeForCard } from '../../core/text/sanitize.ts';
-import type { Call, Coverage, JsonObject } from '../../core/types.ts';
 import { createPolicy } from '../../policy/index.ts';
 import type { Obstacle } from '../../policy/obstacles.ts';
+import { sanitizeForCard } from '../../text/sanitize.ts';
 import { parseArgPairs, quoteArgv } from '../arguments.ts';
 
 export interface CheckOptions {

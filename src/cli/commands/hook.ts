@@ -1,7 +1,7 @@
 import { writeSync } from 'node:fs';
+import { CountersignError } from '../../base/errors.ts';
+import type { JsonObject } from '../../base/types.ts';
 import { readText } from '../../client/wire.ts';
-import { CountersignError } from '../../core/errors.ts';
-import type { JsonObject } from '../../core/types.ts';
 import { agentNamed, senderOf } from '../../integrations/hooks/agents/index.ts';
 import { Deadline, OUT_OF_TIME } from '../../integrations/hooks/deadline.ts';
 import { parsePayload } from '../../integrations/hooks/payload.ts';
@@ -81,7 +81,7 @@ function parseOptions(args: string[]): HookOptions {
 }
 
 async function secondsOf(timeout: string): Promise<number> {
-  const seconds = Number(timeout) || ((await import('../../core/duration.ts')).parseDuration(timeout) ?? 0) / 1000;
+  const seconds = Number(timeout) || ((await import('../../base/duration.ts')).parseDuration(timeout) ?? 0) / 1000;
   if (seconds > 0) return Math.min(seconds, LONGEST_TIMEOUT_SEC);
   throw new CountersignError('bad-config', 'Write --timeout in seconds, or as a duration such as 10m.');
 }

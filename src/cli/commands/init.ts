@@ -1,8 +1,8 @@
 import { cancel, intro, log, outro } from '@clack/prompts';
+import { DURATION_HINT, parseDuration } from '../../base/duration.ts';
+import { CountersignError } from '../../base/errors.ts';
 import { parseIdentity } from '../../config/addresses.ts';
 import { readVariables } from '../../config/environment.ts';
-import { DURATION_HINT, parseDuration } from '../../core/duration.ts';
-import { CountersignError } from '../../core/errors.ts';
 import { exitCodeOf } from '../../integrations/child.ts';
 import { onInterruption } from '../../integrations/interruption.ts';
 import { checkAllButBots } from '../doctor/configuration.ts';

@@ -1,8 +1,8 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http';
+import { systemClock } from '../../base/clock.ts';
+import { DURATION_HINT, parseDuration } from '../../base/duration.ts';
+import { CountersignError } from '../../base/errors.ts';
 import { connect } from '../../client/index.ts';
-import { systemClock } from '../../core/clock.ts';
-import { DURATION_HINT, parseDuration } from '../../core/duration.ts';
-import { CountersignError } from '../../core/errors.ts';
 import { onInterruption } from '../../integrations/interruption.ts';
 import { withoutOurSecrets } from '../../integrations/mcp/environment.ts';
 import { runProxy } from '../../integrations/mcp/proxy.ts';

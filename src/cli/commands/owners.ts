@@ -1,11 +1,11 @@
+import { CountersignError } from '../../base/errors.ts';
+import { formatIdentity, sameIdentity } from '../../base/identity.ts';
+import type { Identity } from '../../base/types.ts';
 import { CHAT_PLATFORMS, parseIdentity } from '../../config/addresses.ts';
 import { readVariables } from '../../config/environment.ts';
 import type { Settings } from '../../config/settings.ts';
 import { loadSettingsFile } from '../../config/settings-file.ts';
 import type { Context } from '../../core/context.ts';
-import { CountersignError } from '../../core/errors.ts';
-import { formatIdentity, sameIdentity } from '../../core/identity.ts';
-import type { Identity } from '../../core/types.ts';
 import { Service } from '../../library/index.ts';
 import { addOwner, newPairingCode, PAIRING_MS, removeOwner, storedOwners } from '../../library/owners.ts';
 import { Roster } from '../../policy/roster.ts';

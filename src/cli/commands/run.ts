@@ -1,19 +1,19 @@
 import type { ApprovalView, AskRequest, Identity, JsonObject } from '../../api/types.ts';
+import { DURATION_HINT, parseDuration } from '../../base/duration.ts';
+import { CountersignError, messageOf } from '../../base/errors.ts';
+import { formatIdentity } from '../../base/identity.ts';
 import { httpGate } from '../../client/http-gate.ts';
 import { newId } from '../../client/ids.ts';
 import type { Lease } from '../../client/lease.ts';
 import { NotApprovedError } from '../../client/refusal.ts';
 import { Transport } from '../../client/transport.ts';
 import { waitForVerdict } from '../../client/verdict.ts';
-import { DURATION_HINT, parseDuration } from '../../core/duration.ts';
-import { CountersignError, messageOf } from '../../core/errors.ts';
-import { formatIdentity } from '../../core/identity.ts';
-import { sanitizeForCard } from '../../core/text/sanitize.ts';
 import { type Binding, bindCommand, takeBoundLease } from '../../integrations/binding.ts';
 import { nameInCheckout } from '../../integrations/checkout.ts';
 import { exitCodeOf, runChild } from '../../integrations/child.ts';
 import { onInterruption } from '../../integrations/interruption.ts';
 import { warnOnStderr } from '../../integrations/refusal-text.ts';
+import { sanitizeForCard } from '../../text/sanitize.ts';
 import { parseArgPairs, quoteArgv } from '../arguments.ts';
 import { EXIT } from '../exit-codes.ts';
 

@@ -1,9 +1,9 @@
+import { messageOf } from '../../base/errors.ts';
+import { formatIdentity, sameIdentity, TERMINAL } from '../../base/identity.ts';
+import type { Identity } from '../../base/types.ts';
 import type { Adapter, Destination } from '../../chat-surface/adapter.ts';
 import type { Variables } from '../../config/environment.ts';
 import type { Settings } from '../../config/settings.ts';
-import { messageOf } from '../../core/errors.ts';
-import { formatIdentity, sameIdentity, TERMINAL } from '../../core/identity.ts';
-import type { Identity } from '../../core/types.ts';
 import { labelOf } from '../../policy/rulebook.ts';
 import { GUIDES, type Platform } from '../init/guides.ts';
 import { adapterFor } from './platform.ts';

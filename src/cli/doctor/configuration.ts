@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { messageOf } from '../../base/errors.ts';
 import { loadDaemonConfig, unreadTokens } from '../../config/daemon.ts';
 import type { Variables } from '../../config/environment.ts';
 import { PLATFORM_VARIABLES } from '../../config/platforms.ts';
 import type { Settings } from '../../config/settings.ts';
 import { loadSettingsFile } from '../../config/settings-file.ts';
 import { warningsOf } from '../../config/warnings.ts';
-import { messageOf } from '../../core/errors.ts';
 import { quoteArgv } from '../arguments.ts';
 import { attempt, ok, type Result, warning } from './report.ts';
 

@@ -1,7 +1,7 @@
+import { messageOf } from '../../base/errors.ts';
 import { connect } from '../../client/index.ts';
 import { defaultDataDir, type Env } from '../../client/local.ts';
 import type { Variables } from '../../config/environment.ts';
-import { messageOf } from '../../core/errors.ts';
 import { quoteArgv } from '../arguments.ts';
 import { platformsIn } from './platform.ts';
 import { askReadiness, daemonAddress } from './readiness.ts';

@@ -1,6 +1,6 @@
+import { CountersignError } from '../../base/errors.ts';
+import type { Identity } from '../../base/types.ts';
 import type { Settings } from '../../config/settings.ts';
-import { CountersignError } from '../../core/errors.ts';
-import type { Identity } from '../../core/types.ts';
 import { storedOwners } from '../../library/owners.ts';
 import { Roster } from '../../policy/roster.ts';
 import { readStore, type StoreLocation } from '../../store/index.ts';

@@ -1,7 +1,7 @@
+import { CountersignError, messageOf } from '../../base/errors.ts';
 import { PlatformError } from '../../chat-surface/adapter.ts';
-import { CountersignError, messageOf } from '../../core/errors.ts';
-import { maskSecrets } from '../../core/text/mask.ts';
-import { sanitizeForCard } from '../../core/text/sanitize.ts';
+import { maskSecrets } from '../../text/mask.ts';
+import { sanitizeForCard } from '../../text/sanitize.ts';
 import { EXIT } from '../exit-codes.ts';
 
 /** The result of one check. */

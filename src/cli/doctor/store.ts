@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Identity } from '../../core/types.ts';
+import type { Identity } from '../../base/types.ts';
 import type { StoreLocation } from '../../store/index.ts';
 import { peekAtStore } from './owners.ts';
 import { attempt, fault, ok, type Result, warning } from './report.ts';

@@ -3,9 +3,9 @@ import { appendFileSync, chmodSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'dotenv';
+import { messageOf } from '../../base/errors.ts';
 import { readText } from '../../config/environment.ts';
 import { badConfig } from '../../config/mistakes.ts';
-import { messageOf } from '../../core/errors.ts';
 import { writeSettings } from '../../integrations/hooks/install/settings-file.ts';
 
 /** The text of a `.env` with one variable set. Every other line stays as it is. */

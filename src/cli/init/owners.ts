@@ -1,8 +1,8 @@
 import { log } from '@clack/prompts';
+import { CountersignError } from '../../base/errors.ts';
+import { formatIdentity, sameIdentity } from '../../base/identity.ts';
+import type { Identity } from '../../base/types.ts';
 import { loadSettingsFile } from '../../config/settings-file.ts';
-import { CountersignError } from '../../core/errors.ts';
-import { formatIdentity, sameIdentity } from '../../core/identity.ts';
-import type { Identity } from '../../core/types.ts';
 import { findStore } from '../audit/find-store.ts';
 import { allOwners, peekAtStore } from '../doctor/owners.ts';
 import { GUIDES } from './guides.ts';

@@ -1,8 +1,8 @@
 import { log } from '@clack/prompts';
-import { formatIdentity } from '../../core/identity.ts';
-import { sanitizeForCard } from '../../core/text/sanitize.ts';
+import { formatIdentity } from '../../base/identity.ts';
 import type { Service } from '../../library/index.ts';
 import { newPairingCode, storedOwners } from '../../library/owners.ts';
+import { sanitizeForCard } from '../../text/sanitize.ts';
 import { GUIDES } from './guides.ts';
 import { type Setup, TimedOut, waitFor } from './setup.ts';
 import type { CheckedBot } from './tokens.ts';

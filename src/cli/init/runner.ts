@@ -1,10 +1,10 @@
 import { log } from '@clack/prompts';
+import { CountersignError } from '../../base/errors.ts';
+import type { Log } from '../../base/log.ts';
 import type { Guardian } from '../../client/guard.ts';
 import { connect } from '../../client/index.ts';
 import { findOwnFiles } from '../../config/own-files.ts';
 import { loadSettingsFile } from '../../config/settings-file.ts';
-import { CountersignError } from '../../core/errors.ts';
-import type { Log } from '../../core/log.ts';
 import type { Lock } from '../../core/store-port.ts';
 import { libraryOver } from '../../library/countersign.ts';
 import { Service } from '../../library/index.ts';

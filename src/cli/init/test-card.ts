@@ -1,9 +1,9 @@
 import { log } from '@clack/prompts';
+import { CountersignError, messageOf } from '../../base/errors.ts';
+import { formatIdentity } from '../../base/identity.ts';
+import type { Identity } from '../../base/types.ts';
 import type { Guardian } from '../../client/guard.ts';
 import { NotApprovedError } from '../../client/refusal.ts';
-import { CountersignError, messageOf } from '../../core/errors.ts';
-import { formatIdentity } from '../../core/identity.ts';
-import type { Identity } from '../../core/types.ts';
 import { type Setup, TimedOut } from './setup.ts';
 import type { CheckedBot } from './tokens.ts';
 

@@ -1,9 +1,9 @@
 import { confirm, log, multiselect, password, select } from '@clack/prompts';
+import { CountersignError } from '../../base/errors.ts';
 import { type Account, type Adapter, type Finding, PlatformError } from '../../chat-surface/adapter.ts';
 import { cleanSetting } from '../../client/local.ts';
 import { badConfig } from '../../config/mistakes.ts';
-import { CountersignError } from '../../core/errors.ts';
-import { sanitizeForCard } from '../../core/text/sanitize.ts';
+import { sanitizeForCard } from '../../text/sanitize.ts';
 import { adapterFor, platformsIn } from '../doctor/platform.ts';
 import { GUIDES, PLATFORMS, type Platform, type TokenGuide, variablesOf } from './guides.ts';
 import { answerTo, Cancelled } from './prompts.ts';

@@ -1,7 +1,7 @@
+import { CountersignError, messageOf } from '../../base/errors.ts';
 import type { Adapter } from '../../chat-surface/adapter.ts';
 import type { Variables } from '../../config/environment.ts';
 import type { Platforms } from '../../config/platforms.ts';
-import { CountersignError, messageOf } from '../../core/errors.ts';
 
 /** The adapters look for a proxy in the process's environment, and `.env` is not part of that. */
 export function adoptProxy(variables: Variables): void {

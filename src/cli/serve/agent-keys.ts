@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { CountersignError, messageOf } from '../../base/errors.ts';
 import { keyFile, readKey } from '../../client/local.ts';
 import type { DaemonConfig } from '../../config/daemon.ts';
-import { CountersignError, messageOf } from '../../core/errors.ts';
 import type { AgentKey } from '../../server/keys.ts';
 
 /** Made once, and kept where a client of the same user finds it. */

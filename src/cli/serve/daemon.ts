@@ -1,11 +1,11 @@
 import type { FastifyInstance } from 'fastify';
+import type { Clock } from '../../base/clock.ts';
+import { CountersignError } from '../../base/errors.ts';
+import { TERMINAL } from '../../base/identity.ts';
+import type { Log } from '../../base/log.ts';
 import { createViews } from '../../chat-surface/views/index.ts';
 import type { DaemonConfig } from '../../config/daemon.ts';
 import { parseSettings } from '../../config/settings.ts';
-import type { Clock } from '../../core/clock.ts';
-import { CountersignError } from '../../core/errors.ts';
-import { TERMINAL } from '../../core/identity.ts';
-import type { Log } from '../../core/log.ts';
 import type { Lock } from '../../core/store-port.ts';
 import { Service } from '../../library/index.ts';
 import { terminalVisitor } from '../../server/console/access.ts';

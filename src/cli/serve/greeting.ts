@@ -1,5 +1,5 @@
-import { formatIdentity, sameIdentity, TERMINAL } from '../../core/identity.ts';
-import type { Log } from '../../core/log.ts';
+import { formatIdentity, sameIdentity, TERMINAL } from '../../base/identity.ts';
+import type { Log } from '../../base/log.ts';
 import { LINK_MS } from '../../server/console/access.ts';
 import type { Daemon } from './daemon.ts';
 

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import type { FastifyInstance } from 'fastify';
+import { CountersignError, messageOf } from '../../base/errors.ts';
 import { findUrl } from '../../client/local.ts';
-import { CountersignError, messageOf } from '../../core/errors.ts';
 
 const BACKLOG = 4096;
 

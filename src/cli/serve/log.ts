@@ -1,4 +1,4 @@
-import type { Log } from '../../core/log.ts';
+import type { Log } from '../../base/log.ts';
 import { createLogger } from '../../library/logger.ts';
 
 /** On stderr: lines for a person on a terminal, and JSON anywhere else. */

@@ -1,5 +1,5 @@
+import { Alarm } from '../../base/alarm.ts';
 import type { Adapter } from '../../chat-surface/adapter.ts';
-import { Alarm } from '../../core/alarm.ts';
 import type { Service } from '../../library/index.ts';
 import { newPairingCode, PAIRING_MS } from '../../library/owners.ts';
 

@@ -1,10 +1,10 @@
 import { closeSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { isatty } from 'node:tty';
+import { messageOf } from '../../base/errors.ts';
+import type { Log } from '../../base/log.ts';
 import { type DaemonConfig, loadDaemonConfig } from '../../config/daemon.ts';
 import { readVariables } from '../../config/environment.ts';
-import { messageOf } from '../../core/errors.ts';
-import type { Log } from '../../core/log.ts';
 import { adoptProxy } from './adapters.ts';
 import { type Daemon, startDaemon } from './daemon.ts';
 import { greet } from './greeting.ts';

@@ -1,11 +1,11 @@
 import { createInterface, type Interface } from 'node:readline';
+import { messageOf } from '../../base/errors.ts';
+import { TERMINAL } from '../../base/identity.ts';
+import type { Approval, Settlement } from '../../base/types.ts';
 import { plainText } from '../../chat-surface/views/plain.ts';
 import type { Views } from '../../chat-surface/views/types.ts';
 import type { Engine } from '../../core/engine.ts';
-import { messageOf } from '../../core/errors.ts';
-import { TERMINAL } from '../../core/identity.ts';
 import type { Attendance } from '../../core/surfaces.ts';
-import type { Approval, Settlement } from '../../core/types.ts';
 import { consoleLine } from './greeting.ts';
 
 const QUESTION = 'Approve? [y]es, [n]o, or "no <reason>": ';

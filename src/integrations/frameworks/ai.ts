@@ -1,7 +1,7 @@
 import { types } from 'node:util';
 import type { ModelMessage, ToolSet } from 'ai';
+import { CountersignError } from '../../base/errors.ts';
 import type { Guardian } from '../../client/guard.ts';
-import { CountersignError } from '../../core/errors.ts';
 import { type AdapterOptions, runGuarded } from './run-guarded.ts';
 
 export type { AdapterOptions, ToolOptions } from './run-guarded.ts';

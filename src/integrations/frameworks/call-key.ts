@@ -1,4 +1,4 @@
-import { digest } from '../../core/digest.ts';
+import { digest } from '../../base/digest.ts';
 
 // Such as call_0 or functions.deploy:2, once the tool's name is taken out.
 const COUNTER = /^[a-z_.:-]*(\d{1,5}([_.:-]\d{1,5})?)?$/;

@@ -1,7 +1,7 @@
 import type { Display } from '../../api/types.ts';
+import { isPlainObject } from '../../base/canonical.ts';
 import type { CallContext, Guardian, GuardOptions } from '../../client/guard.ts';
 import { snapshot } from '../../client/snapshot.ts';
-import { isPlainObject } from '../../core/canonical.ts';
 import { refusalText } from '../refusal-text.ts';
 import { callKey, type KeyedCall } from './call-key.ts';
 

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import type { Asked, AskRequest, JsonObject } from '../../api/types.ts';
+import { CountersignError } from '../../base/errors.ts';
 import type { Gate } from '../../client/gate.ts';
 import { newId } from '../../client/ids.ts';
 import { NotApprovedError } from '../../client/refusal.ts';
 import { pause } from '../../client/retry.ts';
 import { waitForVerdict } from '../../client/verdict.ts';
-import { CountersignError } from '../../core/errors.ts';
 import { takeBoundLease } from '../binding.ts';
 import type { Deadline } from './deadline.ts';
 import { describeUse, sessionOf } from './describe.ts';

@@ -1,6 +1,6 @@
 import { isAbsolute, resolve } from 'node:path';
-import { CountersignError } from '../../core/errors.ts';
-import type { Json, JsonObject } from '../../core/types.ts';
+import { CountersignError } from '../../base/errors.ts';
+import type { Json, JsonObject } from '../../base/types.ts';
 import { type Binding, bindCommand, realPath } from '../binding.ts';
 import { commandWords } from '../command-words.ts';
 import { locate } from '../scripts.ts';

@@ -1,6 +1,6 @@
-import { isPlainObject } from '../../core/canonical.ts';
-import { CountersignError } from '../../core/errors.ts';
-import type { Json, JsonObject } from '../../core/types.ts';
+import { isPlainObject } from '../../base/canonical.ts';
+import { CountersignError } from '../../base/errors.ts';
+import type { Json, JsonObject } from '../../base/types.ts';
 import type { HookEvent } from './types.ts';
 
 // These stand in for zod, which takes longer to load than a hook may run.

@@ -1,8 +1,8 @@
+import { CountersignError, messageOf } from '../../base/errors.ts';
 import { httpGate } from '../../client/http-gate.ts';
 import { type Env, readKey } from '../../client/local.ts';
 import { NotApprovedError } from '../../client/refusal.ts';
 import { Transport } from '../../client/transport.ts';
-import { CountersignError, messageOf } from '../../core/errors.ts';
 import { refusalText, warnOnStderr } from '../refusal-text.ts';
 import { reportResult, withdrawCards } from './after.ts';
 import { approveUse } from './before.ts';

@@ -1,8 +1,8 @@
 import type { JsonObject, RunResult } from '../../api/types.ts';
+import type { Clock } from '../../base/clock.ts';
 import type { Gate } from '../../client/gate.ts';
 import type { Lease } from '../../client/lease.ts';
 import { pause } from '../../client/retry.ts';
-import type { Clock } from '../../core/clock.ts';
 import { refusalText } from '../refusal-text.ts';
 import { errorLine, INTERNAL_ERROR, INVALID_REQUEST, keyOf, readReply, refusalLine } from './json-rpc.ts';
 import { Parking } from './parking.ts';

@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../core/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import { eventsOf, HttpEndpoint, isEventStream, type Response, type StreamPosition } from './http-endpoint.ts';
 import { mirroredHeaders, revisionOf } from './http-headers.ts';
 import { cancelledBy, errorLine, INTERNAL_ERROR, keyOf, type Message, readReply } from './json-rpc.ts';

@@ -1,4 +1,4 @@
-import type { Clock } from '../../core/clock.ts';
+import type { Clock } from '../../base/clock.ts';
 import type { ToolCall } from './read-message.ts';
 
 const EVERY_MS = 5000;

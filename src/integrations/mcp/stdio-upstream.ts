@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { CountersignError, messageOf } from '../../core/errors.ts';
+import { CountersignError, messageOf } from '../../base/errors.ts';
 import { linesOf, writeLine } from './lines.ts';
 import type { Upstream } from './upstream.ts';
 

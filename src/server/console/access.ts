@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { sha256 } from '../../core/canonical.ts';
+import { sha256 } from '../../base/canonical.ts';
+import { CountersignError } from '../../base/errors.ts';
+import { TERMINAL } from '../../base/identity.ts';
+import type { Identity } from '../../base/types.ts';
 import { type Context, transact, type Work } from '../../core/context.ts';
-import { CountersignError } from '../../core/errors.ts';
-import { TERMINAL } from '../../core/identity.ts';
 import type { Seat } from '../../core/seats.ts';
 import type { Reader, Shelf } from '../../core/store-port.ts';
-import type { Identity } from '../../core/types.ts';
 
 export const LINK_MS = 10 * 60_000;
 export const SESSION_MS = 12 * 3_600_000;

@@ -1,10 +1,10 @@
 import type { ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { parseInput } from '../../api/schemas.ts';
+import { formatIdentity } from '../../base/identity.ts';
 import { respond } from '../../core/answers.ts';
 import { transact } from '../../core/context.ts';
 import { listGrants, revokeGrant } from '../../core/grants.ts';
-import { formatIdentity } from '../../core/identity.ts';
 import { isVisibleTo, notFound } from '../../core/lifecycle.ts';
 import { setPaused } from '../../core/pause.ts';
 import { isPending } from '../../core/record.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { createViews } from '../../../src/chat-surface/views/index.ts';
-import { factsOf } from '../../../src/core/text/facts.ts';
+import { factsOf } from '../../../src/text/facts.ts';
 import { ANA, answered, approval, NOW, optionsFor, read, running, within } from './fixtures.ts';
 
 const views = createViews('en');

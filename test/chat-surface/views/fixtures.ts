@@ -1,8 +1,8 @@
+import type { Approval, Grant } from '../../../src/base/types.ts';
 import type { Format } from '../../../src/chat-surface/adapter.ts';
 import type { Message } from '../../../src/chat-surface/message.ts';
 import type { CardOptions } from '../../../src/chat-surface/views/types.ts';
-import { factsOf } from '../../../src/core/text/facts.ts';
-import type { Approval, Grant } from '../../../src/core/types.ts';
+import { factsOf } from '../../../src/text/facts.ts';
 
 export const NOW = Date.UTC(2027, 0, 2, 10);
 export const ANA = { platform: 'telegram', userId: '123' };

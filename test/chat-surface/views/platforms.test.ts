@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { createViews } from '../../../src/chat-surface/views/index.ts';
-import { factsOf } from '../../../src/core/text/facts.ts';
-import { sanitizeForCard } from '../../../src/core/text/sanitize.ts';
+import { factsOf } from '../../../src/text/facts.ts';
+import { sanitizeForCard } from '../../../src/text/sanitize.ts';
 import { startFakeDiscord } from '../../support/fake-discord/index.ts';
 import { startFakeSlack } from '../../support/fake-slack/index.ts';
 import { startFakeTelegram } from '../../support/fake-telegram/index.ts';

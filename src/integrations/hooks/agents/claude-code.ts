@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import type { JsonObject } from '../../../base/types.ts';
 import { type Env, homeDir } from '../../../client/local.ts';
-import type { JsonObject } from '../../../core/types.ts';
 import { fields } from '../payload.ts';
 import type { Agent, ToolUse } from '../types.ts';
 import { commandHandler, permissionRequestAnswer, preToolUseAnswer, readLifecycle, readUse } from './claude-format.ts';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../core/types.ts';
+import type { JsonObject } from '../../../base/types.ts';
 import { fields, otherEvent, required, text, toolInput } from '../payload.ts';
 import type { HookEvent, ToolUse, Verdict } from '../types.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import type { JsonObject } from '../../../base/types.ts';
 import { homeDir } from '../../../client/local.ts';
-import type { JsonObject } from '../../../core/types.ts';
 import { fields, required, text, toolInput } from '../payload.ts';
 import { type Agent, type HookEvent, LOCAL_SHELL, type ToolUse } from '../types.ts';
 import { preToolUseAnswer, readLifecycle, readUse } from './claude-format.ts';

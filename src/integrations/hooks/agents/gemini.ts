@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import type { JsonObject } from '../../../base/types.ts';
 import { type Env, homeDir } from '../../../client/local.ts';
-import type { JsonObject } from '../../../core/types.ts';
 import { fields, text } from '../payload.ts';
 import { type Agent, LOCAL_SHELL, type ToolUse } from '../types.ts';
 import { commandHandler, readLifecycle, readUse } from './claude-format.ts';

@@ -1,5 +1,5 @@
-import { CountersignError } from '../../../core/errors.ts';
-import type { JsonObject } from '../../../core/types.ts';
+import { CountersignError } from '../../../base/errors.ts';
+import type { JsonObject } from '../../../base/types.ts';
 import type { Agent } from '../types.ts';
 import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JSONPath } from 'jsonc-parser';
-import { isPlainObject } from '../../../core/canonical.ts';
-import type { Json, JsonObject } from '../../../core/types.ts';
+import { isPlainObject } from '../../../base/canonical.ts';
+import type { Json, JsonObject } from '../../../base/types.ts';
 import { fields, text } from '../payload.ts';
 import type { Agent } from '../types.ts';
 import { badSettings, parseSettings, remove, set } from './jsonc.ts';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { messageOf } from '../../../base/errors.ts';
+import type { JsonObject } from '../../../base/types.ts';
 import type { Env } from '../../../client/local.ts';
-import { messageOf } from '../../../core/errors.ts';
-import type { JsonObject } from '../../../core/types.ts';
 import { commandWords } from '../../command-words.ts';
 import { AGENTS } from '../agents/index.ts';
 import { fields } from '../payload.ts';

@@ -10,9 +10,9 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
-import { isPlainObject } from '../../../core/canonical.ts';
-import { CountersignError } from '../../../core/errors.ts';
-import type { Json, JsonObject } from '../../../core/types.ts';
+import { isPlainObject } from '../../../base/canonical.ts';
+import { CountersignError } from '../../../base/errors.ts';
+import type { Json, JsonObject } from '../../../base/types.ts';
 
 // Edits to JSON with comments that leave the rest of the text as it is.
 

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { CountersignError, messageOf } from '../../../core/errors.ts';
+import { CountersignError, messageOf } from '../../../base/errors.ts';
 import { realPath } from '../../binding.ts';
 
 /** A settings file's text, which is empty if there is no such file. */

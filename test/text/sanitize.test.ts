@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { clipForCard, sanitizeForCard } from '../../../src/core/text/sanitize.ts';
+import { clipForCard, sanitizeForCard } from '../../src/text/sanitize.ts';
 
 it.each([
   ['\x1B[2J\0\r\x7F\x9B', '\\x1B[2J\\x00\\x0D\\x7F\\x9B'],

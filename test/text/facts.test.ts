@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { factsOf } from '../../../src/core/text/facts.ts';
-import { MASK } from '../../../src/core/text/mask.ts';
+import { factsOf } from '../../src/text/facts.ts';
+import { MASK } from '../../src/text/mask.ts';
 
 const token = (letter) => `ghp_${letter.repeat(36)}`;
 const DIFF = { kind: 'diff', path: 'path', removed: 'old', added: 'new' } as const;

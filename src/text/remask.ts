@@ -1,4 +1,4 @@
-import { MASK, maskSecrets } from './text/mask.ts';
+import { MASK, maskSecrets } from './mask.ts';
 
 /** Masks an error's text, which may have been masked before. Never for a card: a typed mask would pass as a real one. */
 export function remask(text: string): string {

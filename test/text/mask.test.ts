@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { MASK, maskSecrets } from '../../../src/core/text/mask.ts';
+import { MASK, maskSecrets } from '../../src/text/mask.ts';
 
 const random = (length) => 'q7Zk2Lw9XbR4tYc8NvM3'.repeat(20).slice(0, length);
 const BEGIN = `-----BEGIN RSA ${'PRIVATE'} KEY-----`;

@@ -1,5 +1,5 @@
-import { CountersignError } from '../errors.ts';
-import type { Display, Facts, JsonObject } from '../types.ts';
+import { CountersignError } from '../base/errors.ts';
+import type { Display, Facts, JsonObject } from '../base/types.ts';
 import { maskSecrets } from './mask.ts';
 import { ArgumentMasker } from './mask-arguments.ts';
 

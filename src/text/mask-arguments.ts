@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../types.ts';
+import type { Json, JsonObject } from '../base/types.ts';
 import { looksLikePassphrase, looksRandom, looksSecret, NAME_HINT, SCHEMES, secrecyOf } from './looks.ts';
 import { isUsed, MASK, maskBeside } from './mask.ts';
 import { Usage } from './usage.ts';
