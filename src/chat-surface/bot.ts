@@ -1,7 +1,7 @@
 import { Alarm } from '../base/alarm.ts';
 import { CountersignError, messageOf } from '../base/errors.ts';
 import { type Context, transact } from '../core/context.ts';
-import type { Lock, Shelf } from '../core/store-port.ts';
+import type { Lock, Shelf } from '../core/model/store-port.ts';
 import { maskSecrets } from '../text/mask.ts';
 import { type Account, type Adapter, type Health, PlatformError } from './adapter.ts';
 import { Pacer } from './pacer.ts';

@@ -1,7 +1,7 @@
 import type { Identity } from '../base/types.ts';
-import { listGrants } from '../core/grants.ts';
-import { setPaused } from '../core/pause.ts';
-import { toApproval } from '../core/record.ts';
+import { toApproval } from '../core/model/record.ts';
+import { setPaused } from '../core/operations/pause.ts';
+import { listGrants } from '../core/steps/grants.ts';
 import type { Command, Message } from './adapter.ts';
 import { comeBack, goAway } from './attendance.ts';
 import type { Bot } from './bot.ts';

@@ -1,10 +1,10 @@
-import { hasReceived, presentAudience, push } from '../core/audience.ts';
 import type { Work } from '../core/context.ts';
-import { approversOf } from '../core/eligibility.ts';
-import { edit } from '../core/lifecycle.ts';
-import { type ApprovalRecord, isPending } from '../core/record.ts';
-import type { Seat } from '../core/seats.ts';
-import type { Tx } from '../core/store-port.ts';
+import { type ApprovalRecord, isPending } from '../core/model/record.ts';
+import type { Seat } from '../core/model/seats.ts';
+import type { Tx } from '../core/model/store-port.ts';
+import { hasReceived, presentAudience, push } from '../core/steps/audience.ts';
+import { approversOf } from '../core/steps/eligibility.ts';
+import { edit } from '../core/steps/lifecycle.ts';
 import { type Card, type CardItem, nextReminder } from './cards.ts';
 import { botsFor, type Route, routeKey, routeOf } from './seating.ts';
 import { type Shared, SURFACE } from './shared.ts';

@@ -1,8 +1,8 @@
 import { keyOf } from '../base/canonical.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Work } from '../core/context.ts';
-import { approversOf } from '../core/eligibility.ts';
-import { toApproval } from '../core/record.ts';
+import { toApproval } from '../core/model/record.ts';
+import { approversOf } from '../core/steps/eligibility.ts';
 import { maskSecrets } from '../text/mask.ts';
 import { type Destination, PlatformError } from './adapter.ts';
 import { awayTest } from './attendance.ts';

@@ -1,6 +1,6 @@
-import { hasReceived } from '../core/audience.ts';
 import { type Context, transact, type Work } from '../core/context.ts';
-import { reportUndelivered } from '../core/presence.ts';
+import { hasReceived } from '../core/steps/audience.ts';
+import { reportUndelivered } from '../core/steps/presence.ts';
 import type { PlatformError } from './adapter.ts';
 import { lockAccount } from './bot.ts';
 import {

@@ -1,8 +1,8 @@
 import { keyOf } from '../base/canonical.ts';
 import type { Grant } from '../base/types.ts';
 import { type Context, transact } from '../core/context.ts';
-import { listGrants, revokeGrant } from '../core/grants.ts';
-import type { Shelf } from '../core/store-port.ts';
+import type { Shelf } from '../core/model/store-port.ts';
+import { listGrants, revokeGrant } from '../core/steps/grants.ts';
 import { type Destination, type Message, PlatformError, type Posted, type Tap } from './adapter.ts';
 import type { Bot } from './bot.ts';
 import { sleep } from './pacer.ts';

@@ -1,10 +1,10 @@
 import { sameIdentity } from '../base/identity.ts';
 import { transact } from '../core/context.ts';
-import { canAnswer, covers } from '../core/eligibility.ts';
-import { edit } from '../core/lifecycle.ts';
-import { browse } from '../core/presence.ts';
-import { type ApprovalRecord, isPending } from '../core/record.ts';
-import { placeOf, type Seat } from '../core/seats.ts';
+import { type ApprovalRecord, isPending } from '../core/model/record.ts';
+import { placeOf, type Seat } from '../core/model/seats.ts';
+import { canAnswer, covers } from '../core/steps/eligibility.ts';
+import { edit } from '../core/steps/lifecycle.ts';
+import { browse } from '../core/steps/presence.ts';
 import type { Act } from './adapter.ts';
 import type { Bot } from './bot.ts';
 import type { CardItem } from './cards.ts';

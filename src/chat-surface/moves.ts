@@ -1,8 +1,8 @@
 import type { Chat } from '../base/types.ts';
 import { type Context, transact } from '../core/context.ts';
-import { findCards } from '../core/presence.ts';
-import { EVERYWHERE } from '../core/seats.ts';
-import type { Reader, Shelf } from '../core/store-port.ts';
+import { EVERYWHERE } from '../core/model/seats.ts';
+import type { Reader, Shelf } from '../core/model/store-port.ts';
+import { findCards } from '../core/steps/presence.ts';
 import type { Card } from './cards.ts';
 
 interface Move {

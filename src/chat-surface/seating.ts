@@ -1,6 +1,6 @@
 import { keyOf } from '../base/canonical.ts';
 import type { Chat, Identity } from '../base/types.ts';
-import { placeOf, type Seat, type SeatScope } from '../core/seats.ts';
+import { placeOf, type Seat, type SeatScope } from '../core/model/seats.ts';
 import type { Act, Destination } from './adapter.ts';
 import { accountKey, type Bot } from './bot.ts';
 import { type Shared, SURFACE } from './shared.ts';

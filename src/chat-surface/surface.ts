@@ -1,12 +1,12 @@
 import { systemClock } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Chat } from '../base/types.ts';
-import { isVisible } from '../core/draft.ts';
 import type { Engine } from '../core/engine.ts';
-import type { Change } from '../core/feed.ts';
-import type { ApprovalRecord } from '../core/record.ts';
-import type { Seat, StoredSurface } from '../core/seats.ts';
-import type { Tx } from '../core/store-port.ts';
+import type { ApprovalRecord } from '../core/model/record.ts';
+import type { Seat, StoredSurface } from '../core/model/seats.ts';
+import type { Tx } from '../core/model/store-port.ts';
+import type { Change } from '../core/runtime/feed.ts';
+import { isVisible } from '../core/steps/draft.ts';
 import type { Adapter } from './adapter.ts';
 import { presentSeats, recordRequest } from './attendance.ts';
 import { Bot, type BotStatus } from './bot.ts';

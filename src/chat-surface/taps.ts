@@ -1,10 +1,10 @@
 import { sameIdentity } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
-import { type AnswerResult, addNote, respond } from '../core/answers.ts';
 import { transact, type Work } from '../core/context.ts';
-import { configurationAllows } from '../core/eligibility.ts';
-import type { Seat } from '../core/seats.ts';
-import type { Shelf } from '../core/store-port.ts';
+import type { Seat } from '../core/model/seats.ts';
+import type { Shelf } from '../core/model/store-port.ts';
+import { type AnswerResult, addNote, respond } from '../core/steps/answers.ts';
+import { configurationAllows } from '../core/steps/eligibility.ts';
 import type { Address, Note, Tap } from './adapter.ts';
 import { refresh } from './attendance.ts';
 import type { Bot } from './bot.ts';

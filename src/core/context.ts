@@ -3,10 +3,10 @@ import { CountersignError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
 import type { Identity } from '../base/types.ts';
-import type { Policy } from './policy-port.ts';
-import type { ApprovalRecord } from './record.ts';
-import type { StoredSurface } from './seats.ts';
-import type { AuditEntry, AuditFields, Store, Tx } from './store-port.ts';
+import type { Policy } from './model/policy-port.ts';
+import type { ApprovalRecord } from './model/record.ts';
+import type { StoredSurface } from './model/seats.ts';
+import type { AuditEntry, AuditFields, Store, Tx } from './model/store-port.ts';
 
 export type CanAnswer = (who: Identity) => boolean;
 

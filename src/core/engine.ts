@@ -3,17 +3,17 @@ import { CountersignError } from '../base/errors.ts';
 import { timeOrderedId } from '../base/ids.ts';
 import type { Limits } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
-import { cancel, type SubmitOptions, type Submitted, submit } from './asking.ts';
 import { type Context, harmless } from './context.ts';
-import { Feed } from './feed.ts';
-import type { Request } from './intake.ts';
-import { Keeper } from './keeper.ts';
-import { isVisibleTo, notFound, type Visibility } from './lifecycle.ts';
-import type { Policy } from './policy-port.ts';
-import { type ApprovalRecord, dueAt, isAnswerable, isOver, isPending } from './record.ts';
-import type { AuditEntry, Store } from './store-port.ts';
-import { Surfaces } from './surfaces.ts';
-import { Waiters, type WaitLimits } from './waiters.ts';
+import type { Policy } from './model/policy-port.ts';
+import { type ApprovalRecord, dueAt, isAnswerable, isOver, isPending } from './model/record.ts';
+import type { AuditEntry, Store } from './model/store-port.ts';
+import type { Request } from './operations/intake.ts';
+import { cancel, type SubmitOptions, type Submitted, submit } from './operations/submit.ts';
+import { Feed } from './runtime/feed.ts';
+import { Keeper } from './runtime/maintenance.ts';
+import { Surfaces } from './runtime/surfaces.ts';
+import { Waiters, type WaitLimits } from './runtime/waiters.ts';
+import { isVisibleTo, notFound, type Visibility } from './steps/lifecycle.ts';
 
 export interface EngineOptions {
   store: Store;

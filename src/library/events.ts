@@ -1,6 +1,6 @@
 import type { ApprovalEvent } from '../api/types.ts';
 import type { Engine } from '../core/engine.ts';
-import type { ApprovalRecord } from '../core/record.ts';
+import type { ApprovalRecord } from '../core/model/record.ts';
 
 export type CardEvent = ApprovalEvent['event'];
 

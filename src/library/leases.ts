@@ -1,14 +1,10 @@
 import { CountersignError } from '../base/errors.ts';
 import type { Approval, RunResult, Scope } from '../base/types.ts';
-import { discard } from '../core/asking.ts';
-import { advance, consume, identify, move, type Replay, renew } from '../core/claims.ts';
 import type { Context, Work } from '../core/context.ts';
-import type { Draft } from '../core/draft.ts';
-import type { LeaseMove } from '../core/lease-moves.ts';
-import { approvalIdOf, type Lease, leaseOf, type StandingTerms, sameScope } from '../core/leases.ts';
-import { act, isVisibleTo, notFound, type Visibility } from '../core/lifecycle.ts';
-import type { Use } from '../core/permission.ts';
-import { type ApprovalRecord, toApproval } from '../core/record.ts';
+import type { LeaseMove } from '../core/model/lease-moves.ts';
+import { approvalIdOf, type Lease, leaseOf, type StandingTerms, sameScope } from '../core/model/leases.ts';
+import type { Use } from '../core/model/permission.ts';
+import { type ApprovalRecord, toApproval } from '../core/model/record.ts';
 import {
   findStanding,
   isStanding,
@@ -16,7 +12,11 @@ import {
   readStanding,
   revokeStanding,
   useStanding,
-} from '../core/standing.ts';
+} from '../core/operations/standing-leases.ts';
+import { discard } from '../core/operations/submit.ts';
+import { advance, consume, identify, move, type Replay, renew } from '../core/steps/claims.ts';
+import type { Draft } from '../core/steps/draft.ts';
+import { act, isVisibleTo, notFound, type Visibility } from '../core/steps/lifecycle.ts';
 import { checked } from './inputs.ts';
 
 type Step = (work: Work, draft: Draft) => Promise<CountersignError | undefined> | CountersignError | undefined;

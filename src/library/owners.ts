@@ -3,7 +3,7 @@ import { sha256 } from '../base/canonical.ts';
 import { formatIdentity } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
 import { announce, type Context, transact, type Work } from '../core/context.ts';
-import type { Reader, Shelf } from '../core/store-port.ts';
+import type { Reader, Shelf } from '../core/model/store-port.ts';
 
 /** The owners who were paired or added by command. Those in the configuration are not here. */
 const OWNERS: Shelf<Identity> = { name: 'owner' };

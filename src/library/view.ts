@@ -1,6 +1,6 @@
 import type { ApprovalView } from '../api/types.ts';
-import { type ApprovalRecord, messageFor } from '../core/record.ts';
-import { REFUSALS } from '../core/refusals.ts';
+import { type ApprovalRecord, messageFor } from '../core/model/record.ts';
+import { REFUSALS } from '../core/model/refusals.ts';
 
 /** What an asker may know of its approval. It never learns who refused. */
 export function toView(record: ApprovalRecord): ApprovalView {

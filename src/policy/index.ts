@@ -1,5 +1,5 @@
 import type { Call } from '../base/types.ts';
-import type { Policy, Verdict } from '../core/policy-port.ts';
+import type { Policy, Verdict } from '../core/model/policy-port.ts';
 import { offerGrant } from './grants.ts';
 import { judge, type Ruling } from './judge.ts';
 import type { Obstacle } from './obstacles.ts';

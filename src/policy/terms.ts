@@ -1,7 +1,7 @@
 import { digest } from '../base/digest.ts';
 import { formatIdentity } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
-import type { Terms } from '../core/policy-port.ts';
+import type { Terms } from '../core/model/policy-port.ts';
 import type { Roster } from './roster.ts';
 import type { Entry } from './rulebook.ts';
 

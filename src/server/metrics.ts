@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import type { Change } from '../core/feed.ts';
+import type { Change } from '../core/runtime/feed.ts';
 import type { Service } from '../library/index.ts';
 
 /** What this process has done. Plain numbers, so that a request pays almost nothing for being counted. */

@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import type { Store } from '../core/store-port.ts';
+import type { Store } from '../core/model/store-port.ts';
 import type { Tables } from './schema.ts';
 
 export interface Statement {

@@ -1,4 +1,4 @@
-import type { ApprovalRecord } from '../core/record.ts';
+import type { ApprovalRecord } from '../core/model/record.ts';
 
 const MAX_ENTRIES = 2000;
 const MAX_ASK_CHARS = 8192;

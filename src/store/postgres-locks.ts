@@ -1,4 +1,4 @@
-import type { Lock } from '../core/store-port.ts';
+import type { Lock } from '../core/model/store-port.ts';
 import type { Statement } from './database.ts';
 import { RenewingSession, SERVER_PATIENCE_MS, type Session } from './postgres-session.ts';
 

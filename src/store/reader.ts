@@ -1,6 +1,6 @@
 import { STATES } from '../base/types.ts';
-import type { ApprovalRecord } from '../core/record.ts';
-import type { AskedQuery, AuditEntry, Head, OutboxItem, Reader, Shelf, ShownQuery } from '../core/store-port.ts';
+import type { ApprovalRecord } from '../core/model/record.ts';
+import type { AskedQuery, AuditEntry, Head, OutboxItem, Reader, Shelf, ShownQuery } from '../core/model/store-port.ts';
 import type { Connection } from './database.ts';
 import { DatabaseFault } from './faults.ts';
 import type { Queries } from './queries.ts';

@@ -1,6 +1,6 @@
 import { keyOf } from '../base/canonical.ts';
-import { type ApprovalRecord, awaitsRunner, dueAt, isPending } from '../core/record.ts';
-import type { Head, OutboxItem } from '../core/store-port.ts';
+import { type ApprovalRecord, awaitsRunner, dueAt, isPending } from '../core/model/record.ts';
+import type { Head, OutboxItem } from '../core/model/store-port.ts';
 import { SHOWN, type Tables } from './schema.ts';
 
 export type ApprovalRow = Pick<Tables['approvals'], 'seq' | 'id' | 'status'> & { ask: string };

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { sha256 } from '../base/canonical.ts';
-import type { Lock } from '../core/store-port.ts';
+import type { Lock } from '../core/model/store-port.ts';
 import { DatabaseFault } from './faults.ts';
 
 export function isBusy(error: unknown): boolean {

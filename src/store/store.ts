@@ -1,4 +1,4 @@
-import type { Lock, Store, Tx } from '../core/store-port.ts';
+import type { Lock, Store, Tx } from '../core/model/store-port.ts';
 import type { Database, Transaction } from './database.ts';
 import { DatabaseFault } from './faults.ts';
 import { Memo } from './memo.ts';

@@ -1,5 +1,5 @@
-import { type ApprovalRecord, isPending, type Keys } from '../core/record.ts';
-import type { AuditEntry, AuditFields, Head, OutboxItem, Pressure, Shelf, Tx } from '../core/store-port.ts';
+import { type ApprovalRecord, isPending, type Keys } from '../core/model/record.ts';
+import type { AuditEntry, AuditFields, Head, OutboxItem, Pressure, Shelf, Tx } from '../core/model/store-port.ts';
 import { chainHash } from './audit-chain.ts';
 import type { Transaction } from './database.ts';
 import type { Memo } from './memo.ts';

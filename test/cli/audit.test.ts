@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { createFilter } from '../../src/cli/audit/filter.ts';
 import { jsonLine, readableLine } from '../../src/cli/audit/lines.ts';
-import type { AuditEntry, AuditFields } from '../../src/core/store-port.ts';
+import type { AuditEntry, AuditFields } from '../../src/core/model/store-port.ts';
 import { chainHash, verifyChain } from '../../src/store/audit-chain.ts';
 import { freshSqlite, onEachDatabase, open, type Place } from '../store/databases.ts';
 import { startCli, startDaemon } from '../support/daemon.ts';

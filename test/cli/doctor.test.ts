@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { stringify } from 'yaml';
-import { setPaused } from '../../src/core/pause.ts';
+import { setPaused } from '../../src/core/operations/pause.ts';
 import { listenOnLoopback } from '../support/fake-kit.ts';
 import { hasPostgres, startPostgres } from '../support/postgres.ts';
 import { startService } from '../support/service.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { addNote } from '../../src/core/answers.ts';
 import { transact } from '../../src/core/context.ts';
-import { REFUSALS } from '../../src/core/refusals.ts';
+import { REFUSALS } from '../../src/core/model/refusals.ts';
+import { addNote } from '../../src/core/steps/answers.ts';
 import { ANA, CALL, IN_GROUP, MINUTE, OWNER, refusal, STRANGER, withOwner } from './kit.ts';
 
 describe('an answer', () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Feed } from '../../src/core/feed.ts';
+import { Feed } from '../../src/core/runtime/feed.ts';
 import { memoryLog } from '../support/service.ts';
 
 const entry = (seq, event) => ({ seq, at: 0, event, approvalId: 'a' });

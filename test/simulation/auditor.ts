@@ -1,4 +1,4 @@
-import type { AuditEntry } from '../../src/core/store-port.ts';
+import type { AuditEntry } from '../../src/core/model/store-port.ts';
 import { awaitsRunner, type Call, claimBy, expiresAt, isOpen, isPending, sameSession } from './call.ts';
 import { MS, OWNERS, personOf, RULES } from './cast.ts';
 import { hold } from './invariant.ts';

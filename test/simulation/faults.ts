@@ -1,4 +1,4 @@
-import { revokeGrant } from '../../src/core/grants.ts';
+import { revokeGrant } from '../../src/core/steps/grants.ts';
 import { awaitsRunner, claimBy, expiresAt, isPending } from './call.ts';
 import { hold } from './invariant.ts';
 import type { World } from './world.ts';

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Clock } from '../../src/base/clock.ts';
 import type { Adapter } from '../../src/chat-surface/adapter.ts';
-import type { Lock, Tx } from '../../src/core/store-port.ts';
+import type { Lock, Tx } from '../../src/core/model/store-port.ts';
 import { Service, type ServiceOptions } from '../../src/library/service.ts';
 import { DatabaseFault } from '../../src/store/faults.ts';
 import type { SqlTx } from '../../src/store/transaction.ts';

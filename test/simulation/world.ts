@@ -1,5 +1,5 @@
 import { CountersignError } from '../../src/base/errors.ts';
-import type { Attendance } from '../../src/core/surfaces.ts';
+import type { Attendance } from '../../src/core/runtime/surfaces.ts';
 import { FakeClock } from '../support/clock.ts';
 import { Auditor } from './auditor.ts';
 import { Bot } from './bot.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import type { Shelf } from '../../src/core/store-port.ts';
+import type { Shelf } from '../../src/core/model/store-port.ts';
 import { onEachDatabase, open } from './databases.ts';
 import { change, insert, KEYS, record, seqs, settled } from './records.ts';
 

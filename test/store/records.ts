@@ -1,6 +1,6 @@
 import type { Settlement } from '../../src/base/types.ts';
-import type { ApprovalRecord, Ask, Keys, Status } from '../../src/core/record.ts';
-import type { Store } from '../../src/core/store-port.ts';
+import type { ApprovalRecord, Ask, Keys, Status } from '../../src/core/model/record.ts';
+import type { Store } from '../../src/core/model/store-port.ts';
 
 export const KEYS: Keys = { agent: 'agent', session: 'session', parents: [], cap: 'cap', twin: 'twin', place: 'place' };
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import type { Shelf, Store } from '../../src/core/store-port.ts';
+import type { Shelf, Store } from '../../src/core/model/store-port.ts';
 import { verifyChain } from '../../src/store/audit-chain.ts';
 import { SERVER_PATIENCE_MS } from '../../src/store/postgres-session.ts';
 import { onEachDatabase, onPostgres, open } from './databases.ts';

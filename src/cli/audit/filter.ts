@@ -1,7 +1,7 @@
 import { parseDuration } from '../../base/duration.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { quote, suggest } from '../../config/mistakes.ts';
-import type { AuditEntry, AuditEvent } from '../../core/store-port.ts';
+import type { AuditEntry, AuditEvent } from '../../core/model/store-port.ts';
 
 export type FilterOptions = Partial<
   Record<'since' | 'until' | 'agent' | 'tool' | 'approval' | 'event' | 'actor', string>

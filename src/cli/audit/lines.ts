@@ -1,4 +1,4 @@
-import type { AuditEntry } from '../../core/store-port.ts';
+import type { AuditEntry } from '../../core/model/store-port.ts';
 import { sanitizeForCard } from '../../text/sanitize.ts';
 
 const PLAIN = /^[\w@+:,./-]+$/;

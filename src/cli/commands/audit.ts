@@ -1,5 +1,5 @@
 import { pipeline } from 'node:stream/promises';
-import type { AuditEntry } from '../../core/store-port.ts';
+import type { AuditEntry } from '../../core/model/store-port.ts';
 import { type ChainFault, type ChainHead, verifyChain } from '../../store/audit-chain.ts';
 import { readStore, type SqlReader } from '../../store/index.ts';
 import { badOption, createFilter, type FilterOptions } from '../audit/filter.ts';

@@ -7,7 +7,7 @@ import { findOwnFiles } from '../../config/own-files.ts';
 import type { Settings } from '../../config/settings.ts';
 import { loadSettingsFile } from '../../config/settings-file.ts';
 import { warningsOf } from '../../config/warnings.ts';
-import type { Policy, Terms, Verdict } from '../../core/policy-port.ts';
+import type { Policy, Terms, Verdict } from '../../core/model/policy-port.ts';
 import { createPolicy } from '../../policy/index.ts';
 import type { Obstacle } from '../../policy/obstacles.ts';
 import { sanitizeForCard } from '../../text/sanitize.ts';

@@ -5,7 +5,7 @@ import type { Guardian } from '../../client/guard.ts';
 import { connect } from '../../client/index.ts';
 import { findOwnFiles } from '../../config/own-files.ts';
 import { loadSettingsFile } from '../../config/settings-file.ts';
-import type { Lock } from '../../core/store-port.ts';
+import type { Lock } from '../../core/model/store-port.ts';
 import { libraryOver } from '../../library/countersign.ts';
 import { Service } from '../../library/index.ts';
 import type { Readiness } from '../../server/readiness.ts';

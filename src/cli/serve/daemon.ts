@@ -6,7 +6,7 @@ import type { Log } from '../../base/log.ts';
 import { createViews } from '../../chat-surface/views/index.ts';
 import type { DaemonConfig } from '../../config/daemon.ts';
 import { parseSettings } from '../../config/settings.ts';
-import type { Lock } from '../../core/store-port.ts';
+import type { Lock } from '../../core/model/store-port.ts';
 import { Service } from '../../library/index.ts';
 import { terminalVisitor } from '../../server/console/access.ts';
 import { addConsole } from '../../server/console/index.ts';

@@ -1,5 +1,5 @@
 import type { Engine } from '../../core/engine.ts';
-import { REFUSALS } from '../../core/refusals.ts';
+import { REFUSALS } from '../../core/model/refusals.ts';
 
 const HINTS = new Map([
   [

@@ -5,7 +5,7 @@ import type { Approval, Settlement } from '../../base/types.ts';
 import { plainText } from '../../chat-surface/views/plain.ts';
 import type { Views } from '../../chat-surface/views/types.ts';
 import type { Engine } from '../../core/engine.ts';
-import type { Attendance } from '../../core/surfaces.ts';
+import type { Attendance } from '../../core/runtime/surfaces.ts';
 import { consoleLine } from './greeting.ts';
 
 const QUESTION = 'Approve? [y]es, [n]o, or "no <reason>": ';

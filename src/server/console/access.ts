@@ -4,8 +4,8 @@ import { CountersignError } from '../../base/errors.ts';
 import { TERMINAL } from '../../base/identity.ts';
 import type { Identity } from '../../base/types.ts';
 import { type Context, transact, type Work } from '../../core/context.ts';
-import type { Seat } from '../../core/seats.ts';
-import type { Reader, Shelf } from '../../core/store-port.ts';
+import type { Seat } from '../../core/model/seats.ts';
+import type { Reader, Shelf } from '../../core/model/store-port.ts';
 
 export const LINK_MS = 10 * 60_000;
 export const SESSION_MS = 12 * 3_600_000;

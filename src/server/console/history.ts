@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { entriesOf } from '../../chat-surface/views/files.ts';
-import { type ApprovalRecord, isPending, toApproval } from '../../core/record.ts';
-import type { Reader } from '../../core/store-port.ts';
+import { type ApprovalRecord, isPending, toApproval } from '../../core/model/record.ts';
+import type { Reader } from '../../core/model/store-port.ts';
 
 export const PAGE_ITEMS = 20;
 /** One query looks through this many `seq`s, and other work gets its turn before the next. */

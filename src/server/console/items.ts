@@ -2,9 +2,9 @@ import type { Grant } from '../../base/types.ts';
 import type { Block, Button, Message } from '../../chat-surface/message.ts';
 import type { Views } from '../../chat-surface/views/types.ts';
 import type { Context } from '../../core/context.ts';
-import { isAudience } from '../../core/eligibility.ts';
-import { type ApprovalRecord, toApproval } from '../../core/record.ts';
-import type { Seat } from '../../core/seats.ts';
+import { type ApprovalRecord, toApproval } from '../../core/model/record.ts';
+import type { Seat } from '../../core/model/seats.ts';
+import { isAudience } from '../../core/steps/eligibility.ts';
 
 /** A page has room for any message, and draws text as it is. */
 const ROOMY = { fits: () => true, alters: () => false };

@@ -1,11 +1,11 @@
-import { hasReceived, push, unreceive } from '../../core/audience.ts';
 import { transact } from '../../core/context.ts';
-import { isAudience } from '../../core/eligibility.ts';
 import type { Engine } from '../../core/engine.ts';
-import { editAll } from '../../core/lifecycle.ts';
-import { reportPresent } from '../../core/presence.ts';
-import { isPending } from '../../core/record.ts';
-import { SEATS, type Seat } from '../../core/seats.ts';
+import { isPending } from '../../core/model/record.ts';
+import { SEATS, type Seat } from '../../core/model/seats.ts';
+import { hasReceived, push, unreceive } from '../../core/steps/audience.ts';
+import { isAudience } from '../../core/steps/eligibility.ts';
+import { editAll } from '../../core/steps/lifecycle.ts';
+import { reportPresent } from '../../core/steps/presence.ts';
 
 const FIRST_LOOK = 200;
 

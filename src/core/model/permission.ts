@@ -1,0 +1,33 @@
+import type { Estimate } from '../../base/types.ts';
+
+/** What a standing lease and a grant have in common. */
+export interface Permission {
+  capability: string;
+  principal: string;
+  effects: string[];
+  /** Absent: no ceiling. Otherwise a resource that it does not name is not covered. */
+  ceiling?: Estimate;
+  expiresAt?: number;
+}
+
+export interface Use {
+  capability: string;
+  principal: string;
+  effects?: string[];
+  estimate?: Estimate;
+}
+
+export function isExpired({ expiresAt }: { expiresAt?: number }, now: number): boolean {
+  return expiresAt !== undefined && now >= expiresAt;
+}
+
+export function permits(permission: Permission, use: Use, now: number): boolean {
+  const { ceiling } = permission;
+  return (
+    permission.capability === use.capability &&
+    permission.principal === use.principal &&
+    !isExpired(permission, now) &&
+    (use.effects ?? []).every((effect) => permission.effects.includes(effect)) &&
+    (!ceiling || Object.entries(use.estimate ?? {}).every(([name, amount]) => amount <= (ceiling[name] ?? 0)))
+  );
+}

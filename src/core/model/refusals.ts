@@ -1,0 +1,40 @@
+import type { Source } from '../../base/types.ts';
+
+/** What stopped a call, and whether asking again makes sense. Written for the model. */
+export interface Refusal {
+  source: Source;
+  message: string;
+}
+
+const FINAL = 'Do not ask again, and do not try to achieve the same in another way.';
+const LATER = 'Asking again later may succeed.';
+
+function refusal(source: Source, cause: string, advice: string): Refusal {
+  return { source, message: `Not approved: ${cause}. The call did not run. ${advice}` };
+}
+
+function ineligible(cause: string): Refusal {
+  return refusal('ineligible', cause, 'Asking again will not help.');
+}
+
+export const REFUSALS = {
+  denied: refusal('answer', 'a person denied this call', FINAL),
+  byRule: (rule: string, reason?: string): Refusal =>
+    refusal('rule', `the rule "${rule}" denies this call${reason ? ` (${reason.replace(/\.$/, '')})` : ''}`, FINAL),
+  autonomous: ineligible('this turn is autonomous, and this call can be approved only in a turn that a person started'),
+  noOwners: ineligible('no owner is configured, so nobody can approve it'),
+  noApprovers: ineligible('too few people may approve it'),
+  noParticipant: ineligible('nobody who takes part in this turn may approve it'),
+  noChat: ineligible('it must be asked in a chat, and neither the request nor its rule names one'),
+  coolingDown: refusal('rate-limit', 'a person has just refused this same call', FINAL),
+  tooManyTwins: refusal('rate-limit', 'this same call is already waiting for approval', 'Wait for that answer.'),
+  overCap: (cards: number): Refusal =>
+    refusal('rate-limit', `this session has reached its limit of ${cards} unapproved requests for now`, LATER),
+  absent: refusal('absent', 'nobody who may approve it is present', LATER),
+  undelivered: (why: string): Refusal =>
+    refusal('absent', `the card could not be delivered${why ? ` (${why.replace(/\.$/, '')})` : ''}`, LATER),
+  timeout: refusal('timeout', 'the request expired before anyone answered', LATER),
+  turnEnded: refusal('turn-ended', 'the request was cancelled', 'Ask again only if the call is still wanted.'),
+  shutdown: refusal('shutdown', 'the approval service stopped', LATER),
+  paused: refusal('paused', 'an owner has paused all calls', 'Do not ask again until a person tells you to.'),
+};

@@ -1,0 +1,67 @@
+import { keyOf } from '../../base/canonical.ts';
+import type { Chat, Identity } from '../../base/types.ts';
+import type { ApprovalRecord } from './record.ts';
+import type { Shelf, Tx } from './store-port.ts';
+
+/**
+ * What an attendance covers. `window`: what a chat raises or, for requests from no chat, a root session.
+ * `selfId`: a DM with that bot account. No scope covers everything, and is only for an owner's own surfaces.
+ */
+export type SeatScope = { window: Chat | string } | { selfId: string | undefined };
+
+/** One person at one place on one surface: an attendance, as data. */
+export interface Seat {
+  key: string;
+  surface: string;
+  registrant?: string;
+  who: Identity;
+  scope?: SeatScope;
+}
+
+export interface ReportedSeat extends Seat {
+  presentUntil: number;
+  /** The process that holds its sink, and with which it ends. */
+  process?: string;
+  /** The open card that was last found to keep it present, which spares each request the search for one. */
+  keptBy?: string;
+}
+
+export const EVERYWHERE = '*';
+export const OWNERS = 'owners';
+
+export function windowPlace(window: Chat | string): string {
+  return typeof window === 'string'
+    ? keyOf(window)
+    : keyOf(window.platform, window.selfId, window.chatId, window.threadId);
+}
+
+/** Seats and approvals meet by place, so that neither is ever searched for among all. */
+export function placeOf({ scope }: Pick<Seat, 'scope'>): string {
+  if (!scope) return EVERYWHERE;
+  return 'window' in scope ? windowPlace(scope.window) : OWNERS;
+}
+
+// An open card keeps a seat present after its report has lapsed. A busy chat's speakers must not pile up for that.
+const KEEP_LAPSED_MS = 3_600_000;
+
+export const SEATS: Shelf<ReportedSeat> = {
+  name: 'seat',
+  groupOf: placeOf,
+  expiryOf: (seat) => (seat.process ? undefined : seat.presentUntil + KEEP_LAPSED_MS),
+};
+
+/**
+ * A surface whose seats and cards live in the store, so that they outlast a restart and any replica can route to them.
+ * It is called inside the approval's own transaction.
+ */
+export interface StoredSurface {
+  readonly name: string;
+  /** Fills in the bot account, and follows a chat that has moved. */
+  locate(chat: Chat): Chat;
+  /** Hears of a new request before presence is judged. */
+  heard(tx: Tx, record: ApprovalRecord, now: number): Promise<void>;
+  /** Its present seats for this approval, given those of its own that reported lately. */
+  present(tx: Tx, record: ApprovalRecord, reported: Seat[]): Promise<Seat[]>;
+  /** Puts cards in the outbox. `again`: the approval has been pushed before. */
+  push(tx: Tx, record: ApprovalRecord, seats: Seat[], options: { now: number; again: boolean }): Promise<void>;
+}

@@ -1,0 +1,178 @@
+import type { CallOutcome, Decision, Source, State } from '../../base/types.ts';
+import type { ApprovalRecord, Keys } from './record.ts';
+
+export type AuditEvent =
+  | 'requested'
+  | 'pushed'
+  | 'pushed-again'
+  | 'voted'
+  | 'settled'
+  | 'note-closed'
+  | 'claimed'
+  | 'released'
+  | 'finished'
+  | 'discarded'
+  | 'grant-issued'
+  | 'grant-used'
+  | 'grant-revoked'
+  | 'lease-issued'
+  | 'lease-used'
+  | 'lease-revoked'
+  | 'paused'
+  | 'resumed'
+  | 'owner-added'
+  | 'owner-removed';
+
+/** Metadata only: never a reason, an argument, a fingerprint or a lease's id. */
+export interface AuditFields {
+  at: number;
+  event: AuditEvent;
+  /** The correlation id. */
+  approvalId?: string;
+  tenant?: string;
+  agent?: string;
+  tool?: string;
+  rule?: string;
+  state?: State;
+  source?: Source;
+  decision?: Decision;
+  outcome?: CallOutcome;
+  actor?: string;
+  /** The person whom the event is about, where that is not the actor. */
+  subject?: string;
+  surface?: string;
+  registrant?: string;
+  grantId?: string;
+}
+
+export interface AuditEntry extends AuditFields {
+  seq: number;
+}
+
+/** A kind of small JSON document, such as grants or seats. */
+export interface Shelf<T> {
+  name: string;
+  /** Documents are listed by this. */
+  groupOf?(document: T): string;
+  /** When it may be swept away. Readers still check. */
+  expiryOf?(document: T): number | undefined;
+}
+
+/** A message that a surface keeps true. Any change to its approval that a person can see makes it due. */
+export interface OutboxItem<Body = unknown> {
+  id: string;
+  approvalId: string;
+  /** Only the process that holds this bot account works on it. */
+  account: string;
+  dueAt?: number;
+  body: Body;
+}
+
+/** Approvals that were pushed, newest first. */
+export interface ShownQuery {
+  /** `missed`: open, and some seat did not receive it. */
+  which: 'open' | 'missed' | 'settled';
+  /** Everywhere, if absent. */
+  place?: string;
+  beforeSeq?: number;
+  limit: number;
+}
+
+/** Newest first. */
+export interface AskedQuery {
+  by: { agent: string } | { session: string };
+  state?: State;
+  beforeSeq?: number;
+  limit: number;
+}
+
+export interface Reader {
+  approval(id: string): Promise<ApprovalRecord | undefined>;
+  approvalAt(seq: number): Promise<ApprovalRecord | undefined>;
+  shown(query: ShownQuery): Promise<ApprovalRecord[]>;
+  /** Their `seq`s. */
+  asked(query: AskedQuery): Promise<number[]>;
+  /** Settled approvals below `beforeSeq` and from `fromSeq` on whose ask holds the text, newest first. */
+  search(query: { text: string; fromSeq: number; beforeSeq: number; limit: number }): Promise<ApprovalRecord[]>;
+  /** Oldest first. */
+  approvalsAfter(seq: number, limit: number): Promise<ApprovalRecord[]>;
+  /** Ids of the approvals that can still change, newest first. */
+  live(filter: { turn: string } | { process: string } | 'all'): Promise<string[]>;
+  /** Soonest first. */
+  soonestDue(limit: number): Promise<{ id: string; dueAt: number }[]>;
+  document<T>(shelf: Shelf<T>, key: string): Promise<T | undefined>;
+  /** The whole shelf, without a group. */
+  documents<T>(shelf: Shelf<T>, group?: string): Promise<readonly T[]>;
+  outboxItem<Body>(id: string): Promise<OutboxItem<Body> | undefined>;
+  outboxOf<Body>(approvalId: string): Promise<OutboxItem<Body>[]>;
+  /** The items that became due after `after`, soonest first. */
+  outboxDue<Body>(account: string, after: { dueAt: number; id: string }, limit: number): Promise<OutboxItem<Body>[]>;
+  auditAfter(seq: number, limit: number): Promise<AuditEntry[]>;
+  head(): Promise<Head>;
+}
+
+/** The one row that every write locks. */
+export interface Head {
+  /** Rises with each commit. */
+  version: number;
+  auditSeq: number;
+  auditHash: string;
+  paused: boolean;
+  /** Unsettled requests, by agent. */
+  open: Record<string, number>;
+}
+
+/** What stands in a new card's way. */
+export interface Pressure {
+  /** Unsettled requests in the session. */
+  inSession: number;
+  /** Unsettled identical calls. */
+  twins: number;
+  /** Whether a person has denied an identical call lately. */
+  denied: boolean;
+  /** Cards that count toward the cap. While they are fewer than `cap`, it may be any number from theirs to below that. */
+  cards: number;
+}
+
+/** Transactions run one after another, across processes too, so a read followed by a write is a compare-and-set. */
+export interface Tx extends Reader {
+  readonly paused: boolean;
+  setPaused(paused: boolean): void;
+  openCount(agentKey: string): number;
+  approvalOfCall(callKey: string): Promise<ApprovalRecord | undefined>;
+  firstInSession(sessionKey: string): Promise<ApprovalRecord | undefined>;
+  /** Comes before each first push. */
+  pressure(keys: Keys, since: { pushed: number; denied: number }, cap?: number): Promise<Pressure>;
+  /** Fails if the id is taken. */
+  insert(record: ApprovalRecord): void;
+  /** Writes the status; the ask stays as it was. */
+  update(record: ApprovalRecord, previous: ApprovalRecord): void;
+  /** The one way to change an ask. */
+  redact(record: ApprovalRecord): void;
+  put<T>(shelf: Shelf<T>, key: string, document: T): void;
+  remove<T>(shelf: Shelf<T>, key: string): void;
+  sweepDocuments(now: number): void;
+  putOutbox(item: OutboxItem): void;
+  wakeOutbox(approvalId: string, now: number): void;
+  audit(fields: AuditFields): AuditEntry;
+  afterCommit(callback: () => void): void;
+}
+
+export interface Lock {
+  /** False once the database may have given it to someone else. */
+  held(): boolean;
+  release(): Promise<void>;
+}
+
+export interface Store extends Reader {
+  /**
+   * Resolves once the work is durable. Concurrent calls share a commit, and the work may be run again if a neighbour
+   * fails, so it must touch the world only through `afterCommit`. A database fault is a `CountersignError`.
+   */
+  write<T>(work: (tx: Tx) => Promise<T>): Promise<T>;
+  /** Takes a lock that ends with this process, or resolves to undefined if it is taken. */
+  lock(name: string, options?: { once?: boolean }): Promise<Lock | undefined>;
+  /** Calls back when another process may have written. A lost call loses nothing: look at `head` now and then. */
+  onForeignWrite(callback: () => void): void;
+  close(): Promise<void>;
+}

@@ -1,0 +1,84 @@
+import { keyOf } from '../../base/canonical.ts';
+import { CountersignError } from '../../base/errors.ts';
+import { formatIdentity } from '../../base/identity.ts';
+import type { Scope } from '../../base/types.ts';
+import { maskSecrets } from '../../text/mask.ts';
+import { announce, type Context, transact, type Work } from '../context.ts';
+import { expired, inactive, nextStatus } from '../model/lease-moves.ts';
+import { type Lease, type StandingTerms, sameScope } from '../model/leases.ts';
+import { isExpired, permits, type Use } from '../model/permission.ts';
+import type { Reader, Shelf } from '../model/store-port.ts';
+import { notFound } from '../steps/lifecycle.ts';
+
+type LeaseEvent = 'lease-issued' | 'lease-used' | 'lease-revoked';
+
+const PREFIX = 'standing-';
+
+/** Only active leases are in a capability's group, so spent ones never slow a search. */
+const STANDING: Shelf<Lease> = {
+  name: 'lease',
+  groupOf: (lease) => (lease.status === 'active' ? groupOf(lease.scope, lease.capability) : lease.status),
+};
+
+function groupOf({ tenant, user, agent, project }: Scope, capability: string): string {
+  return keyOf(tenant, user, agent, project, capability);
+}
+
+export function isStanding(id: string): boolean {
+  return id.startsWith(PREFIX);
+}
+
+export async function readStanding(reader: Reader, scope: Scope, id: string): Promise<Lease | undefined> {
+  const lease = await reader.document(STANDING, id);
+  return lease && sameScope(lease.scope, scope) ? lease : undefined;
+}
+
+function keep(work: Work, lease: Lease, event: LeaseEvent): Lease {
+  const { scope, capability, issuer } = lease;
+  work.tx.put(STANDING, lease.id, lease);
+  const actor = issuer && formatIdentity(issuer);
+  announce(work, { event, tenant: scope.tenant, agent: scope.agent, tool: maskSecrets(capability), actor });
+  return structuredClone(lease);
+}
+
+function change(
+  context: Context,
+  { scope, id, event }: { scope: Scope; id: string; event: LeaseEvent },
+  step: (work: Work, lease: Lease) => Lease | CountersignError,
+): Promise<Lease> {
+  return transact<Lease>(context, async (work) => {
+    const lease = await readStanding(work.tx, scope, id);
+    const changed = lease ? step(work, lease) : notFound();
+    return changed instanceof CountersignError ? changed : keep(work, changed, event);
+  });
+}
+
+export function issueStanding(context: Context, scope: Scope, terms: StandingTerms): Promise<Lease> {
+  const { effects = [], constraints = {} } = terms;
+  const lease: Lease = { ...terms, id: PREFIX + context.newId(), scope, effects, constraints, status: 'active' };
+  return transact(context, async (work) => keep(work, lease, 'lease-issued'));
+}
+
+export async function findStanding({ store, clock }: Context, scope: Scope, use: Use): Promise<Lease | undefined> {
+  if ((await store.head()).paused) return undefined;
+  return (await store.documents(STANDING, groupOf(scope, use.capability))).find((lease) =>
+    permits({ ...lease, principal: lease.grantee, ceiling: lease.constraints.ceiling }, use, clock.now()),
+  );
+}
+
+export function useStanding(context: Context, scope: Scope, id: string): Promise<Lease> {
+  return change(context, { scope, id, event: 'lease-used' }, ({ tx, now }, lease) => {
+    if (lease.status !== 'active') return inactive(`it is ${lease.status}`);
+    if (isExpired(lease, now)) return expired();
+    if (tx.paused) return inactive('an owner has paused all calls');
+    const uses = lease.uses === undefined ? undefined : lease.uses - 1;
+    return { ...lease, uses, status: uses === 0 ? 'consumed' : 'active' };
+  });
+}
+
+export function revokeStanding(context: Context, scope: Scope, id: string): Promise<Lease> {
+  return change(context, { scope, id, event: 'lease-revoked' }, (_, lease) => {
+    const status = nextStatus(lease.status, 'revoke');
+    return status instanceof CountersignError ? status : { ...lease, status };
+  });
+}

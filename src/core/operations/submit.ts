@@ -1,0 +1,125 @@
+import { keyOf } from '../../base/canonical.ts';
+import { CountersignError } from '../../base/errors.ts';
+import { MAX_QUEUED } from '../../base/limits.ts';
+import { type Context, transact, type Work } from '../context.ts';
+import type { Verdict } from '../model/policy-port.ts';
+import { type ApprovalRecord, type Ask, awaitsRunner, isOver, isPending } from '../model/record.ts';
+import { REFUSALS } from '../model/refusals.ts';
+import { type Claim, takeLease } from '../steps/claims.ts';
+import { audit, type Draft, newDraft, refuse, withdraw } from '../steps/draft.ts';
+import { judge, pressureOn } from '../steps/judge.ts';
+import { act, editAll, reopen, save, type Visibility } from '../steps/lifecycle.ts';
+import { type EndedTurn, isWithin, rememberEnded } from '../steps/turns.ts';
+import { intake, type Request } from './intake.ts';
+
+export interface Submitted {
+  record: ApprovalRecord;
+  /** False when the call had been asked before. */
+  created: boolean;
+  claimed: boolean;
+}
+
+export interface SubmitOptions {
+  /** Takes the lease in the same step, if the call turns out approved without a card. */
+  claim?: Claim;
+  signal?: AbortSignal;
+  /** Called as soon as the record is durable, before anything else can happen to it. */
+  onStored?(record: ApprovalRecord): void;
+}
+
+function conflict(): CountersignError {
+  const message =
+    'This session, turn and callId were already used for a different call. Give each call its own callId.';
+  return new CountersignError('call-conflict', message);
+}
+
+async function admit(
+  work: Work,
+  id: string,
+  ask: Ask,
+  verdict: Verdict,
+  signal?: AbortSignal,
+): Promise<Draft | CountersignError> {
+  const { context, tx } = work;
+  const pressure = verdict.action === 'ask' ? await pressureOn(work, ask.keys) : undefined;
+  if (pressure && pressure.inSession > MAX_QUEUED) {
+    return new CountersignError(
+      'limit-exceeded',
+      `This session has reached the limit of ${MAX_QUEUED} queued requests.`,
+    );
+  }
+  if (pressure && tx.openCount(ask.keys.agent) >= context.limits.open) {
+    return new CountersignError(
+      'limit-exceeded',
+      `This agent has reached the limit of ${context.limits.open} open requests.`,
+    );
+  }
+  const draft = newDraft(work, id, ask);
+  if (!context.run || (ask.process && ask.process !== context.run.process)) refuse(work, draft, REFUSALS.shutdown);
+  else if (signal?.aborted) refuse(work, draft, REFUSALS.turnEnded);
+  else await judge(work, draft, verdict, pressure);
+  return draft;
+}
+
+/** Stores a request, or finds the one that the same call made before. */
+export async function submit(context: Context, request: Request, options: SubmitOptions = {}): Promise<Submitted> {
+  const id = context.newId();
+  if (request.canAnswer) context.narrowers.set(id, request.canAnswer);
+  let open = false;
+  try {
+    const { ask, verdict } = intake(context, id, request);
+    const submitted = await transact<Submitted>(context, async (work) => {
+      const earlier = ask.keys.call === undefined ? undefined : await work.tx.approvalOfCall(ask.keys.call);
+      if (earlier && earlier.ask.digest !== ask.digest) return conflict();
+      const draft = await (earlier ? reopen(work, earlier) : admit(work, id, ask, verdict, options.signal));
+      if (draft instanceof CountersignError) return draft;
+      const { claim } = options;
+      const claimed = !!claim && draft.status.pushedAt === undefined && !(await takeLease(work, draft, claim, verdict));
+      const record = await save(work, draft);
+      work.tx.afterCommit(() => options.onStored?.(record));
+      return { record, created: !earlier, claimed };
+    });
+    open = submitted.created && !isOver(submitted.record);
+    return submitted;
+  } finally {
+    if (!open) context.narrowers.delete(id);
+  }
+}
+
+/** Withdraws the card, or revokes the lease if nobody is running the call. */
+export function cancel(context: Context, id: string, sees: Visibility): Promise<ApprovalRecord> {
+  return act(context, { id, sees }, (work, draft) => {
+    withdraw(work, draft, REFUSALS.turnEnded);
+    return draft;
+  });
+}
+
+/** Makes a pending request vanish. Its row stays, so that its id is never used again. */
+export function discard(context: Context, id: string, sees: Visibility): Promise<void> {
+  return act<void>(context, { id, sees }, (work, draft) => {
+    if (!isPending(draft)) return new CountersignError('call-conflict', 'Only a pending request can be discarded.');
+    refuse(work, draft, REFUSALS.turnEnded);
+    draft.status.discarded = true;
+    return audit(work, draft, 'discarded');
+  });
+}
+
+/** Cancels what a turn still waits for, and refuses what it asks from now on. Resolves to how many were cancelled. */
+export async function endTurn(context: Context, agent: string, turnId: string, sessionId?: string): Promise<number> {
+  const ended: EndedTurn = {
+    turn: keyOf(agent, turnId),
+    session: sessionId === undefined ? undefined : keyOf(agent, sessionId),
+    at: context.clock.now(),
+  };
+  const cancelled = new Set<string>();
+  const ids = await transact(context, (work) => {
+    rememberEnded(work, ended);
+    return work.tx.live({ turn: ended.turn });
+  });
+  await editAll(context, ids, (work, draft) => {
+    if (!isWithin(draft.ask.keys, ended) || !(isPending(draft) || awaitsRunner(draft))) return;
+    withdraw(work, draft, REFUSALS.turnEnded);
+    cancelled.add(draft.id);
+  });
+  return cancelled.size;
+}

@@ -1,0 +1,144 @@
+import { copyJson } from '../../base/canonical.ts';
+import type { Approval, Settlement } from '../../base/types.ts';
+import { type Context, harmless, transact, type Work } from '../context.ts';
+import { type ApprovalRecord, toApproval } from '../model/record.ts';
+import type { Seat } from '../model/seats.ts';
+import { type Answer, type AnswerResult, refused, respond } from '../steps/answers.ts';
+import { isVisible } from '../steps/draft.ts';
+import { catchUp, reportAbsent, reportPresent, reportUndelivered } from '../steps/presence.ts';
+import type { Change } from './feed.ts';
+
+/** Where one client hears of approvals. Whatever it throws harms nothing. */
+export interface Sink {
+  requested(approval: Approval): unknown;
+  settled(approvalId: string, settlement: Settlement): unknown;
+  /** A vote was cast on a card that is still open. */
+  updated?(approval: Approval): unknown;
+}
+
+/** One person on one surface. Reports take effect in the order made; their promises never reject. */
+export interface Attendance {
+  presence(active: boolean): Promise<void>;
+  undelivered(approvalId: string, why?: string): Promise<void>;
+  present(): boolean;
+  /** Resolves once the answer is stored. */
+  respond(answer: Answer): Promise<AnswerResult>;
+  leave(): Promise<void>;
+}
+
+/** An attendance whose sink lives in this process. */
+export class Client implements Attendance {
+  readonly seat: Seat;
+  readonly #context: Context;
+  readonly #sink: Sink;
+  readonly #onLeave: () => void;
+  #presentUntil = 0;
+  #left = false;
+  /** It was present when the service stopped, and has not been heard from since. */
+  #suspended = false;
+  /** The open approvals that it was pushed, and whether each counts as received. */
+  readonly #cards = new Map<string, boolean>();
+  #received = 0;
+
+  constructor(context: Context, seat: Seat, sink: Sink, onLeave: () => void) {
+    this.#context = context;
+    this.seat = seat;
+    this.#sink = sink;
+    this.#onLeave = onLeave;
+  }
+
+  present(): boolean {
+    return !!this.#context.run && this.#isHeld();
+  }
+
+  presence(active: boolean): Promise<void> {
+    const { run, clock, limits } = this.#context;
+    if (run || !active) this.#suspended = false;
+    if (!run || this.#left) return Promise.resolve();
+    if (!active) {
+      this.#detach();
+      return this.#report((work) => reportAbsent(work, this.seat));
+    }
+    const lacksCards = !this.present() || this.#received < this.#cards.size;
+    this.#presentUntil = clock.now() + limits.presenceMs;
+    return this.#report(async (work) => {
+      reportPresent(work, this.seat, run.process);
+      if (lacksCards) await catchUp(work, this.seat);
+    });
+  }
+
+  undelivered(approvalId: string, why?: string): Promise<void> {
+    if (!this.#cards.get(approvalId)) return Promise.resolve();
+    this.#mark(approvalId, false);
+    return this.#report((work) => reportUndelivered(work, approvalId, [this.seat.key], why));
+  }
+
+  respond(answer: Answer): Promise<AnswerResult> {
+    if (!this.#context.run || this.#left) return Promise.resolve(refused('unavailable'));
+    if (this.#suspended) void this.presence(true);
+    return transact(this.#context, (work) => respond(work, this.seat, answer)).catch((error) => {
+      this.#context.log.error({ err: error }, 'An answer could not be stored');
+      return refused('unavailable');
+    });
+  }
+
+  leave(): Promise<void> {
+    const stored = this.presence(false);
+    this.#left = true;
+    this.#onLeave();
+    return stored;
+  }
+
+  /** The store no longer counts it as present, through no report of its own. */
+  suspend(): void {
+    this.#suspended ||= this.#isHeld();
+    this.#detach();
+  }
+
+  hear({ entry }: Change, record: ApprovalRecord, received: boolean): void {
+    const { id, status } = record;
+    const { settlement } = status;
+    if (settlement) {
+      if (!this.#cards.has(id)) return;
+      this.#mark(id, false);
+      this.#cards.delete(id);
+      this.#tell(() => this.#sink.settled(id, copyJson(settlement)));
+    } else if (isVisible(entry)) {
+      this.#tell(() => this.#sink.updated?.(publicCopy(record)));
+    } else if (received && !this.#cards.get(id) && entry.event.startsWith('pushed')) {
+      // It may have gone absent since the push was stored. The store will hear of that next.
+      this.#mark(id, this.#presentUntil > 0);
+      this.#tell(() => this.#sink.requested(publicCopy(record)));
+    }
+  }
+
+  #isHeld(): boolean {
+    return this.#context.clock.now() < this.#presentUntil || this.#received > 0;
+  }
+
+  #detach(): void {
+    this.#presentUntil = 0;
+    for (const id of this.#cards.keys()) this.#mark(id, false);
+  }
+
+  #mark(id: string, received: boolean): void {
+    this.#received += Number(received) - Number(this.#cards.get(id) ?? false);
+    this.#cards.set(id, received);
+  }
+
+  #tell(call: () => unknown): void {
+    harmless(this.#context.log, `The surface "${this.seat.surface}"`, call);
+  }
+
+  #report(step: (work: Work) => Promise<void>): Promise<void> {
+    return transact(this.#context, step).catch((error) => {
+      this.#presentUntil = 0;
+      this.#context.log.error({ err: error }, 'Presence could not be stored');
+    });
+  }
+}
+
+/** A copy for code outside, which must not be able to change what we remember. */
+export function publicCopy(record: ApprovalRecord): Approval {
+  return copyJson(toApproval(record));
+}

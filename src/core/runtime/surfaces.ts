@@ -1,0 +1,120 @@
+import { CountersignError } from '../../base/errors.ts';
+import type { Chat, Identity, Origin } from '../../base/types.ts';
+import { type Context, harmless } from '../context.ts';
+import { type ApprovalRecord, isPending } from '../model/record.ts';
+import type { SeatScope } from '../model/seats.ts';
+import { type Attendance, Client, type Sink } from './attendance.ts';
+import type { Change } from './feed.ts';
+
+export { type Attendance, publicCopy, type Sink } from './attendance.ts';
+
+export interface Surface {
+  readonly name: string;
+  attend(who: Identity, sink: Sink, scope?: SeatScope): Attendance;
+  /** Hears of each request made in this process before presence is judged, so that it can attend its people. */
+  onRequest(listener: (request: RequestNotice) => void): void;
+  /** Makes all its clients absent. */
+  withdraw(): Promise<void>;
+}
+
+export interface RequestNotice {
+  sessionId?: string;
+  origin?: Origin;
+  chat?: Chat;
+}
+
+interface Registration {
+  registrant?: string;
+  listeners: ((request: RequestNotice) => void)[];
+  withdraw(): Promise<void>;
+}
+
+/** The surfaces that live in this process. */
+export class Surfaces {
+  readonly #context: Context;
+  readonly #byName = new Map<string, Registration>();
+  readonly #clients = new Map<string, Client>();
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  register(name: string, registrant?: string): Surface {
+    const old = this.#byName.get(name);
+    if (name === this.#context.storedSurface?.name || (old && old.registrant !== registrant)) {
+      throw new CountersignError('bad-config', `Someone else has registered a surface "${name}". Choose another name.`);
+    }
+    void old?.withdraw();
+    const own = new Set<Client>();
+    const registration: Registration = {
+      registrant,
+      listeners: [],
+      withdraw: async () => {
+        if (this.#byName.get(name) === registration) this.#byName.delete(name);
+        await Promise.all([...own].map((client) => client.leave()));
+      },
+    };
+    this.#byName.set(name, registration);
+
+    const attend: Surface['attend'] = ({ platform, userId }, sink, scope) => {
+      const seat = {
+        key: this.#context.newId(),
+        surface: name,
+        registrant,
+        who: { platform, userId },
+        scope: this.#locate(scope),
+      };
+      const client: Client = new Client(this.#context, seat, sink, () => {
+        own.delete(client);
+        this.#clients.delete(seat.key);
+      });
+      own.add(client);
+      this.#clients.set(seat.key, client);
+      if (this.#byName.get(name) !== registration) void client.leave();
+      return client;
+    };
+    return {
+      name,
+      attend,
+      onRequest: (listener) => registration.listeners.push(listener),
+      withdraw: registration.withdraw,
+    };
+  }
+
+  announce({ sessionId, origin, chat }: RequestNotice): void {
+    for (const [name, { listeners }] of this.#byName) {
+      for (const listener of listeners) {
+        harmless(this.#context.log, `The surface "${name}"`, () =>
+          listener(structuredClone({ sessionId, origin, chat })),
+        );
+      }
+    }
+  }
+
+  changed(change: Change, record: ApprovalRecord): void {
+    for (const { seat, received } of record.status.pushes) {
+      this.#clients.get(seat)?.hear(change, record, received && isPending(record));
+    }
+  }
+
+  /** The service has stopped. */
+  suspendAll(): void {
+    for (const client of this.#clients.values()) client.suspend();
+  }
+
+  /** Reports again for those who are present, after the store may have forgotten them. */
+  async reattach(): Promise<void> {
+    const present = [...this.#clients.values()].filter((client) => client.present());
+    this.suspendAll();
+    await Promise.all(present.map((client) => client.presence(true)));
+  }
+
+  #locate(scope: SeatScope | undefined): SeatScope | undefined {
+    if (!scope) return undefined;
+    if (!('window' in scope)) return { selfId: scope.selfId };
+    const { window } = scope;
+    return {
+      window: typeof window === 'string' ? window : (this.#context.storedSurface?.locate(window) ?? { ...window }),
+    };
+  }
+}

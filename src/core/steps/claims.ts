@@ -1,0 +1,135 @@
+import { CountersignError } from '../../base/errors.ts';
+import type { CallKind, Estimate, JsonObject, RunResult } from '../../base/types.ts';
+import type { Work } from '../context.ts';
+import { fingerprint } from '../model/fingerprint.ts';
+import { expired, inactive, type LeaseMove, nextStatus } from '../model/lease-moves.ts';
+import type { Verdict } from '../model/policy-port.ts';
+import { type ApprovalRecord, callOf, messageFor } from '../model/record.ts';
+import { REFUSALS } from '../model/refusals.ts';
+import { audit, type Draft, finish, leaseMsOf, withdraw } from './draft.ts';
+import { hasQuorum } from './eligibility.ts';
+import { grantStands } from './grants.ts';
+
+/** The call that a runner is about to make. */
+export interface Replay {
+  tool: string;
+  args: JsonObject;
+  estimate?: Estimate;
+  /** Default: the kind that was asked. */
+  kind?: CallKind;
+}
+
+export interface Claim {
+  claimId: string;
+  result?: RunResult;
+}
+
+/** A refusal, or nothing if the step was taken. */
+type Failure = CountersignError | undefined;
+
+function notApproved(record: ApprovalRecord): CountersignError {
+  return new CountersignError('not-approved', messageFor(record) ?? 'Not approved yet: the request is still waiting.');
+}
+
+/** What today's rules say of the replay, if it is the very call that was approved. */
+export function identify({ context }: Work, record: ApprovalRecord, replay: Replay): Verdict | CountersignError {
+  const { id, ask } = record;
+  if (!record.status.lease) return notApproved(record);
+  const { tool, args, estimate = {}, kind = ask.kind } = replay;
+  const scope = { ...ask.scope, invocationId: id };
+  if (fingerprint({ kind, scope, capability: tool, estimate, input: args }) === ask.fingerprint) {
+    return context.policy.decide(callOf(ask, tool, args));
+  }
+  const message = 'This is not the call that was approved: its tool, arguments or estimate differ.';
+  return new CountersignError('fingerprint-mismatch', message);
+}
+
+/** What has changed since the approval that must stop the call. */
+async function objection(work: Work, draft: Draft, verdict: Verdict): Promise<string | undefined> {
+  const { settlement } = draft.status;
+  if (verdict.action === 'deny') return `the rule "${verdict.rule}" now denies this call`;
+  if (settlement?.source === 'grant' && !(await grantStands(work, draft, verdict))) return 'its grant no longer stands';
+  if (settlement?.source === 'answer' && !hasQuorum(work.context, draft)) {
+    return 'its approver may no longer approve it';
+  }
+  return undefined;
+}
+
+/** Makes one move of the table, unless time has overtaken the lease. */
+export function move(work: Work, draft: Draft, step: LeaseMove): Failure {
+  const { lease, outcome } = draft.status;
+  if (!lease) return notApproved(draft);
+  const status = nextStatus(lease.status, step);
+  if (status instanceof CountersignError) {
+    return lease.status === 'revoked' && work.tx.paused ? inactive('an owner has paused all calls') : status;
+  }
+  if (outcome !== undefined && step !== 'revoke') return expired();
+  const aliveUntil = status === 'dispatching' ? work.now + leaseMsOf(work.context, draft) : undefined;
+  draft.status.lease = { ...lease, status, aliveUntil };
+  draft.status.abandonAt = undefined;
+  if (step === 'beginDispatch') audit(work, draft, 'claimed');
+  if (step === 'abortDispatch' && lease.status === 'dispatching') audit(work, draft, 'released');
+  if (step === 'revoke' && !outcome) finish(work, draft, lease.status === 'dispatching' ? 'unknown' : 'never-ran');
+  return undefined;
+}
+
+/** The moves toward running the call. Each checks again all that the approval rested on. */
+export async function advance(work: Work, draft: Draft, steps: LeaseMove[], verdict: Verdict): Promise<Failure> {
+  const why = draft.status.lease && draft.status.outcome === undefined && (await objection(work, draft, verdict));
+  if (why) {
+    withdraw(work, draft, REFUSALS.turnEnded);
+    return inactive(why);
+  }
+  for (const step of steps) {
+    const failure = move(work, draft, step);
+    if (failure) return failure;
+  }
+  return undefined;
+}
+
+/** Takes the lease through to `dispatching` for one runner. The same runner may ask again. */
+export async function takeLease(work: Work, draft: Draft, claim: Claim, verdict: Verdict): Promise<Failure> {
+  const { lease, outcome } = draft.status;
+  if (!lease) return notApproved(draft);
+  const isRetry = lease.status === 'dispatching' && lease.claimId === claim.claimId && outcome === undefined;
+  if (!isRetry) {
+    // Without a `claimId`, a claimed lease belongs to whoever is taking it one move at a time.
+    const wasReleased = lease.status === 'claimed' && lease.claimId !== undefined;
+    const steps: LeaseMove[] = wasReleased ? ['beginDispatch'] : ['claim', 'beginDispatch'];
+    const failure = await advance(work, draft, steps, verdict);
+    if (failure) return failure;
+    draft.status.lease = draft.status.lease && { ...draft.status.lease, claimId: claim.claimId };
+  }
+  return claim.result && report(work, draft, claim.result);
+}
+
+export function checkHolder(record: ApprovalRecord, claimId: string): Failure {
+  const { lease } = record.status;
+  if (!lease) return notApproved(record);
+  return lease.claimId === claimId ? undefined : inactive('it is not held under this claimId');
+}
+
+/** A heartbeat. */
+export function renew(work: Work, draft: Draft): Failure {
+  const { lease, outcome } = draft.status;
+  if (lease?.status !== 'dispatching') return inactive('the call is not running');
+  if (outcome !== undefined) return expired();
+  draft.status.lease = { ...lease, aliveUntil: work.now + leaseMsOf(work.context, draft) };
+  return undefined;
+}
+
+export function consume(work: Work, draft: Draft, result: RunResult): Failure {
+  const failure = move(work, draft, 'consume');
+  // Too late for the lease is not too late for the record.
+  if (!failure || draft.status.outcome === 'unknown') finish(work, draft, result);
+  return failure;
+}
+
+/** The runner's word on how the call ended. A late or second one mends the outcome and leaves the lease alone. */
+export function report(work: Work, draft: Draft, result: RunResult): Failure {
+  const { outcome } = draft.status;
+  if (outcome === result) return undefined;
+  if (outcome !== 'unknown' && outcome !== 'handed-off') return consume(work, draft, result);
+  finish(work, draft, result);
+  return undefined;
+}

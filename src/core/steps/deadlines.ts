@@ -1,0 +1,43 @@
+import type { Work } from '../context.ts';
+import { dueAt, isPending } from '../model/record.ts';
+import { REFUSALS } from '../model/refusals.ts';
+import { pushToNewcomers } from './audience.ts';
+import { audit, type Draft, finish, refuse, withdraw } from './draft.ts';
+
+/** Whether a grace period is over. Nobody could come back while the service was down, so it lasts beyond a start. */
+function hasLapsed({ context, now }: Work, { id, status }: Draft, period: 'graceUntil' | 'abandonAt'): boolean {
+  const end = status[period];
+  if (end === undefined || now < end) return false;
+  // A process that was suspended has missed its heartbeats, and still knows who is waiting.
+  const watchedAt = period === 'abandonAt' ? (context.lastWatchedAt(id) ?? 0) : 0;
+  status[period] = Math.max(end, Math.max(watchedAt, context.run?.startedAt ?? now) + context.limits.graceMs);
+  return now >= status[period];
+}
+
+async function whilePending(work: Work, draft: Draft): Promise<void> {
+  const { status, ask } = draft;
+  const end = status.expiresAt ?? ask.deadline ?? Infinity;
+  const { undelivered } = status;
+  const unseen = undelivered === undefined ? REFUSALS.absent : REFUSALS.undelivered(undelivered);
+  if (work.now >= end) {
+    const wasUnseen = status.graceUntil !== undefined && (status.graceUntil < end || undelivered !== undefined);
+    refuse(work, draft, wasUnseen ? unseen : REFUSALS.timeout);
+  } else if (hasLapsed(work, draft, 'abandonAt')) refuse(work, draft, REFUSALS.turnEnded);
+  else if (hasLapsed(work, draft, 'graceUntil') && !(await pushToNewcomers(work, draft))) refuse(work, draft, unseen);
+}
+
+export function closeNote(work: Work, draft: Draft): void {
+  draft.status.noteUntil = undefined;
+  audit(work, draft, 'note-closed');
+}
+
+/** Does what time has done. Every step starts with this, so no deadline depends on a timer. */
+export async function applyDeadlines(work: Work, draft: Draft): Promise<void> {
+  if (work.now < (dueAt(draft) ?? Infinity)) return;
+  const { lease } = draft.status;
+  if (isPending(draft)) await whilePending(work, draft);
+  else if (!lease) closeNote(work, draft);
+  else if (lease.aliveUntil !== undefined) finish(work, draft, 'unknown');
+  else if (work.now >= lease.expiresAt) finish(work, draft, 'never-ran');
+  else if (hasLapsed(work, draft, 'abandonAt')) withdraw(work, draft, REFUSALS.turnEnded);
+}

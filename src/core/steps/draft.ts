@@ -1,0 +1,116 @@
+import { formatIdentity } from '../../base/identity.ts';
+import type { CallOutcome, Identity, Settlement, Source } from '../../base/types.ts';
+import type { Context, Work } from '../context.ts';
+import { type ApprovalRecord, type Ask, awaitsRunner, isPending, type Status } from '../model/record.ts';
+import type { Refusal } from '../model/refusals.ts';
+import type { Seat } from '../model/seats.ts';
+import type { AuditEntry, AuditEvent, AuditFields } from '../model/store-port.ts';
+
+/** An approval while a transaction works on it. Its status may be edited until it is written. */
+export interface Draft extends ApprovalRecord {
+  /** What the store holds. Absent for a new one. */
+  readonly stored?: ApprovalRecord;
+  readonly entries: AuditEntry[];
+}
+
+/** Who acted, and on which surface as it was registered. */
+export type Actor = Pick<Seat, 'who'> & Partial<Pick<Seat, 'surface' | 'registrant'>>;
+
+const REFUSED_STATE: Record<Source, Settlement['state']> = {
+  answer: 'denied',
+  rule: 'denied',
+  grant: 'denied',
+  ineligible: 'denied',
+  'rate-limit': 'denied',
+  absent: 'expired',
+  timeout: 'expired',
+  'turn-ended': 'cancelled',
+  shutdown: 'cancelled',
+  paused: 'cancelled',
+};
+
+/** The events that change what a card says. */
+const VISIBLE: ReadonlySet<AuditEvent> = new Set(['voted', 'settled', 'note-closed', 'finished']);
+
+export function isVisible(entry: AuditEntry): boolean {
+  return VISIBLE.has(entry.event);
+}
+
+export function draftOf(stored: ApprovalRecord): Draft {
+  return { id: stored.id, seq: stored.seq, ask: stored.ask, status: { ...stored.status }, stored, entries: [] };
+}
+
+export function newDraft(work: Work, id: string, ask: Ask): Draft {
+  const status: Status = { pushes: [], votes: [] };
+  if (ask.attached) status.abandonAt = work.now + work.context.limits.graceMs;
+  const entry = work.tx.audit(fieldsOf(work, { id, ask }, 'requested'));
+  return { id, seq: entry.seq, ask, status, entries: [entry] };
+}
+
+function fieldsOf({ now }: Work, { id, ask }: Pick<ApprovalRecord, 'id' | 'ask'>, event: AuditEvent): AuditFields {
+  const { agent, tool, rule } = ask.shown;
+  return { at: now, event, approvalId: id, tenant: ask.scope.tenant, agent, tool, rule };
+}
+
+export function actorFields(actor: Actor | undefined): Partial<AuditFields> {
+  return actor ? { actor: formatIdentity(actor.who), surface: actor.surface, registrant: actor.registrant } : {};
+}
+
+export function audit(work: Work, draft: Draft, event: AuditEvent, fields?: Partial<AuditFields>): void {
+  draft.entries.push(work.tx.audit(Object.assign(fieldsOf(work, draft, event), fields)));
+}
+
+function settle(work: Work, draft: Draft, state: Settlement['state'], source: Source, actor?: Actor): void {
+  const by: Identity | undefined = actor?.who;
+  draft.status.settlement = by ? { state, source, at: work.now, by } : { state, source, at: work.now };
+  draft.status.graceUntil = undefined;
+  audit(work, draft, 'settled', { state, source, ...actorFields(actor) });
+}
+
+export function leaseMsOf({ limits }: Context, { ask }: ApprovalRecord): number {
+  return ask.terms?.leaseMs ?? limits.leaseMs;
+}
+
+/** The decision and its lease are one write, so neither is ever seen without the other. */
+export function approve(work: Work, draft: Draft, source: 'answer' | 'rule' | 'grant', actor?: Actor): void {
+  settle(work, draft, 'approved', source, actor);
+  draft.status.lease = { status: 'active', expiresAt: work.now + leaseMsOf(work.context, draft) };
+  if (draft.ask.attached) draft.status.abandonAt = work.now + work.context.limits.graceMs;
+}
+
+export function refuse(work: Work, draft: Draft, { source, message }: Refusal, actor?: Actor): void {
+  settle(work, draft, REFUSED_STATE[source], source, actor);
+  draft.status.refusal = message;
+  draft.status.abandonAt = undefined;
+}
+
+export function finish(work: Work, draft: Draft, outcome: CallOutcome): void {
+  draft.status.outcome = outcome;
+  draft.status.abandonAt = undefined;
+  audit(work, draft, 'finished', { outcome });
+}
+
+/** Takes back what has not started: an open request, or a lease that nobody runs. */
+export function withdraw(work: Work, draft: Draft, refusal: Refusal): void {
+  const { lease } = draft.status;
+  if (isPending(draft)) refuse(work, draft, refusal);
+  else if (lease && awaitsRunner(draft)) {
+    draft.status.lease = { ...lease, status: 'revoked' };
+    finish(work, draft, 'never-ran');
+  }
+}
+
+function isChanged({ status, stored }: Draft): boolean {
+  return !stored || (Object.keys(status) as (keyof Status)[]).some((key) => status[key] !== stored.status[key]);
+}
+
+export function write({ context, tx, now }: Work, draft: Draft): ApprovalRecord {
+  const { id, seq, ask, status, stored, entries } = draft;
+  if (stored && !isChanged(draft)) return stored;
+  const record: ApprovalRecord = { id, seq, ask, status };
+  if (stored) tx.update(record, stored);
+  else tx.insert(record);
+  if (status.outboxed && entries.some(isVisible)) tx.wakeOutbox(id, now);
+  tx.afterCommit(() => context.committed(entries, record));
+  return record;
+}
