@@ -4,7 +4,7 @@ import { type Context, transact } from '../core/context.ts';
 import type { Lock, Shelf } from '../core/model/store-port.ts';
 import { maskSecrets } from '../text/mask.ts';
 import { type Account, type Adapter, type Health, PlatformError } from './adapter.ts';
-import { Pacer } from './pacer.ts';
+import { Pacer } from './outbox/pacer.ts';
 
 /** The account that each configured bot last had, so that a start while its platform is down still routes to it. */
 const LAST_ACCOUNTS: Shelf<Account> = { name: 'bot-account' };

@@ -1,7 +1,7 @@
 import type { Identity } from '../base/types.ts';
 import type { Context } from '../core/context.ts';
 import type { Bot } from './bot.ts';
-import type { Moves } from './moves.ts';
+import type { Moves } from './moved-chats.ts';
 import type { Views } from './views/types.ts';
 
 export const SURFACE = 'chat';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Pacer } from '../../src/chat-surface/pacer.ts';
+import { Pacer } from '../../src/chat-surface/outbox/pacer.ts';
 import { FakeClock } from '../support/clock.ts';
 import { MemoryAdapter } from '../support/memory-adapter.ts';
 import { ANA, BO, DM, GROUP, MINUTE, rulesWith, SECOND, startChat } from './kit.ts';

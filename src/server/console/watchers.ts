@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import type { Engine } from '../../core/engine.ts';
 import { HeldConnections } from '../held-connections.ts';
 import { seatOf, type Visitor } from './access.ts';
-import { Stay } from './stay.ts';
+import { Stay } from './page-presence.ts';
 
 /** A page asks again at least this often, so a phone that has lost its network soon stops counting as present. */
 const LONGEST_WATCH_MS = 10_000;

@@ -1,15 +1,15 @@
-import { keyOf } from '../base/canonical.ts';
-import type { Grant } from '../base/types.ts';
-import { type Context, transact } from '../core/context.ts';
-import type { Shelf } from '../core/model/store-port.ts';
-import { listGrants, revokeGrant } from '../core/steps/grants.ts';
-import { type Destination, type Message, PlatformError, type Posted, type Tap } from './adapter.ts';
-import type { Bot } from './bot.ts';
-import { sleep } from './pacer.ts';
-import { identityOf } from './seating.ts';
-import { type Shared, SURFACE } from './shared.ts';
-import { sentence } from './views/lists.ts';
-import type { Notice } from './views/types.ts';
+import { keyOf } from '../../base/canonical.ts';
+import type { Grant } from '../../base/types.ts';
+import { type Context, transact } from '../../core/context.ts';
+import type { Shelf } from '../../core/model/store-port.ts';
+import { listGrants, revokeGrant } from '../../core/steps/grants.ts';
+import { type Destination, type Message, PlatformError, type Posted, type Tap } from '../adapter.ts';
+import type { Bot } from '../bot.ts';
+import { sleep } from '../outbox/pacer.ts';
+import { identityOf } from '../routing.ts';
+import { type Shared, SURFACE } from '../shared.ts';
+import { sentence } from '../views/lists.ts';
+import type { Notice } from '../views/types.ts';
 
 export const REVOKE = 'revoke:';
 

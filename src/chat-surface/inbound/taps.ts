@@ -1,18 +1,18 @@
-import { sameIdentity } from '../base/identity.ts';
-import type { Identity } from '../base/types.ts';
-import { transact, type Work } from '../core/context.ts';
-import type { Seat } from '../core/model/seats.ts';
-import type { Shelf } from '../core/model/store-port.ts';
-import { type AnswerResult, addNote, respond } from '../core/steps/answers.ts';
-import { configurationAllows } from '../core/steps/eligibility.ts';
-import type { Address, Note, Tap } from './adapter.ts';
-import { refresh } from './attendance.ts';
-import type { Bot } from './bot.ts';
-import { type Card, type CardItem, isSamePost, type Job, loadJob, updateCard } from './cards.ts';
-import { destinationOf } from './delivery.ts';
-import { directSeat, identityOf, seatsOf, windowSeat } from './seating.ts';
-import type { Shared } from './shared.ts';
-import type { CardAction, Notice } from './views/types.ts';
+import { sameIdentity } from '../../base/identity.ts';
+import type { Identity } from '../../base/types.ts';
+import { transact, type Work } from '../../core/context.ts';
+import type { Seat } from '../../core/model/seats.ts';
+import type { Shelf } from '../../core/model/store-port.ts';
+import { type AnswerResult, addNote, respond } from '../../core/steps/answers.ts';
+import { configurationAllows } from '../../core/steps/eligibility.ts';
+import type { Address, Note, Tap } from '../adapter.ts';
+import type { Bot } from '../bot.ts';
+import { type Card, type CardItem, isSamePost, type Job, loadJob, updateCard } from '../outbox/cards.ts';
+import { destinationOf } from '../outbox/delivery.ts';
+import { refresh } from '../presence.ts';
+import { directSeat, identityOf, seatsOf, windowSeat } from '../routing.ts';
+import type { Shared } from '../shared.ts';
+import type { CardAction, Notice } from '../views/types.ts';
 
 interface Prompt {
   approvalId: string;

@@ -3,7 +3,7 @@ import { type Context, transact } from '../core/context.ts';
 import { EVERYWHERE } from '../core/model/seats.ts';
 import type { Reader, Shelf } from '../core/model/store-port.ts';
 import { findCards } from '../core/steps/presence.ts';
-import type { Card } from './cards.ts';
+import type { Card } from './outbox/cards.ts';
 
 interface Move {
   platform: string;

@@ -1,7 +1,7 @@
-import type { Work } from '../core/context.ts';
-import { type ApprovalRecord, isPending } from '../core/model/record.ts';
-import type { OutboxItem, Reader } from '../core/model/store-port.ts';
-import type { Destination, Posted } from './adapter.ts';
+import type { Work } from '../../core/context.ts';
+import { type ApprovalRecord, isPending } from '../../core/model/record.ts';
+import type { OutboxItem, Reader } from '../../core/model/store-port.ts';
+import type { Destination, Posted } from '../adapter.ts';
 
 /** One message that shows a card. A send that had to be repeated can leave more than one. */
 interface Copy {

@@ -8,8 +8,8 @@ import { hasReceived, presentAudience, push, unreceive } from '../core/steps/aud
 import { approversOf } from '../core/steps/eligibility.ts';
 import { editAll } from '../core/steps/lifecycle.ts';
 import { findCards, lacks, reportPresent } from '../core/steps/presence.ts';
-import { namedApprovers } from './dealing.ts';
-import { directSeat, routeOf, windowSeat } from './seating.ts';
+import { namedApprovers } from './outbox/enqueue.ts';
+import { directSeat, routeOf, windowSeat } from './routing.ts';
 import { type Shared, SURFACE } from './shared.ts';
 
 /** The identities that said `away`. It holds for all of that person's. */

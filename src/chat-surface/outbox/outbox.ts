@@ -1,13 +1,13 @@
 import { setMaxListeners } from 'node:events';
-import { Alarm } from '../base/alarm.ts';
-import { systemClock } from '../base/clock.ts';
-import { transact } from '../core/context.ts';
-import type { Bot } from './bot.ts';
+import { Alarm } from '../../base/alarm.ts';
+import { systemClock } from '../../base/clock.ts';
+import { transact } from '../../core/context.ts';
+import type { Bot } from '../bot.ts';
+import { destinationKey } from '../routing.ts';
+import type { Shared } from '../shared.ts';
 import { type CardItem, dueCards, loadJob, nextStep, type Step, updateCard } from './cards.ts';
 import { type Attempt, attempt, destinationOf } from './delivery.ts';
 import { sleep } from './pacer.ts';
-import { destinationKey } from './seating.ts';
-import type { Shared } from './shared.ts';
 
 /** A scan starts this far before the last one: a card is stamped before its commit, and by another replica's clock. */
 const OVERLAP_MS = 10_000;

@@ -1,8 +1,8 @@
-import { type Context, transact, type Work } from '../core/context.ts';
-import { hasReceived } from '../core/steps/audience.ts';
-import { reportUndelivered } from '../core/steps/presence.ts';
-import type { PlatformError } from './adapter.ts';
-import { lockAccount } from './bot.ts';
+import { type Context, transact, type Work } from '../../core/context.ts';
+import { hasReceived } from '../../core/steps/audience.ts';
+import { reportUndelivered } from '../../core/steps/presence.ts';
+import type { PlatformError } from '../adapter.ts';
+import { lockAccount } from '../bot.ts';
 import {
   type Card,
   type CardItem,

@@ -1,13 +1,15 @@
-import { keyOf } from '../base/canonical.ts';
-import { messageOf } from '../base/errors.ts';
-import type { Work } from '../core/context.ts';
-import { toApproval } from '../core/model/record.ts';
-import { approversOf } from '../core/steps/eligibility.ts';
-import { maskSecrets } from '../text/mask.ts';
-import { type Destination, PlatformError } from './adapter.ts';
-import { awayTest } from './attendance.ts';
-import type { Bot } from './bot.ts';
-import { buttonData } from './buttons.ts';
+import { keyOf } from '../../base/canonical.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { Work } from '../../core/context.ts';
+import { toApproval } from '../../core/model/record.ts';
+import { approversOf } from '../../core/steps/eligibility.ts';
+import { maskSecrets } from '../../text/mask.ts';
+import { type Destination, PlatformError } from '../adapter.ts';
+import type { Bot } from '../bot.ts';
+import { buttonData } from '../buttons.ts';
+import { awayTest } from '../presence.ts';
+import type { Shared } from '../shared.ts';
+import type { Views } from '../views/types.ts';
 import {
   type Card,
   type CardItem,
@@ -18,10 +20,8 @@ import {
   stampOf,
   updateCard,
 } from './cards.ts';
-import { countAsReceived } from './dealing.ts';
+import { countAsReceived } from './enqueue.ts';
 import { recordFailure } from './failures.ts';
-import type { Shared } from './shared.ts';
-import type { Views } from './views/types.ts';
 
 const TROUBLES: Record<Step['call'], string> = {
   send: 'A card could not be delivered',

@@ -1,5 +1,5 @@
-import type { Clock } from '../base/clock.ts';
-import type { Pace } from './adapter.ts';
+import type { Clock } from '../../base/clock.ts';
+import type { Pace } from '../adapter.ts';
 
 const TIDY_ABOVE = 10_000;
 

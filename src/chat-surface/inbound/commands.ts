@@ -1,16 +1,16 @@
-import type { Identity } from '../base/types.ts';
-import { toApproval } from '../core/model/record.ts';
-import { setPaused } from '../core/operations/pause.ts';
-import { listGrants } from '../core/steps/grants.ts';
-import type { Command, Message } from './adapter.ts';
-import { comeBack, goAway } from './attendance.ts';
-import type { Bot } from './bot.ts';
-import type { CardItem } from './cards.ts';
+import type { Identity } from '../../base/types.ts';
+import { toApproval } from '../../core/model/record.ts';
+import { setPaused } from '../../core/operations/pause.ts';
+import { listGrants } from '../../core/steps/grants.ts';
+import type { Command, Message } from '../adapter.ts';
+import type { Bot } from '../bot.ts';
+import type { CardItem } from '../outbox/cards.ts';
+import { comeBack, goAway } from '../presence.ts';
+import { identityOf } from '../routing.ts';
+import { type Shared, SURFACE } from '../shared.ts';
+import type { Notice } from '../views/types.ts';
 import { sendGrantList } from './grant-list.ts';
 import { recentlySettled, repostOpen } from './listings.ts';
-import { identityOf } from './seating.ts';
-import { type Shared, SURFACE } from './shared.ts';
-import type { Notice } from './views/types.ts';
 
 export interface Reply {
   answer: Message | Notice;

@@ -1,17 +1,17 @@
-import { messageOf } from '../base/errors.ts';
-import { maskSecrets } from '../text/mask.ts';
-import type { Act, AdapterEvents, Command, Note, Tap } from './adapter.ts';
-import { pushMissed, recordActivity } from './attendance.ts';
-import type { Bot } from './bot.ts';
-import { parseButton } from './buttons.ts';
-import type { CardItem } from './cards.ts';
+import { messageOf } from '../../base/errors.ts';
+import { maskSecrets } from '../../text/mask.ts';
+import type { Act, AdapterEvents, Command, Note, Tap } from '../adapter.ts';
+import type { Bot } from '../bot.ts';
+import { parseButton } from '../buttons.ts';
+import type { CardItem } from '../outbox/cards.ts';
+import { pushMissed, recordActivity } from '../presence.ts';
+import { seatsOf } from '../routing.ts';
+import type { Shared } from '../shared.ts';
+import { sentence } from '../views/lists.ts';
+import type { Notice } from '../views/types.ts';
 import { type Reply, runCommand } from './commands.ts';
 import { REVOKE, redrawGrantList, revoke } from './grant-list.ts';
-import { seatsOf } from './seating.ts';
-import type { Shared } from './shared.ts';
 import { type Decided, decide, promptedFor, promptForNote, takeNote } from './taps.ts';
-import { sentence } from './views/lists.ts';
-import type { Notice } from './views/types.ts';
 
 /** Well inside the three seconds that Slack and Discord allow. */
 const DEFER_AFTER_MS = 1500;

@@ -1,13 +1,13 @@
-import type { Work } from '../core/context.ts';
-import { type ApprovalRecord, isPending } from '../core/model/record.ts';
-import type { Seat } from '../core/model/seats.ts';
-import type { Tx } from '../core/model/store-port.ts';
-import { hasReceived, presentAudience, push } from '../core/steps/audience.ts';
-import { approversOf } from '../core/steps/eligibility.ts';
-import { edit } from '../core/steps/lifecycle.ts';
+import type { Work } from '../../core/context.ts';
+import { type ApprovalRecord, isPending } from '../../core/model/record.ts';
+import type { Seat } from '../../core/model/seats.ts';
+import type { Tx } from '../../core/model/store-port.ts';
+import { hasReceived, presentAudience, push } from '../../core/steps/audience.ts';
+import { approversOf } from '../../core/steps/eligibility.ts';
+import { edit } from '../../core/steps/lifecycle.ts';
+import { botsFor, type Route, routeKey, routeOf } from '../routing.ts';
+import { type Shared, SURFACE } from '../shared.ts';
 import { type Card, type CardItem, nextReminder } from './cards.ts';
-import { botsFor, type Route, routeKey, routeOf } from './seating.ts';
-import { type Shared, SURFACE } from './shared.ts';
 
 const MAX_MENTIONS = 20;
 
