@@ -7,8 +7,8 @@ import type {
   Facts,
   Identity,
   JsonObject,
-  Occasion,
   Origin,
+  Provenance,
   RunResult,
   Source,
   State,
@@ -17,7 +17,7 @@ import type {
 export type { CallOutcome, Chat, Display, Estimate, Identity, JsonObject, Origin, RunResult, Source, State };
 
 /** The body of `POST /v1/approvals`. */
-export interface AskRequest extends Occasion {
+export interface AskRequest extends Provenance {
   tool: string;
   args: JsonObject;
   display?: Display;

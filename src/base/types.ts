@@ -174,7 +174,7 @@ export interface Grant {
 }
 
 /** Why a call is made, and where it comes from. */
-export interface Occasion {
+export interface Provenance {
   reason?: string;
   sessionId?: string;
   title?: string;

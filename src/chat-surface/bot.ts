@@ -1,13 +1,13 @@
 import { Alarm } from '../base/alarm.ts';
 import { CountersignError, messageOf } from '../base/errors.ts';
 import { type Context, transact } from '../core/context.ts';
-import type { Lock, Shelf } from '../core/model/store-port.ts';
+import type { Collection, Lock } from '../core/model/store-port.ts';
 import { maskSecrets } from '../text/mask.ts';
 import { type Account, type Adapter, type Health, PlatformError } from './adapter.ts';
 import { Pacer } from './outbox/pacer.ts';
 
 /** The account that each configured bot last had, so that a start while its platform is down still routes to it. */
-const LAST_ACCOUNTS: Shelf<Account> = { name: 'bot-account' };
+const LAST_ACCOUNTS: Collection<Account> = { name: 'bot-account' };
 
 const CHECK_EVERY_MS = 2000;
 const SHORTEST_PAUSE_MS = 500;
@@ -60,10 +60,10 @@ export class Bot {
   #failures = 0;
   #quietUntil = 0;
 
-  constructor(context: Context, adapter: Adapter, place: number) {
+  constructor(context: Context, adapter: Adapter, ordinal: number) {
     this.#context = context;
     this.adapter = adapter;
-    this.placeholder = `#${place + 1}`;
+    this.placeholder = `#${ordinal + 1}`;
     this.pacer = new Pacer(context.clock);
   }
 

@@ -1,39 +1,39 @@
 import type { Chat } from '../base/types.ts';
 import { type Context, transact } from '../core/context.ts';
 import { EVERYWHERE } from '../core/model/seats.ts';
-import type { Reader, Shelf } from '../core/model/store-port.ts';
+import type { Collection, Reader } from '../core/model/store-port.ts';
 import { findCards } from '../core/steps/presence.ts';
 import type { Card } from './outbox/cards.ts';
 
-interface Move {
+interface MovedChat {
   platform: string;
   from: string;
   to: string;
 }
 
-const MOVES: Shelf<Move> = { name: 'moved-chat' };
+const MOVED_CHATS: Collection<MovedChat> = { name: 'moved-chat' };
 
 /** Chats that have a new id. A replica that has not heard of one learns it from a tap, or a send that fails. */
-export class Moves {
+export class MovedChats {
   readonly #context: Context;
-  #moves: readonly Move[] = [];
+  #movedChats: readonly MovedChat[] = [];
 
   constructor(context: Context) {
     this.#context = context;
   }
 
   async load(reader: Reader = this.#context.store): Promise<void> {
-    this.#moves = await reader.documents(MOVES);
+    this.#movedChats = await reader.documents(MOVED_CHATS);
   }
 
   currentId(platform: string, chatId: string): string {
-    return this.#moves.find((move) => move.platform === platform && move.from === chatId)?.to ?? chatId;
+    return this.#movedChats.find((moved) => moved.platform === platform && moved.from === chatId)?.to ?? chatId;
   }
 
   /** The chat, and the chat as it was known before. */
   aliases(chat: Chat): Chat[] {
-    const earlier = this.#moves.filter((move) => move.platform === chat.platform && move.to === chat.chatId);
-    return [chat, ...earlier.map((move) => ({ ...chat, chatId: move.from }))];
+    const earlier = this.#movedChats.filter((moved) => moved.platform === chat.platform && moved.to === chat.chatId);
+    return [chat, ...earlier.map((moved) => ({ ...chat, chatId: moved.from }))];
   }
 
   /** Sends the open cards again, since messages do not move with their chat. */
@@ -47,8 +47,8 @@ export class Moves {
       ({ ask: { ownerOnly, shown } }) => !ownerOnly && shown.chat?.platform === platform && shown.chat.chatId === from,
     );
     const isNew = await transact(this.#context, async ({ tx, now }) => {
-      if ((await tx.document(MOVES, key))?.to === to) return false;
-      tx.put(MOVES, key, { platform, from, to });
+      if ((await tx.document(MOVED_CHATS, key))?.to === to) return false;
+      tx.put(MOVED_CHATS, key, { platform, from, to });
       for (const id of open) {
         if ((await tx.approval(id))?.status.settlement) continue;
         for (const item of await tx.outboxOf<Card>(id)) {

@@ -3,7 +3,7 @@ import type { Identity } from '../base/types.ts';
 import { type Context, transact, type Work } from '../core/context.ts';
 import { type ApprovalRecord, isPending, type Push } from '../core/model/record.ts';
 import { EVERYWHERE, placeOf, SEATS, type Seat } from '../core/model/seats.ts';
-import type { Reader, Shelf, Tx } from '../core/model/store-port.ts';
+import type { Collection, Reader, Tx } from '../core/model/store-port.ts';
 import { hasReceived, presentAudience, push, unreceive } from '../core/steps/audience.ts';
 import { approversOf } from '../core/steps/eligibility.ts';
 import { editAll } from '../core/steps/lifecycle.ts';
@@ -13,7 +13,7 @@ import { directSeat, routeOf, windowSeat } from './routing.ts';
 import { type Shared, SURFACE } from './shared.ts';
 
 /** The identities that said `away`. It holds for all of that person's. */
-const AWAY: Shelf<Identity> = { name: 'away' };
+const AWAY: Collection<Identity> = { name: 'away' };
 
 /** A seat's presence is stored again only after this share of the period, so that a chatty group costs few writes. */
 const REFRESH_SHARE = 1 / 20;
@@ -65,7 +65,7 @@ export async function recordRequest(work: Work, { ask }: ApprovalRecord): Promis
 }
 
 /** Those who count as present without a word: owners in their DMs, and named approvers where their rule asks. */
-function standingSeats(shared: Shared, record: ApprovalRecord): Seat[] {
+function impliedSeats(shared: Shared, record: ApprovalRecord): Seat[] {
   const { chat } = record.ask.shown;
   if (!record.ask.ownerOnly)
     return chat ? namedApprovers(shared, record).map((userId) => windowSeat(chat, userId)) : [];
@@ -77,7 +77,7 @@ function standingSeats(shared: Shared, record: ApprovalRecord): Seat[] {
 
 export async function presentSeats(shared: Shared, tx: Tx, record: ApprovalRecord, reported: Seat[]): Promise<Seat[]> {
   const isAway = await awayTest(shared.context, tx);
-  const byKey = new Map([...standingSeats(shared, record), ...reported].map((seat) => [seat.key, seat]));
+  const byKey = new Map([...impliedSeats(shared, record), ...reported].map((seat) => [seat.key, seat]));
   return [...byKey.values()].filter((seat) => routeOf(shared.bots, seat) && !isAway(seat.who));
 }
 

@@ -1,7 +1,7 @@
 import type { Identity } from '../base/types.ts';
 import type { Context } from '../core/context.ts';
 import type { Bot } from './bot.ts';
-import type { Moves } from './moved-chats.ts';
+import type { MovedChats } from './moved-chats.ts';
 import type { Views } from './views/types.ts';
 
 export const SURFACE = 'chat';
@@ -18,7 +18,7 @@ export interface Host {
 export interface Shared {
   readonly context: Context;
   readonly bots: Bot[];
-  readonly moves: Moves;
+  readonly movedChats: MovedChats;
   readonly host: Host;
   /** Replaced when the language changes. */
   views: Views;

@@ -10,9 +10,9 @@ import { isVisible } from '../core/steps/draft.ts';
 import type { Adapter } from './adapter.ts';
 import { Bot, type BotStatus } from './bot.ts';
 import { Reception } from './inbound/reception.ts';
-import { Moves } from './moved-chats.ts';
+import { MovedChats } from './moved-chats.ts';
 import type { Card } from './outbox/cards.ts';
-import { deal } from './outbox/enqueue.ts';
+import { enqueue } from './outbox/enqueue.ts';
 import { reportStalled } from './outbox/failures.ts';
 import { Outbox } from './outbox/outbox.ts';
 import { sleep } from './outbox/pacer.ts';
@@ -40,10 +40,10 @@ export class ChatSurface implements StoredSurface {
   constructor(engine: Engine, { adapters, language, host }: ChatOptions) {
     const { context } = engine;
     const bots = adapters.map((adapter, index) => {
-      const place = adapters.slice(0, index).filter(({ platform }) => platform === adapter.platform).length;
-      return new Bot(context, adapter, place);
+      const ordinal = adapters.slice(0, index).filter(({ platform }) => platform === adapter.platform).length;
+      return new Bot(context, adapter, ordinal);
     });
-    this.#shared = { context, bots, host, moves: new Moves(context), views: createViews(language) };
+    this.#shared = { context, bots, host, movedChats: new MovedChats(context), views: createViews(language) };
     context.storedSurface = this;
     engine.feed.subscribe((change) => this.#hear(change));
     engine.onLook(() => this.#scan(SCAN_DELAY_MS));
@@ -51,8 +51,8 @@ export class ChatSurface implements StoredSurface {
 
   /** Reads what routing needs. From then on it takes cards, which go out after `start`. */
   async recall(): Promise<void> {
-    const { bots, moves } = this.#shared;
-    await Promise.all([moves.load(), ...bots.map((bot) => bot.recall())]);
+    const { bots, movedChats } = this.#shared;
+    await Promise.all([movedChats.load(), ...bots.map((bot) => bot.recall())]);
   }
 
   async start(): Promise<void> {
@@ -85,9 +85,9 @@ export class ChatSurface implements StoredSurface {
   }
 
   locate({ platform, chatId, threadId, selfId }: Chat): Chat {
-    const { bots, moves } = this.#shared;
+    const { bots, movedChats } = this.#shared;
     const first = bots.find((bot) => bot.platform === platform);
-    return { platform, chatId: moves.currentId(platform, chatId), threadId, selfId: selfId ?? first?.selfId };
+    return { platform, chatId: movedChats.currentId(platform, chatId), threadId, selfId: selfId ?? first?.selfId };
   }
 
   heard(tx: Tx, record: ApprovalRecord, now: number): Promise<void> {
@@ -99,7 +99,7 @@ export class ChatSurface implements StoredSurface {
   }
 
   push(tx: Tx, record: ApprovalRecord, seats: Seat[], { now, again }: { now: number; again: boolean }): Promise<void> {
-    return deal(this.#shared, { tx, now }, record, { seats, again });
+    return enqueue(this.#shared, { tx, now }, record, { seats, again });
   }
 
   #startBot(bot: Bot): Promise<void> {
@@ -112,7 +112,7 @@ export class ChatSurface implements StoredSurface {
     return bot.start({
       async listen() {
         // A chat may have moved while another replica ran this bot.
-        void shared.moves.load().catch(() => {});
+        void shared.movedChats.load().catch(() => {});
         await bot.adapter.listen(reception, { menu: shared.views.menu(), log: shared.context.log });
       },
       startSending: () => outboxes.set(bot, new Outbox(shared, bot)),

@@ -5,12 +5,12 @@ import type { Limits } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
 import { type Context, harmless } from './context.ts';
 import type { Policy } from './model/policy-port.ts';
-import { type ApprovalRecord, dueAt, isAnswerable, isOver, isPending } from './model/record.ts';
+import { type ApprovalRecord, canTellAsker, dueAt, isOver, isPending } from './model/record.ts';
 import type { AuditEntry, Store } from './model/store-port.ts';
 import type { Request } from './operations/intake.ts';
 import { cancel, type SubmitOptions, type Submitted, submit } from './operations/submit.ts';
 import { Feed } from './runtime/feed.ts';
-import { Keeper } from './runtime/maintenance.ts';
+import { Maintenance } from './runtime/maintenance.ts';
 import { Surfaces } from './runtime/surfaces.ts';
 import { Waiters, type WaitLimits } from './runtime/waiters.ts';
 import { isVisibleTo, notFound, type Visibility } from './steps/lifecycle.ts';
@@ -34,7 +34,7 @@ export class Engine {
   readonly #lookListeners: (() => void)[] = [];
   /** The unsettled requests that this process awaits, as the feed last told of them. */
   readonly #awaited = new Map<string, ApprovalRecord>();
-  #running?: { keeper: Keeper; waiters: Waiters };
+  #running?: { maintenance: Maintenance; waiters: Waiters };
 
   constructor({ onAudit, ...options }: EngineOptions) {
     this.context = {
@@ -45,7 +45,7 @@ export class Engine {
       committed: (entries, record) => {
         if (onAudit) for (const entry of entries) harmless(options.log, 'The audit sink', () => onAudit({ ...entry }));
         const due = record && dueAt(record);
-        if (due !== undefined) this.#running?.keeper.expect(due);
+        if (due !== undefined) this.#running?.maintenance.expect(due);
         this.feed.committed(entries, record);
       },
     };
@@ -59,26 +59,26 @@ export class Engine {
       if (isOver(record)) narrowers.delete(record.id);
       // The next in that session may be a request that only this process can judge.
       if (!change.local && !isPending(record) && narrowers.size > 0)
-        this.#running?.keeper.advance(record.ask.keys.session);
+        this.#running?.maintenance.advance(record.ask.keys.session);
       this.#running?.waiters.changed(record);
       this.surfaces.changed(change, record);
     });
-    options.store.onForeignWrite(() => this.#running?.keeper.look());
+    options.store.onForeignWrite(() => this.#running?.maintenance.look());
   }
 
   async start(): Promise<void> {
     const { context } = this;
     if (this.#running) return;
     const process = context.newId();
-    const keeper = new Keeper(context, this.feed, process, {
+    const maintenance = new Maintenance(context, this.feed, process, {
       onLook: () => {
         for (const listener of this.#lookListeners) listener();
       },
       onReturn: () => this.surfaces.reattach(),
     });
-    this.#running = { keeper, waiters: new Waiters(context) };
+    this.#running = { maintenance, waiters: new Waiters(context) };
     context.run = { process, startedAt: context.clock.now() };
-    await keeper.start();
+    await maintenance.start();
   }
 
   /** Cancels the requests that this process awaits. All others go on waiting in the store. */
@@ -86,7 +86,7 @@ export class Engine {
     const running = this.#running;
     if (!running || !this.context.run) return;
     this.context.run = undefined;
-    await running.keeper.stop().catch((error) => {
+    await running.maintenance.stop().catch((error) => {
       this.context.log.warn({ err: error }, 'Awaited requests could not be cancelled. The next start will do that');
     });
     await running.waiters.stop();
@@ -125,7 +125,7 @@ export class Engine {
     try {
       const read = this.#awaited.get(id) ?? (await this.context.store.approval(id));
       if (!isVisibleTo(sees, read)) throw notFound();
-      return waiters.wait(changed && !isAnswerable(read) ? changed : read, limits);
+      return waiters.wait(changed && !canTellAsker(read) ? changed : read, limits);
     } finally {
       unsubscribe();
     }

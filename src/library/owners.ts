@@ -3,18 +3,18 @@ import { sha256 } from '../base/canonical.ts';
 import { formatIdentity } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
 import { announce, type Context, transact, type Work } from '../core/context.ts';
-import type { Reader, Shelf } from '../core/model/store-port.ts';
+import type { Collection, Reader } from '../core/model/store-port.ts';
 
 /** The owners who were paired or added by command. Those in the configuration are not here. */
-const OWNERS: Shelf<Identity> = { name: 'owner' };
+const OWNERS: Collection<Identity> = { name: 'owner' };
 
 interface Code {
   digest: string;
   expiresAt: number;
 }
 
-const CODES: Shelf<Code> = { name: 'pairing-code', expiryOf: (code) => code.expiresAt };
-const GUESSES: Shelf<{ count: number; until: number }> = {
+const CODES: Collection<Code> = { name: 'pairing-code', expiryOf: (code) => code.expiresAt };
+const GUESSES: Collection<{ count: number; until: number }> = {
   name: 'pairing-guesses',
   expiryOf: (guesses) => guesses.until,
 };

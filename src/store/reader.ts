@@ -1,6 +1,14 @@
 import { STATES } from '../base/types.ts';
 import type { ApprovalRecord } from '../core/model/record.ts';
-import type { AskedQuery, AuditEntry, Head, OutboxItem, Reader, Shelf, ShownQuery } from '../core/model/store-port.ts';
+import type {
+  AskedQuery,
+  AuditEntry,
+  Collection,
+  Head,
+  OutboxItem,
+  Reader,
+  ShownQuery,
+} from '../core/model/store-port.ts';
 import type { Connection } from './database.ts';
 import { DatabaseFault } from './faults.ts';
 import type { Queries } from './queries.ts';
@@ -79,7 +87,7 @@ export class SqlReader implements Reader {
     return rows.map((row) => ({ id: row.id, dueAt: Number(row.due_at) }));
   }
 
-  async document<T>(shelf: Shelf<T>, key: string): Promise<T | undefined> {
+  async document<T>(shelf: Collection<T>, key: string): Promise<T | undefined> {
     const [row] = await this.queries.documents.one.rows(this.connection, {
       shelf: shelf.name,
       key: indexable(key),
@@ -87,7 +95,7 @@ export class SqlReader implements Reader {
     return row && JSON.parse(row.body);
   }
 
-  async documents<T>({ name: shelf }: Shelf<T>, group?: string): Promise<readonly T[]> {
+  async documents<T>({ name: shelf }: Collection<T>, group?: string): Promise<readonly T[]> {
     const { documents } = this.queries;
     const rows = await (group === undefined
       ? documents.all.rows(this.connection, { shelf })

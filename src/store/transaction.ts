@@ -1,5 +1,5 @@
 import { type ApprovalRecord, isPending, type Keys } from '../core/model/record.ts';
-import type { AuditEntry, AuditFields, Head, OutboxItem, Pressure, Shelf, Tx } from '../core/model/store-port.ts';
+import type { AuditEntry, AuditFields, Collection, Head, OutboxItem, Pressure, Tx } from '../core/model/store-port.ts';
 import { chainHash } from './audit-chain.ts';
 import type { Transaction } from './database.ts';
 import type { Memo } from './memo.ts';
@@ -90,17 +90,17 @@ export class SqlTx extends SqlReader implements Tx {
     this.#memo.replace(record, false);
   }
 
-  override document<T>(shelf: Shelf<T>, key: string): Promise<T | undefined> {
+  override document<T>(shelf: Collection<T>, key: string): Promise<T | undefined> {
     return this.#memo.fromShelf(shelf.name, `key ${key}`, () => super.document(shelf, key));
   }
 
-  override documents<T>(shelf: Shelf<T>, group?: string): Promise<readonly T[]> {
+  override documents<T>(shelf: Collection<T>, group?: string): Promise<readonly T[]> {
     return this.#memo.fromShelf(shelf.name, group === undefined ? 'all' : `group ${group}`, () =>
       super.documents(shelf, group),
     );
   }
 
-  put<T>(shelf: Shelf<T>, key: string, document: T): void {
+  put<T>(shelf: Collection<T>, key: string, document: T): void {
     this.#run(this.queries.documents.put, {
       shelf: shelf.name,
       key: indexable(key),
@@ -111,7 +111,7 @@ export class SqlTx extends SqlReader implements Tx {
     this.#memo.forgetShelf(shelf.name);
   }
 
-  remove<T>(shelf: Shelf<T>, key: string): void {
+  remove<T>(shelf: Collection<T>, key: string): void {
     this.#run(this.queries.documents.remove, { shelf: shelf.name, key: indexable(key) });
     this.#memo.forgetShelf(shelf.name);
   }

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import type { Shelf } from '../../src/core/model/store-port.ts';
+import type { Collection } from '../../src/core/model/store-port.ts';
 import { onEachDatabase, open } from './databases.ts';
 import { change, insert, KEYS, record, seqs, settled } from './records.ts';
 
-const NOTES: Shelf<{ group: string; until?: number }> = {
+const NOTES: Collection<{ group: string; until?: number }> = {
   name: 'note',
   groupOf: (note) => note.group,
   expiryOf: (note) => note.until,

@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
-import type { Shelf, Store } from '../../src/core/model/store-port.ts';
+import type { Collection, Store } from '../../src/core/model/store-port.ts';
 import { verifyChain } from '../../src/store/audit-chain.ts';
 import { SERVER_PATIENCE_MS } from '../../src/store/postgres-session.ts';
 import { onEachDatabase, onPostgres, open } from './databases.ts';
 import { change, insert, record, settled } from './records.ts';
 
-const COUNTS: Shelf<number> = { name: 'count' };
+const COUNTS: Collection<number> = { name: 'count' };
 
 function increment(store: Store, after = () => {}) {
   return store.write(async (tx) => {

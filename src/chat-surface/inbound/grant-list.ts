@@ -1,7 +1,7 @@
 import { keyOf } from '../../base/canonical.ts';
 import type { Grant } from '../../base/types.ts';
 import { type Context, transact } from '../../core/context.ts';
-import type { Shelf } from '../../core/model/store-port.ts';
+import type { Collection } from '../../core/model/store-port.ts';
 import { listGrants, revokeGrant } from '../../core/steps/grants.ts';
 import { type Destination, type Message, PlatformError, type Posted, type Tap } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
@@ -18,7 +18,7 @@ const PAUSE_MS = 500;
 const LONGEST_PAUSE_MS = 5000;
 
 /** Which grants each message lists, so that it can be redrawn without the one that was revoked. */
-const LISTS: Shelf<{ buttons: string[]; at: number }> = {
+const LISTS: Collection<{ buttons: string[]; at: number }> = {
   name: 'grant-list',
   expiryOf: (list) => list.at + 30 * 86_400_000,
 };

@@ -81,7 +81,7 @@ export class Reception implements AdapterEvents {
   activity = (act: Act): Promise<void> => this.#logged('Storing activity', this.#record(act));
 
   moved = async (from: string, to: string): Promise<void> => {
-    await this.#logged('Following a chat', this.#shared.moves.follow(this.#bot.platform, from, to));
+    await this.#logged('Following a chat', this.#shared.movedChats.follow(this.#bot.platform, from, to));
     this.#dispatcher.scan();
   };
 

@@ -2,7 +2,7 @@ import { sameIdentity } from '../../base/identity.ts';
 import type { Identity } from '../../base/types.ts';
 import { transact, type Work } from '../../core/context.ts';
 import type { Seat } from '../../core/model/seats.ts';
-import type { Shelf } from '../../core/model/store-port.ts';
+import type { Collection } from '../../core/model/store-port.ts';
 import { type AnswerResult, addNote, respond } from '../../core/steps/answers.ts';
 import { configurationAllows } from '../../core/steps/eligibility.ts';
 import type { Address, Note, Tap } from '../adapter.ts';
@@ -21,7 +21,7 @@ interface Prompt {
 }
 
 // Long after the asker has moved on, so that a late note is told so and not met with silence.
-const PROMPTS: Shelf<Prompt> = { name: 'note-prompt', expiryOf: (prompt) => prompt.at + 7 * 86_400_000 };
+const PROMPTS: Collection<Prompt> = { name: 'note-prompt', expiryOf: (prompt) => prompt.at + 7 * 86_400_000 };
 
 export interface Decided {
   notice: Notice;
@@ -77,7 +77,7 @@ export function decide(
   { action, token }: { action: CardAction; token: string },
 ): Promise<Decided> {
   return transact<Decided>(shared.context, async (work) => {
-    await shared.moves.load(work.tx);
+    await shared.movedChats.load(work.tx);
     const job = await loadJob(work.tx, token);
     const seat = job && seatAt(shared, bot, job, tap);
     if (!job || !seat) return { notice: 'not-found' };

@@ -37,7 +37,7 @@ export interface Job {
   record: ApprovalRecord;
 }
 
-export type Step = { call: 'send' | 'remind' } | { call: 'edit'; copy: Copy };
+export type Delivery = { call: 'send' | 'remind' } | { call: 'edit'; copy: Copy };
 
 const PAGE = 500;
 
@@ -56,7 +56,7 @@ export function nextReminder(card: Pick<Card, 'original'>, { ask }: ApprovalReco
 }
 
 /** The next call that would make the card true. A card that ended before it was sent is never sent. */
-export function nextStep(card: Card, record: ApprovalRecord, now: number): Step | undefined {
+export function nextDelivery(card: Card, record: ApprovalRecord, now: number): Delivery | undefined {
   const open = isPending(record);
   if (card.copies.length === 0) return open && !card.failed ? { call: 'send' } : undefined;
   const copy = card.copies.find(({ shows }) => shows !== stampOf(record));
@@ -96,7 +96,7 @@ export async function updateCard(
   if (!job) return undefined;
   const body = { ...job.item.body, ...change(job.item.body) };
   const later = isPending(job.record) && body.copies.length > 0 ? body.remindAt : undefined;
-  const item = { ...job.item, body, dueAt: nextStep(body, job.record, work.now) ? notBefore : later };
+  const item = { ...job.item, body, dueAt: nextDelivery(body, job.record, work.now) ? notBefore : later };
   work.tx.putOutbox(item);
   return item;
 }

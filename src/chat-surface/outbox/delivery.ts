@@ -13,24 +13,24 @@ import type { Views } from '../views/types.ts';
 import {
   type Card,
   type CardItem,
+  type Delivery,
   isSamePost,
   type Job,
   nextReminder,
-  type Step,
   stampOf,
   updateCard,
 } from './cards.ts';
 import { countAsReceived } from './enqueue.ts';
 import { recordFailure } from './failures.ts';
 
-const TROUBLES: Record<Step['call'], string> = {
+const TROUBLES: Record<Delivery['call'], string> = {
   send: 'A card could not be delivered',
   edit: 'A card could not be updated',
   remind: 'A reminder could not be delivered',
 };
 
-export function destinationOf({ moves }: Shared, bot: Bot, { to }: Card): Destination {
-  return 'userId' in to ? to : { ...to, chatId: moves.currentId(bot.platform, to.chatId) };
+export function destinationOf({ movedChats }: Shared, bot: Bot, { to }: Card): Destination {
+  return 'userId' in to ? to : { ...to, chatId: movedChats.currentId(bot.platform, to.chatId) };
 }
 
 function compose(
@@ -62,20 +62,20 @@ async function awaitedUsers({ context }: Shared, { platform }: Bot, { item, reco
 }
 
 /** Makes one call to the platform. Resolves to what it changes in the stored card, which may have moved on by then. */
-async function call(shared: Shared, bot: Bot, job: Job, step: Step): Promise<(card: Card) => Partial<Card>> {
+async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Promise<(card: Card) => Partial<Card>> {
   const { adapter } = bot;
   const { record } = job;
   const { id, body } = job.item;
   const to = destinationOf(shared, bot, body);
   const remindAt = nextReminder(body, record, shared.context.clock.now());
-  if (step.call === 'edit') {
-    const { posted } = step.copy;
+  if (delivery.call === 'edit') {
+    const { posted } = delivery.copy;
     await adapter.edit(posted, compose(shared, bot, job, false).message);
     return ({ copies }) => ({
       copies: copies.map((copy) => (isSamePost(copy.posted, posted) ? { posted, shows: stampOf(record) } : copy)),
     });
   }
-  if (step.call === 'remind') {
+  if (delivery.call === 'remind') {
     const users = await awaitedUsers(shared, bot, job);
     if (users.length > 0) {
       await adapter.send(to, shared.views.reminder(toApproval(record), users, adapter), keyOf(id, body.remindAt));
@@ -105,18 +105,18 @@ export interface Attempt {
   pauseMs?: number;
 }
 
-/** Takes one step for a card. */
-export async function attempt(shared: Shared, bot: Bot, job: Job, step: Step): Promise<Attempt> {
-  const { context, moves } = shared;
+/** Makes one delivery for a card. */
+export async function attempt(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Promise<Attempt> {
+  const { context, movedChats } = shared;
   const { id, approvalId, body } = job.item;
   const to = destinationOf(shared, bot, body);
   const startedAt = context.clock.now();
   try {
-    const change = await call(shared, bot, job, step);
+    const change = await call(shared, bot, job, delivery);
     return {
       async record(work) {
         const item = await updateCard(work, id, (card) => ({ ...change(card), failures: 0, failingSince: undefined }));
-        if (step.call !== 'send' || !item?.body.copies.length) return item;
+        if (delivery.call !== 'send' || !item?.body.copies.length) return item;
         work.tx.afterCommit(() => context.log.debug({ approvalId, bot: bot.key, to }, 'A card was delivered'));
         if ((await work.tx.approval(approvalId))?.status.undelivered === undefined) return item;
         await countAsReceived(shared, work, item);
@@ -126,12 +126,12 @@ export async function attempt(shared: Shared, bot: Bot, job: Job, step: Step): P
   } catch (thrown) {
     const error =
       thrown instanceof PlatformError ? thrown : new PlatformError('lasting', maskSecrets(messageOf(thrown)));
-    if (error.movedTo && step.call !== 'edit' && 'chatId' in to && to.chatId !== error.movedTo) {
-      await moves.follow(bot.platform, to.chatId, error.movedTo);
+    if (error.movedTo && delivery.call !== 'edit' && 'chatId' in to && to.chatId !== error.movedTo) {
+      await movedChats.follow(bot.platform, to.chatId, error.movedTo);
       return { record: (work) => updateCard(work, id) };
     }
-    const fields = { approvalId, bot: bot.key, to, call: step.call, kind: error.kind, failures: body.failures + 1 };
-    context.log.warn(fields, `${TROUBLES[step.call]}: ${maskSecrets(error.message)}`);
-    return { record: (work) => recordFailure(work, { job, step, error, startedAt }), pauseMs: error.retryAfterMs };
+    const fields = { approvalId, bot: bot.key, to, call: delivery.call, kind: error.kind, failures: body.failures + 1 };
+    context.log.warn(fields, `${TROUBLES[delivery.call]}: ${maskSecrets(error.message)}`);
+    return { record: (work) => recordFailure(work, { job, delivery, error, startedAt }), pauseMs: error.retryAfterMs };
   }
 }

@@ -69,16 +69,16 @@ function addSeats(tx: Tx, item: CardItem, seats: Seat[], now: number): void {
 }
 
 /** A chat gets one card, however many seats it has and however often they come back. */
-export async function deal(
+export async function enqueue(
   shared: Shared,
   step: Step,
   record: ApprovalRecord,
   { seats, again }: { seats: Seat[]; again: boolean },
 ): Promise<void> {
   const earlier = again ? await step.tx.outboxOf<Card>(record.id) : [];
-  const standing = earlier.filter(({ body }) => !body.failed || body.copies.length > 0);
+  const usable = earlier.filter(({ body }) => !body.failed || body.copies.length > 0);
   for (const [key, chat] of seatsByChat(shared, seats)) {
-    const here = standing.filter((item) => routeKeyOf(shared, item) === key);
+    const here = usable.filter((item) => routeKeyOf(shared, item) === key);
     const card = here.find(({ body }) => body.copies.length > 0) ?? here[0];
     if (card) addSeats(step.tx, card, chat.seats, step.now);
     else addCard(shared, step, record, chat.route, chat.seats);

@@ -6,13 +6,13 @@ import { lockAccount } from '../bot.ts';
 import {
   type Card,
   type CardItem,
+  type Delivery,
   dueCards,
   isSamePost,
   type Job,
   loadJob,
+  nextDelivery,
   nextReminder,
-  nextStep,
-  type Step,
   updateCard,
 } from './cards.ts';
 
@@ -25,26 +25,30 @@ const MAX_UNKNOWN_SENDS = 12;
 
 export interface Failure {
   job: Job;
-  step: Step;
+  delivery: Delivery;
   error: PlatformError;
   startedAt: number;
 }
 
-function changeAfter({ job, step, error }: Failure, card: Card, now: number): Partial<Card> {
+function changeAfter({ job, delivery, error }: Failure, card: Card, now: number): Partial<Card> {
   const { kind } = error;
   const giveUp =
     kind === 'lasting' || kind === 'credentials' || (kind === 'unknown' && card.failures >= MAX_UNKNOWN_SENDS);
   const afresh = { failures: 0, failingSince: undefined };
-  if (step.call === 'send') return { failed: giveUp };
-  if (step.call !== 'edit') return giveUp ? { ...afresh, remindAt: nextReminder(card, job.record, now) } : {};
+  if (delivery.call === 'send') return { failed: giveUp };
+  if (delivery.call !== 'edit') return giveUp ? { ...afresh, remindAt: nextReminder(card, job.record, now) } : {};
   if (kind !== 'lasting') return {};
   // The message is gone or frozen. The card is not sent again unasked, and taps on it are still judged.
-  return { ...afresh, failed: true, copies: card.copies.filter((copy) => !isSamePost(copy.posted, step.copy.posted)) };
+  return {
+    ...afresh,
+    failed: true,
+    copies: card.copies.filter((copy) => !isSamePost(copy.posted, delivery.copy.posted)),
+  };
 }
 
 /** Stores when a call is tried again, if ever, and tells the core of a card that is not getting through. */
 export async function recordFailure(work: Work, failure: Failure): Promise<CardItem | undefined> {
-  const { job, step, error, startedAt } = failure;
+  const { job, delivery, error, startedAt } = failure;
   const { id, approvalId, body } = job.item;
   const { retryAfterMs } = error;
   const retryAt = work.now + (retryAfterMs ?? Math.min(FIRST_PAUSE_MS * 2 ** body.failures, LONGEST_PAUSE_MS));
@@ -60,7 +64,7 @@ export async function recordFailure(work: Work, failure: Failure): Promise<CardI
     ...changeAfter(failure, { ...card, ...count }, work.now),
   });
   const item = await updateCard(work, id, change, retryAt);
-  if (step.call === 'send' && item?.body.copies.length === 0 && (item.body.failed || hopeless)) {
+  if (delivery.call === 'send' && item?.body.copies.length === 0 && (item.body.failed || hopeless)) {
     await reportUndelivered(work, approvalId, item.body.seats, error.message);
   }
   return item;
@@ -78,7 +82,7 @@ export async function reportStalled(context: Context, account: string, problem: 
   for await (const item of dueCards(store, account, 0, now)) {
     const job = item.body.copies.length === 0 ? await loadJob(store, item.id) : undefined;
     if (!job) continue;
-    const wanted = nextStep(item.body, job.record, now) !== undefined;
+    const wanted = nextDelivery(item.body, job.record, now) !== undefined;
     const overdue = now - (item.dueAt ?? now) >= PATIENCE_MS;
     if (!wanted || (overdue && item.body.seats.some((seat) => hasReceived(job.record, seat)))) stale.push(item);
     waiting ||= wanted;

@@ -5,7 +5,7 @@ import { transact } from '../../core/context.ts';
 import type { Bot } from '../bot.ts';
 import { destinationKey } from '../routing.ts';
 import type { Shared } from '../shared.ts';
-import { type CardItem, dueCards, loadJob, nextStep, type Step, updateCard } from './cards.ts';
+import { type CardItem, type Delivery, dueCards, loadJob, nextDelivery, updateCard } from './cards.ts';
 import { type Attempt, attempt, destinationOf } from './delivery.ts';
 import { sleep } from './pacer.ts';
 
@@ -14,7 +14,7 @@ const OVERLAP_MS = 10_000;
 const RETRY_MS = 1000;
 const DRAIN_MS = 2500;
 
-interface Place {
+interface Slot {
   lane: Set<string>;
   started: boolean;
   /** It became due again since it was last read. */
@@ -30,7 +30,7 @@ export class Outbox {
   readonly #bot: Bot;
   readonly #lanes = new Map<string, Set<string>>();
   readonly #running = new Set<Promise<void>>();
-  readonly #queued = new Map<string, Place>();
+  readonly #queued = new Map<string, Slot>();
   readonly #scan: Alarm;
   readonly #stopSends = new AbortController();
   readonly #stopEdits = new AbortController();
@@ -51,15 +51,15 @@ export class Outbox {
 
   offer({ id, dueAt, body, account }: CardItem): void {
     if (dueAt === undefined || !this.#bot.keys.includes(account)) return;
-    const place = this.#queued.get(id);
+    const slot = this.#queued.get(id);
     if (dueAt > this.#shared.context.clock.now()) this.#scan.ringAt(dueAt);
-    else if (place?.started) place.again = true;
+    else if (slot?.started) slot.again = true;
     else {
       const isEdit = body.copies.length > 0 && dueAt !== body.remindAt;
       const key = `${isEdit} ${destinationKey(body.to)}`;
       const lane = this.#lanes.get(key) ?? new Set();
       // A card that waits to be sent or to remind may come to need an edit.
-      if (place?.lane !== lane) place?.lane.delete(id);
+      if (slot?.lane !== lane) slot?.lane.delete(id);
       this.#queued.set(id, { lane: lane.add(id), started: false, again: false });
       if (!this.#lanes.has(key)) this.#open(key, lane, (isEdit ? this.#stopEdits : this.#stopSends).signal);
     }
@@ -101,12 +101,12 @@ export class Outbox {
 
   async #runLane(key: string, lane: Set<string>, signal: AbortSignal): Promise<void> {
     for (const id of lane) {
-      const place: Place = { lane, started: true, again: false };
-      this.#queued.set(id, place);
-      const item = await this.#workOn(id, place, signal).catch((error) => this.#sitOut(error, signal));
+      const slot: Slot = { lane, started: true, again: false };
+      this.#queued.set(id, slot);
+      const item = await this.#workOn(id, slot, signal).catch((error) => this.#sitOut(error, signal));
       lane.delete(id);
       this.#queued.delete(id);
-      if (item) this.offer(place.again ? { ...item, dueAt: 0 } : item);
+      if (item) this.offer(slot.again ? { ...item, dueAt: 0 } : item);
       else {
         // It may still be due, and too old for the usual scan.
         this.#scannedTo = 0;
@@ -116,28 +116,28 @@ export class Outbox {
     this.#lanes.delete(key);
   }
 
-  /** Takes a card's steps for as long as they belong in this lane. Resolves to the card as it was last seen. */
-  async #workOn(id: string, place: Place, signal: AbortSignal): Promise<CardItem | undefined> {
+  /** Makes a card's deliveries for as long as they belong in this lane. Resolves to the card as it was last seen. */
+  async #workOn(id: string, slot: Slot, signal: AbortSignal): Promise<CardItem | undefined> {
     const { context } = this.#shared;
     const { adapter, pacer } = this.#bot;
-    let paced: Step['call'] | undefined;
+    let paced: Delivery['call'] | undefined;
     while (!signal.aborted && this.#bot.maySend) {
-      place.again = false;
+      slot.again = false;
       const job = await loadJob(context.store, id);
       if (!job || (job.item.dueAt ?? Infinity) > context.clock.now()) return job?.item;
-      const step = nextStep(job.item.body, job.record, context.clock.now());
-      if (!step) return transact(context, (work) => updateCard(work, id));
-      if (paced !== step.call) {
-        paced = step.call;
+      const delivery = nextDelivery(job.item.body, job.record, context.clock.now());
+      if (!delivery) return transact(context, (work) => updateCard(work, id));
+      if (paced !== delivery.call) {
+        paced = delivery.call;
         const to = destinationOf(this.#shared, this.#bot, job.item.body);
         // After a wait the approval may have ended.
-        if (await pacer.take(adapter.pace(step.call === 'edit' ? 'edit' : 'send', to), signal)) continue;
+        if (await pacer.take(adapter.pace(delivery.call === 'edit' ? 'edit' : 'send', to), signal)) continue;
       }
-      const { record, pauseMs } = await attempt(this.#shared, this.#bot, job, step);
+      const { record, pauseMs } = await attempt(this.#shared, this.#bot, job, delivery);
       const item = await this.#persist(record);
       if (pauseMs) await sleep(context.clock, pauseMs, signal);
       // A card follows its files at once, so that no other card comes between.
-      if (step.call !== 'send' || item?.body.copies.length !== 0) return item;
+      if (delivery.call !== 'send' || item?.body.copies.length !== 0) return item;
       paced = undefined;
     }
     return undefined;

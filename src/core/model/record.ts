@@ -125,7 +125,7 @@ export function isOver({ status }: ApprovalRecord): boolean {
 }
 
 /** Whether its asker can be told how it ended. */
-export function isAnswerable(record: ApprovalRecord): boolean {
+export function canTellAsker(record: ApprovalRecord): boolean {
   return !isPending(record) && record.status.noteUntil === undefined;
 }
 

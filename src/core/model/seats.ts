@@ -1,7 +1,7 @@
 import { keyOf } from '../../base/canonical.ts';
 import type { Chat, Identity } from '../../base/types.ts';
 import type { ApprovalRecord } from './record.ts';
-import type { Shelf, Tx } from './store-port.ts';
+import type { Collection, Tx } from './store-port.ts';
 
 /**
  * What an attendance covers. `window`: what a chat raises or, for requests from no chat, a root session.
@@ -44,7 +44,7 @@ export function placeOf({ scope }: Pick<Seat, 'scope'>): string {
 // An open card keeps a seat present after its report has lapsed. A busy chat's speakers must not pile up for that.
 const KEEP_LAPSED_MS = 3_600_000;
 
-export const SEATS: Shelf<ReportedSeat> = {
+export const SEATS: Collection<ReportedSeat> = {
   name: 'seat',
   groupOf: placeOf,
   expiryOf: (seat) => (seat.process ? undefined : seat.presentUntil + KEEP_LAPSED_MS),

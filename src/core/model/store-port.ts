@@ -50,7 +50,7 @@ export interface AuditEntry extends AuditFields {
 }
 
 /** A kind of small JSON document, such as grants or seats. */
-export interface Shelf<T> {
+export interface Collection<T> {
   name: string;
   /** Documents are listed by this. */
   groupOf?(document: T): string;
@@ -100,9 +100,9 @@ export interface Reader {
   live(filter: { turn: string } | { process: string } | 'all'): Promise<string[]>;
   /** Soonest first. */
   soonestDue(limit: number): Promise<{ id: string; dueAt: number }[]>;
-  document<T>(shelf: Shelf<T>, key: string): Promise<T | undefined>;
-  /** The whole shelf, without a group. */
-  documents<T>(shelf: Shelf<T>, group?: string): Promise<readonly T[]>;
+  document<T>(collection: Collection<T>, key: string): Promise<T | undefined>;
+  /** The whole collection, without a group. */
+  documents<T>(collection: Collection<T>, group?: string): Promise<readonly T[]>;
   outboxItem<Body>(id: string): Promise<OutboxItem<Body> | undefined>;
   outboxOf<Body>(approvalId: string): Promise<OutboxItem<Body>[]>;
   /** The items that became due after `after`, soonest first. */
@@ -149,8 +149,8 @@ export interface Tx extends Reader {
   update(record: ApprovalRecord, previous: ApprovalRecord): void;
   /** The one way to change an ask. */
   redact(record: ApprovalRecord): void;
-  put<T>(shelf: Shelf<T>, key: string, document: T): void;
-  remove<T>(shelf: Shelf<T>, key: string): void;
+  put<T>(collection: Collection<T>, key: string, document: T): void;
+  remove<T>(collection: Collection<T>, key: string): void;
   sweepDocuments(now: number): void;
   putOutbox(item: OutboxItem): void;
   wakeOutbox(approvalId: string, now: number): void;

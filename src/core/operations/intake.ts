@@ -2,7 +2,7 @@ import { canonicalJson, isPlainObject, keyOf, sha256 } from '../../base/canonica
 import { CountersignError } from '../../base/errors.ts';
 import { formatIdentity } from '../../base/identity.ts';
 import { MAX_BODY_BYTES } from '../../base/limits.ts';
-import type { Call, Chat, Coverage, Occasion, Origin, Scope } from '../../base/types.ts';
+import type { Call, Chat, Coverage, Origin, Provenance, Scope } from '../../base/types.ts';
 import { factsOf } from '../../text/facts.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import type { CanAnswer, Context } from '../context.ts';
@@ -14,7 +14,7 @@ import { canAnswer } from '../steps/eligibility.ts';
 import { refuseSecretNames } from './secret-names.ts';
 
 /** A request as it reaches the core, through any door. */
-export interface Request extends Occasion {
+export interface Request extends Provenance {
   call: Call;
   maxWaitMs?: number;
   attached?: boolean;

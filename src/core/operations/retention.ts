@@ -1,9 +1,9 @@
 import { type Context, transact } from '../context.ts';
 import { type ApprovalRecord, dueAt } from '../model/record.ts';
-import type { Shelf } from '../model/store-port.ts';
+import type { Collection } from '../model/store-port.ts';
 
 /** Every approval up to this `seq` has been blanked. */
-const BLANKED: Shelf<number> = { name: 'blanked' };
+const BLANKED: Collection<number> = { name: 'blanked' };
 const PAGE = 200;
 
 function blanked(record: ApprovalRecord): ApprovalRecord {

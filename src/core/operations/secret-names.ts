@@ -1,10 +1,10 @@
 import { isAbsolute } from 'node:path';
 import { CountersignError } from '../../base/errors.ts';
-import type { Call, Occasion } from '../../base/types.ts';
+import type { Call, Provenance } from '../../base/types.ts';
 import { maskSecrets } from '../../text/mask.ts';
 
 /** Refuses a secret in the names and ids that are matched later as they were sent, where no mask can stand in. */
-export function refuseSecretNames({ scope, estimate, display }: Call, { origin, chat }: Occasion): void {
+export function refuseSecretNames({ scope, estimate, display }: Call, { origin, chat }: Provenance): void {
   const { user, project = '' } = scope;
   const names = {
     // A folder whose name only looks like a token must not stop every call that is made in it.

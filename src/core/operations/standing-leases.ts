@@ -7,7 +7,7 @@ import { announce, type Context, transact, type Work } from '../context.ts';
 import { expired, inactive, nextStatus } from '../model/lease-moves.ts';
 import { type Lease, type StandingTerms, sameScope } from '../model/leases.ts';
 import { isExpired, permits, type Use } from '../model/permission.ts';
-import type { Reader, Shelf } from '../model/store-port.ts';
+import type { Collection, Reader } from '../model/store-port.ts';
 import { notFound } from '../steps/lifecycle.ts';
 
 type LeaseEvent = 'lease-issued' | 'lease-used' | 'lease-revoked';
@@ -15,7 +15,7 @@ type LeaseEvent = 'lease-issued' | 'lease-used' | 'lease-revoked';
 const PREFIX = 'standing-';
 
 /** Only active leases are in a capability's group, so spent ones never slow a search. */
-const STANDING: Shelf<Lease> = {
+const STANDING: Collection<Lease> = {
   name: 'lease',
   groupOf: (lease) => (lease.status === 'active' ? groupOf(lease.scope, lease.capability) : lease.status),
 };

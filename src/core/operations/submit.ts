@@ -8,7 +8,7 @@ import { REFUSALS } from '../model/refusals.ts';
 import { type Claim, takeLease } from '../steps/claims.ts';
 import { audit, type Draft, newDraft, refuse, withdraw } from '../steps/draft.ts';
 import { judge, pressureOn } from '../steps/judge.ts';
-import { act, editAll, reopen, save, type Visibility } from '../steps/lifecycle.ts';
+import { act, currentDraft, editAll, save, type Visibility } from '../steps/lifecycle.ts';
 import { type EndedTurn, isWithin, rememberEnded } from '../steps/turns.ts';
 import { intake, type Request } from './intake.ts';
 
@@ -71,7 +71,7 @@ export async function submit(context: Context, request: Request, options: Submit
     const submitted = await transact<Submitted>(context, async (work) => {
       const earlier = ask.keys.call === undefined ? undefined : await work.tx.approvalOfCall(ask.keys.call);
       if (earlier && earlier.ask.digest !== ask.digest) return conflict();
-      const draft = await (earlier ? reopen(work, earlier) : admit(work, id, ask, verdict, options.signal));
+      const draft = await (earlier ? currentDraft(work, earlier) : admit(work, id, ask, verdict, options.signal));
       if (draft instanceof CountersignError) return draft;
       const { claim } = options;
       const claimed = !!claim && draft.status.pushedAt === undefined && !(await takeLease(work, draft, claim, verdict));

@@ -8,7 +8,7 @@ import { isVisible } from '../steps/draft.ts';
 import { catchUp, reportAbsent, reportPresent, reportUndelivered } from '../steps/presence.ts';
 import type { Change } from './feed.ts';
 
-/** Where one client hears of approvals. Whatever it throws harms nothing. */
+/** Where one attendance hears of approvals. Whatever it throws harms nothing. */
 export interface Sink {
   requested(approval: Approval): unknown;
   settled(approvalId: string, settlement: Settlement): unknown;
@@ -27,7 +27,7 @@ export interface Attendance {
 }
 
 /** An attendance whose sink lives in this process. */
-export class Client implements Attendance {
+export class LiveAttendance implements Attendance {
   readonly seat: Seat;
   readonly #context: Context;
   readonly #sink: Sink;

@@ -12,7 +12,7 @@ const LOOK_EVERY_MS = 1000;
 const TIDY_EVERY_MS = 3_600_000;
 const SWEEP_PAGE = 200;
 
-export interface KeeperHooks {
+export interface MaintenanceHooks {
   /** The store has been written to since the last look, perhaps by another process. */
   onLook(): void;
   /** This process was cut off from the store for a while, and may have been taken for dead. */
@@ -20,11 +20,11 @@ export interface KeeperHooks {
 }
 
 /** The work that nobody asks for, during one run of the service: deadlines, other processes, tidying. */
-export class Keeper {
+export class Maintenance {
   readonly #context: Context;
   readonly #feed: Feed;
   readonly #process: string;
-  readonly #hooks: KeeperHooks;
+  readonly #hooks: MaintenanceHooks;
   readonly #sweep: Alarm;
   readonly #look: Alarm;
   readonly #patrol: Alarm;
@@ -34,7 +34,7 @@ export class Keeper {
   #lock?: Lock;
   #version = 0;
 
-  constructor(context: Context, feed: Feed, process: string, hooks: KeeperHooks) {
+  constructor(context: Context, feed: Feed, process: string, hooks: MaintenanceHooks) {
     this.#context = context;
     this.#feed = feed;
     this.#process = process;

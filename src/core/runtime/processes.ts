@@ -2,13 +2,13 @@ import { type Context, transact } from '../context.ts';
 import { isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { SEATS } from '../model/seats.ts';
-import type { Lock, Shelf } from '../model/store-port.ts';
+import type { Collection, Lock } from '../model/store-port.ts';
 import { refuse } from '../steps/draft.ts';
 import { editAll } from '../steps/lifecycle.ts';
 import { reportAbsent } from '../steps/presence.ts';
 
 /** The processes that use this store. Each holds a lock for as long as it lives. */
-const PROCESSES: Shelf<string> = { name: 'process' };
+const PROCESSES: Collection<string> = { name: 'process' };
 
 function lockOf({ store }: Context, process: string): Promise<Lock | undefined> {
   return store.lock(`process-${process}`, { once: true });

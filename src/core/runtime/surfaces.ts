@@ -3,7 +3,7 @@ import type { Chat, Identity, Origin } from '../../base/types.ts';
 import { type Context, harmless } from '../context.ts';
 import { type ApprovalRecord, isPending } from '../model/record.ts';
 import type { SeatScope } from '../model/seats.ts';
-import { type Attendance, Client, type Sink } from './attendance.ts';
+import { type Attendance, LiveAttendance, type Sink } from './attendance.ts';
 import type { Change } from './feed.ts';
 
 export { type Attendance, publicCopy, type Sink } from './attendance.ts';
@@ -13,7 +13,7 @@ export interface Surface {
   attend(who: Identity, sink: Sink, scope?: SeatScope): Attendance;
   /** Hears of each request made in this process before presence is judged, so that it can attend its people. */
   onRequest(listener: (request: RequestNotice) => void): void;
-  /** Makes all its clients absent. */
+  /** Makes all its attendances absent. */
   withdraw(): Promise<void>;
 }
 
@@ -33,7 +33,7 @@ interface Registration {
 export class Surfaces {
   readonly #context: Context;
   readonly #byName = new Map<string, Registration>();
-  readonly #clients = new Map<string, Client>();
+  readonly #attendances = new Map<string, LiveAttendance>();
 
   constructor(context: Context) {
     this.#context = context;
@@ -45,13 +45,13 @@ export class Surfaces {
       throw new CountersignError('bad-config', `Someone else has registered a surface "${name}". Choose another name.`);
     }
     void old?.withdraw();
-    const own = new Set<Client>();
+    const own = new Set<LiveAttendance>();
     const registration: Registration = {
       registrant,
       listeners: [],
       withdraw: async () => {
         if (this.#byName.get(name) === registration) this.#byName.delete(name);
-        await Promise.all([...own].map((client) => client.leave()));
+        await Promise.all([...own].map((attendance) => attendance.leave()));
       },
     };
     this.#byName.set(name, registration);
@@ -64,14 +64,14 @@ export class Surfaces {
         who: { platform, userId },
         scope: this.#locate(scope),
       };
-      const client: Client = new Client(this.#context, seat, sink, () => {
-        own.delete(client);
-        this.#clients.delete(seat.key);
+      const attendance: LiveAttendance = new LiveAttendance(this.#context, seat, sink, () => {
+        own.delete(attendance);
+        this.#attendances.delete(seat.key);
       });
-      own.add(client);
-      this.#clients.set(seat.key, client);
-      if (this.#byName.get(name) !== registration) void client.leave();
-      return client;
+      own.add(attendance);
+      this.#attendances.set(seat.key, attendance);
+      if (this.#byName.get(name) !== registration) void attendance.leave();
+      return attendance;
     };
     return {
       name,
@@ -93,20 +93,20 @@ export class Surfaces {
 
   changed(change: Change, record: ApprovalRecord): void {
     for (const { seat, received } of record.status.pushes) {
-      this.#clients.get(seat)?.hear(change, record, received && isPending(record));
+      this.#attendances.get(seat)?.hear(change, record, received && isPending(record));
     }
   }
 
   /** The service has stopped. */
   suspendAll(): void {
-    for (const client of this.#clients.values()) client.suspend();
+    for (const attendance of this.#attendances.values()) attendance.suspend();
   }
 
   /** Reports again for those who are present, after the store may have forgotten them. */
   async reattach(): Promise<void> {
-    const present = [...this.#clients.values()].filter((client) => client.present());
+    const present = [...this.#attendances.values()].filter((attendance) => attendance.present());
     this.suspendAll();
-    await Promise.all(present.map((client) => client.presence(true)));
+    await Promise.all(present.map((attendance) => attendance.presence(true)));
   }
 
   #locate(scope: SeatScope | undefined): SeatScope | undefined {

@@ -1,6 +1,6 @@
 import { Alarm } from '../../base/alarm.ts';
 import type { Context } from '../context.ts';
-import { type ApprovalRecord, isAnswerable, isPending } from '../model/record.ts';
+import { type ApprovalRecord, canTellAsker, isPending } from '../model/record.ts';
 import { editAll } from '../steps/lifecycle.ts';
 
 export interface WaitLimits {
@@ -35,7 +35,7 @@ export class Waiters {
   /** Resolves with the latest record once its asker can be told, the time is up, or the signal aborts. */
   wait(record: ApprovalRecord, { waitMs, signal }: WaitLimits): Promise<ApprovalRecord> {
     const { id } = record;
-    if (isAnswerable(record) || signal?.aborted || this.#stopped) return Promise.resolve(record);
+    if (canTellAsker(record) || signal?.aborted || this.#stopped) return Promise.resolve(record);
     this.#keepAlive(record);
     if (waitMs === 0) return Promise.resolve(record);
     return new Promise((resolve) => {
@@ -59,7 +59,7 @@ export class Waiters {
   changed(record: ApprovalRecord): void {
     for (const waiter of this.#byId.get(record.id) ?? []) {
       waiter.record = record;
-      if (isAnswerable(record)) waiter.done();
+      if (canTellAsker(record)) waiter.done();
     }
   }
 

@@ -5,13 +5,13 @@ import { announce, type Context, transact, type Work } from '../context.ts';
 import { isExpired, type Permission, permits } from '../model/permission.ts';
 import type { Verdict } from '../model/policy-port.ts';
 import type { ApprovalRecord, Ask } from '../model/record.ts';
-import type { Shelf } from '../model/store-port.ts';
+import type { Collection } from '../model/store-port.ts';
 import { type Actor, actorFields, approve, audit, type Draft } from './draft.ts';
 import { canAnswer, couldStillAnswer, takesPart } from './eligibility.ts';
 
 type StoredGrant = Grant & Permission;
 
-const GRANTS: Shelf<StoredGrant> = {
+const GRANTS: Collection<StoredGrant> = {
   name: 'grant',
   groupOf: (grant) => grant.capability,
   expiryOf: (grant) => grant.expiresAt,

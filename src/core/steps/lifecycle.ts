@@ -27,7 +27,7 @@ export async function save(work: Work, draft: Draft): Promise<ApprovalRecord> {
 }
 
 /** A draft of the record as it is now. */
-export async function reopen(work: Work, record: ApprovalRecord): Promise<Draft> {
+export async function currentDraft(work: Work, record: ApprovalRecord): Promise<Draft> {
   const draft = draftOf(record);
   await applyDeadlines(work, draft);
   if (work.tx.paused) withdraw(work, draft, REFUSALS.paused);
@@ -38,7 +38,7 @@ export async function reopen(work: Work, record: ApprovalRecord): Promise<Draft>
 export async function edit(work: Work, id: string, change: (draft: Draft) => Promise<void> | void): Promise<void> {
   const record = await work.tx.approval(id);
   if (!record) return;
-  const draft = await reopen(work, record);
+  const draft = await currentDraft(work, record);
   await change(draft);
   await save(work, draft);
 }
@@ -52,7 +52,7 @@ export function act<T>(
   return transact<T>(context, async (work) => {
     const record = await work.tx.approval(target.id);
     if (!isVisibleTo(target.sees, record)) return notFound();
-    const draft = await reopen(work, record);
+    const draft = await currentDraft(work, record);
     const result = await change(work, draft);
     await save(work, draft);
     return result;

@@ -1,7 +1,7 @@
 import { keyOf } from '../../base/canonical.ts';
 import type { Work } from '../context.ts';
 import type { Keys } from '../model/record.ts';
-import type { Shelf } from '../model/store-port.ts';
+import type { Collection } from '../model/store-port.ts';
 
 export interface EndedTurn {
   turn: string;
@@ -13,7 +13,7 @@ export interface EndedTurn {
 // Long enough for any straggler of the turn, and short enough that an agent may reuse its turn ids.
 const REMEMBER_MS = 86_400_000;
 
-const ENDED_TURNS: Shelf<EndedTurn> = {
+const ENDED_TURNS: Collection<EndedTurn> = {
   name: 'ended-turn',
   groupOf: (ended) => ended.turn,
   expiryOf: (ended) => ended.at + REMEMBER_MS,

@@ -5,7 +5,7 @@ import { TERMINAL } from '../../base/identity.ts';
 import type { Identity } from '../../base/types.ts';
 import { type Context, transact, type Work } from '../../core/context.ts';
 import type { Seat } from '../../core/model/seats.ts';
-import type { Reader, Shelf } from '../../core/model/store-port.ts';
+import type { Collection, Reader } from '../../core/model/store-port.ts';
 
 export const LINK_MS = 10 * 60_000;
 export const SESSION_MS = 12 * 3_600_000;
@@ -23,8 +23,8 @@ interface Pass {
 }
 
 // Both are kept under the digest of their secret, so a copy of the database opens nothing.
-const LINKS: Shelf<Pass> = { name: 'console-link', expiryOf: (pass) => pass.expiresAt };
-const SESSIONS: Shelf<Pass> = { name: 'console-session', expiryOf: (pass) => pass.expiresAt };
+const LINKS: Collection<Pass> = { name: 'console-link', expiryOf: (pass) => pass.expiresAt };
+const SESSIONS: Collection<Pass> = { name: 'console-session', expiryOf: (pass) => pass.expiresAt };
 
 /** Whom a link printed at the daemon's terminal may stand for. Among several owners it could be anyone, so nobody. */
 export function terminalVisitor(context: Context): Visitor | undefined {
@@ -44,19 +44,19 @@ export function seatOf({ who, presumed }: Visitor): Seat {
   return presumed ? { ...seat, registrant: 'terminal', scope: { selfId: undefined } } : seat;
 }
 
-function issue({ tx, now }: Work, shelf: Shelf<Pass>, visitor: Visitor, lifeMs: number): string {
+function issue({ tx, now }: Work, collection: Collection<Pass>, visitor: Visitor, lifeMs: number): string {
   const secret = randomBytes(32).toString('base64url');
-  tx.put(shelf, sha256(secret), { visitor, expiresAt: now + lifeMs });
+  tx.put(collection, sha256(secret), { visitor, expiresAt: now + lifeMs });
   return secret;
 }
 
 async function holderOf(
   context: Context,
   reader: Reader,
-  shelf: Shelf<Pass>,
+  collection: Collection<Pass>,
   secret: string,
 ): Promise<Visitor | undefined> {
-  const pass = await reader.document(shelf, sha256(secret));
+  const pass = await reader.document(collection, sha256(secret));
   return pass && context.clock.now() < pass.expiresAt && mayEnter(context, pass.visitor) ? pass.visitor : undefined;
 }
 

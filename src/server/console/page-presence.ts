@@ -13,10 +13,10 @@ const FIRST_LOOK = 200;
  * An owner's presence, from when a page shows until it is hidden.
  *
  * An `Attendance` would be pushed every open approval at each glance at the page. The page lists those from the store
- * and needs no push to answer them, so a stay takes only new cards and those that nobody else holds. The core hands it
+ * and needs no push to answer them, so this takes only new cards and those that nobody else holds. The core hands it
  * any other when its last holder goes. So coming and going cost nothing for what waits in chat, however much that is.
  */
-export class Stay {
+export class PagePresence {
   readonly #engine: Engine;
   readonly #seat: Seat;
   /** Ids of the open approvals that were pushed to this seat. */

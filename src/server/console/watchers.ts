@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import type { Engine } from '../../core/engine.ts';
 import { HeldConnections } from '../held-connections.ts';
 import { seatOf, type Visitor } from './access.ts';
-import { Stay } from './page-presence.ts';
+import { PagePresence } from './page-presence.ts';
 
 /** A page asks again at least this often, so a phone that has lost its network soon stops counting as present. */
 const LONGEST_WATCH_MS = 10_000;
@@ -11,7 +11,7 @@ export const BETWEEN_WATCHES_MS = 10_000;
 const MAX_PAGES = 32;
 
 interface Presence {
-  stay: Stay;
+  seat: PagePresence;
   /** Watches that are open or have just been answered. */
   watches: number;
   reportedAt: number;
@@ -37,7 +37,7 @@ export class Watchers {
     const hungUp = this.#connections.hold(key, response);
     if (hungUp.aborted) return;
     const presence = this.#present.get(key) ?? {
-      stay: new Stay(this.#engine, seatOf(visitor)),
+      seat: new PagePresence(this.#engine, seatOf(visitor)),
       watches: 0,
       reportedAt: -Infinity,
     };
@@ -58,11 +58,11 @@ export class Watchers {
     cancelLapse = clock.after(waitMs + BETWEEN_WATCHES_MS, release);
     if (clock.now() >= presence.reportedAt + limits.presenceMs / 4) {
       presence.reportedAt = clock.now();
-      await presence.stay.report().catch((error) => {
+      await presence.seat.report().catch((error) => {
         presence.reportedAt = -Infinity;
         throw error;
       });
-      this.#inBackground(presence.stay.rescue());
+      this.#inBackground(presence.seat.rescue());
     }
     await this.#changeAfter(seen, waitMs, hungUp);
   }
@@ -77,9 +77,9 @@ export class Watchers {
     await Promise.all(this.#jobs);
   }
 
-  #end(key: string, { stay }: Presence): void {
+  #end(key: string, { seat }: Presence): void {
     this.#present.delete(key);
-    this.#inBackground(stay.end());
+    this.#inBackground(seat.end());
   }
 
   /** These jobs grow with the cards that the console alone holds, so no page waits for them. */
