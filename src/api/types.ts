@@ -62,6 +62,8 @@ export interface Claimed {
   claimId: string;
   /** Call `renew` at least this often while the call runs. */
   renewEveryMs: number;
+  /** This `claimId` held the lease already. Run the call only if this is your own retry of a claim whose answer was lost. */
+  repeated?: true;
 }
 
 /** The answer to `POST /v1/approvals`. `claimed` is present if the request's `claim` took the lease. */

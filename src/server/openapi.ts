@@ -43,7 +43,11 @@ const approval = z.object({
   outcome: z.enum(['succeeded', 'failed', 'handed-off', 'never-ran', 'unknown']).nullable(),
 }) satisfies z.ZodType<ApprovalView>;
 
-const claimed = z.object({ claimId: z.string(), renewEveryMs: z.number() }) satisfies z.ZodType<Claimed>;
+const claimed = z.object({
+  claimId: z.string(),
+  renewEveryMs: z.number(),
+  repeated: z.literal(true).optional(),
+}) satisfies z.ZodType<Claimed>;
 
 const ANSWERS: Record<Route['answers'], z.ZodType> = {
   approval,
