@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { DummyDriver, Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
+import { backoffMs } from '../base/backoff.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Database, ReadOnlyDatabase, Statement, Transaction } from './database.ts';
-import { DatabaseFault } from './faults.ts';
+import { DatabaseFault, rethrowAsFault } from './faults.ts';
 import { FileLocks, isBusy } from './sqlite-locks.ts';
 
 const BUSY_TIMEOUT_MS = 5000;
+const BUSY_BACKOFF = { firstMs: 1, longestMs: 16 };
 const BEGIN: Statement = { name: 'begin', sql: 'begin immediate' };
 const COMMIT: Statement = { name: 'commit', sql: 'commit' };
 
@@ -27,6 +29,25 @@ function databaseFile(dataDir: string): string {
   return join(dataDir, 'countersign.db');
 }
 
+/**
+ * Tries again while the database is locked. SQLite's own wait would block the event loop, and with it every read, every
+ * tap, and the holder of the lock if that is in this process. So `connect` turns that wait off.
+ */
+async function whenFree<T>(attempt: () => T): Promise<T> {
+  const deadline = performance.now() + BUSY_TIMEOUT_MS;
+  for (let tries = 0; ; tries++) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!isBusy(error)) throw error;
+    }
+    if (performance.now() > deadline) {
+      throw new Error(`another program has held the write lock of countersign.db for ${BUSY_TIMEOUT_MS / 1000} s`);
+    }
+    await setTimeout(backoffMs(BUSY_BACKOFF, tries));
+  }
+}
+
 class SqliteConnection implements Transaction {
   readonly db: Sqlite.Database;
   readonly #prepared = new Map<string, Sqlite.Statement>();
@@ -35,11 +56,18 @@ class SqliteConnection implements Transaction {
     this.db = db;
   }
 
+  async begin(): Promise<Transaction> {
+    await whenFree(() => this.#prepare(BEGIN).run()).catch(rethrowAsFault);
+    return this;
+  }
+
   async rows<Row>(statement: Statement, parameters: unknown[]): Promise<Row[]> {
+    const read = (): Row[] => this.#prepare(statement).all(parameters) as Row[];
     try {
-      return this.#prepare(statement).all(parameters) as Row[];
+      return read();
     } catch (error) {
-      throw new DatabaseFault(error);
+      // A read waits for no writer, only for a process that is recovering the log after a crash.
+      return isBusy(error) ? whenFree(read).catch(rethrowAsFault) : rethrowAsFault(error);
     }
   }
 
@@ -67,17 +95,14 @@ class SqliteConnection implements Transaction {
   }
 }
 
-async function connect(file: string, deadline = performance.now() + BUSY_TIMEOUT_MS): Promise<SqliteConnection> {
-  const db = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
+function connect(file: string): SqliteConnection {
+  const db = new Sqlite(file, { timeout: 0 });
   try {
     for (const pragma of PRAGMAS) db.pragma(pragma);
     return new SqliteConnection(db);
   } catch (error) {
     db.close();
-    // SQLite does not wait when several processes turn a new file to WAL at once.
-    if (!isBusy(error) || performance.now() > deadline) throw error;
-    await setTimeout(10);
-    return connect(file, deadline);
+    throw error;
   }
 }
 
@@ -96,17 +121,14 @@ export async function openSqlite(dataDir: string): Promise<Database> {
   const file = databaseFile(dataDir);
   const locks = new FileLocks(join(dataDir, 'locks'));
   makePrivate(dataDir, file);
-  const writer = await connect(file);
+  const writer = await whenFree(() => connect(file));
   // Reads have a connection of their own, so that they never see a batch that may yet fail.
-  const reader = await connect(file);
+  const reader = await whenFree(() => connect(file));
   return {
     builder: createBuilder(),
     keyType: 'integer',
     rows: (statement, parameters) => reader.rows(statement, parameters),
-    async begin() {
-      writer.run(BEGIN, []);
-      return writer;
-    },
+    begin: () => writer.begin(),
     lock: async (name, options) => locks.take(name, options),
     onForeignWrite: () => {},
     async close() {
