@@ -1,8 +1,14 @@
+// The HTTP API's requests and answers, declared once. They check what arrives, and types.ts and the OpenAPI document
+// are made from them. A description becomes a doc comment in the one and a description in the other.
 import { z } from 'zod';
 import { isPlainObject } from '../base/canonical.ts';
 import { DURATION_HINT, parseDuration } from '../base/duration.ts';
 import { CountersignError } from '../base/errors.ts';
-import type { AskRequest, ClaimRequest, JsonObject } from './types.ts';
+import type * as base from '../base/types.ts';
+import { STATES } from '../base/types.ts';
+
+/** An enum that misses none of the values of `T`. */
+type EnumOf<T extends string> = z.ZodEnum<{ [Value in T]: Value }>;
 
 const name = z.string().min(1, 'must not be empty').max(1024);
 const prose = z.string().max(65_536);
@@ -14,7 +20,7 @@ const chatSchema = z.strictObject({ platform, chatId: id, threadId: id.optional(
 const estimateSchema = z.record(name, z.number().nonnegative());
 // Not copied or walked here: the core does that once, and a copy would drop a `__proto__` key.
 const argsSchema = z
-  .custom<JsonObject>(isPlainObject, 'must be an object')
+  .custom<base.JsonObject>(isPlainObject, 'must be an object')
   .meta({ type: 'object', additionalProperties: true });
 
 const displaySchema = z.discriminatedUnion('kind', [
@@ -27,53 +33,168 @@ const displaySchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('diff'), path: name, removed: name.optional(), added: name.optional() }),
 ]);
 
-export const askSchema = z.strictObject({
-  tool: z.string().regex(/\S/, 'must not be empty').max(1024),
-  args: argsSchema,
-  display: displaySchema.optional(),
-  server: name.optional(),
-  reason: prose.optional(),
-  sessionId: name.optional(),
-  title: prose.optional(),
-  parents: z
-    .array(z.strictObject({ id: name, title: prose.optional() }))
-    .max(64)
-    .optional(),
-  turnId: name.optional(),
-  callId: name.optional(),
-  origin: z
-    .strictObject({ kind: z.enum(['hand', 'autonomous']), participants: z.array(identitySchema).max(1000).default([]) })
-    .optional(),
-  chat: chatSchema.optional(),
-  kind: z.enum(['dispatch', 'spawn']).optional(),
-  effects: z.array(name).max(256).optional(),
-  estimate: estimateSchema.optional(),
-  scope: z.strictObject({ user: name.optional(), project: z.string().min(1).max(4096).optional() }).optional(),
-  maxWait: z
-    .string()
-    .refine((text) => parseDuration(text) !== undefined, DURATION_HINT)
-    .optional(),
-  attached: z.boolean().optional(),
-  claim: z.strictObject({ claimId: id, result: z.literal('handed-off').optional() }).optional(),
-}) satisfies z.ZodType<AskRequest>;
+const originSchema = z.strictObject({
+  kind: z.enum(['hand', 'autonomous']),
+  participants: z.array(identitySchema).max(1000).default([]),
+});
+const sessionSchema = z.strictObject({ id: name, title: prose.optional() });
+const factsSchema = z.object({
+  command: z.string().optional(),
+  cwd: z.string().optional(),
+  diff: z.object({ path: z.string(), patch: z.string() }).optional(),
+  params: z.record(z.string(), z.any()),
+});
+const stateSchema = z.enum(STATES);
+const sourceSchema: EnumOf<base.Source> = z.enum([
+  'answer',
+  'rule',
+  'grant',
+  'ineligible',
+  'rate-limit',
+  'absent',
+  'timeout',
+  'turn-ended',
+  'shutdown',
+  'paused',
+]);
+const kindSchema: EnumOf<base.CallKind> = z.enum(['dispatch', 'spawn']);
+const resultSchema: EnumOf<base.RunResult> = z.enum(['succeeded', 'failed', 'handed-off']);
+const outcomeSchema: EnumOf<base.CallOutcome> = z.enum([...resultSchema.options, 'never-ran', 'unknown']);
+const claimId = id.describe('Random, and new for each attempt to run the call. Never an id that workers share.');
+
+export const askSchema = z
+  .strictObject({
+    tool: z.string().regex(/\S/, 'must not be empty').max(1024),
+    args: argsSchema,
+    display: displaySchema.optional(),
+    server: name
+      .optional()
+      .describe('The MCP server that the tool belongs to. It is shown, and a grant is bound to it.'),
+    reason: prose.optional(),
+    sessionId: name.optional(),
+    title: prose.optional(),
+    parents: z.array(sessionSchema).max(64).optional().describe('The sessions above the asking one, root first.'),
+    turnId: name.optional(),
+    callId: name.optional(),
+    origin: originSchema.optional(),
+    chat: chatSchema.optional(),
+    kind: kindSchema.optional(),
+    effects: z.array(name).max(256).optional(),
+    estimate: estimateSchema.optional(),
+    scope: z.strictObject({ user: name.optional(), project: z.string().min(1).max(4096).optional() }).optional(),
+    maxWait: z
+      .string()
+      .refine((text) => parseDuration(text) !== undefined, DURATION_HINT)
+      .optional()
+      .describe('A duration. It only shortens the wait, queueing included.'),
+    attached: z
+      .boolean()
+      .optional()
+      .describe('Cancel it, or revoke its unclaimed lease, once nobody has waited on it for the grace period.'),
+    claim: z
+      .strictObject({ claimId, result: z.literal('handed-off').optional() })
+      .optional()
+      .describe('Claim it in this same call if a rule or a grant approves it; with `result`, finish it too.'),
+  })
+  .describe('The body of `POST /v1/approvals`.');
 
 export const claimSchema = z.strictObject({
   tool: name,
   args: argsSchema,
   estimate: estimateSchema.optional(),
-  claimId: id.optional(),
-}) satisfies z.ZodType<ClaimRequest>;
+  claimId: claimId.optional(),
+});
 
 export const holderSchema = z.strictObject({ claimId: id });
-export const finishSchema = holderSchema.extend({ result: z.enum(['succeeded', 'failed', 'handed-off']) });
+export const finishSchema = holderSchema.extend({ result: resultSchema });
+
+const blankIsAbsent = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T> | undefined> =>
+  z.preprocess((value) => (value === '' ? undefined : value), schema.optional());
+
+export const listQuerySchema = z.strictObject({
+  state: blankIsAbsent(stateSchema),
+  sessionId: blankIsAbsent(z.string()),
+  cursor: blankIsAbsent(z.string()),
+});
+
+export const approvalSchema = z
+  .object({
+    id: z.string(),
+    state: stateSchema,
+    source: sourceSchema.nullable(),
+    by: identitySchema.nullable().describe('Null unless approved by a person or their grant.'),
+    message: z.string().nullable().describe('For the model: why the call was refused, and whether to ask again.'),
+    tool: z.string(),
+    sessionId: z.string(),
+    turnId: z.string().optional(),
+    callId: z.string().optional(),
+    facts: factsSchema,
+    contentHash: z.string(),
+    createdAt: z.number().describe('Milliseconds since 1970, as are the other times.'),
+    expiresAt: z.number().optional().describe('Absent while it is queued.'),
+    noteUntil: z
+      .number()
+      .optional()
+      .describe('While set, the denier is typing a note: wait again to get it in `message`.'),
+    outcome: outcomeSchema.nullable(),
+  })
+  .describe('An approval as its asker sees it.');
+
+export const claimedSchema = z.object({
+  claimId: z.string(),
+  renewEveryMs: z.number().describe('Call `renew` at least this often while the call runs.'),
+  repeated: z
+    .literal(true)
+    .optional()
+    .describe(
+      'This `claimId` held the lease already. Run the call only if you are retrying a claim that got no answer.',
+    ),
+});
+
+export const askedSchema = approvalSchema
+  .extend({ claimed: claimedSchema.optional().describe("Present if the request's `claim` took the lease.") })
+  .describe('The answer to `POST /v1/approvals`.');
+
+export const pageSchema = z.object({ items: z.array(approvalSchema), nextCursor: z.string().nullable() });
+export const endedSchema = z.object({ cancelled: z.number() });
+export const failureSchema = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+
+/** The interfaces of types.ts. After a change here, `npx vitest run test/api -u` writes that file again. */
+export const WIRE_TYPES = {
+  AskRequest: askSchema,
+  ApprovalView: approvalSchema,
+  Claimed: claimedSchema,
+  Asked: askedSchema,
+  ClaimRequest: claimSchema,
+  ListQuery: listQuerySchema,
+  ApprovalPage: pageSchema,
+  ApprovalEvent: z.object({ event: z.enum(['approval:created', 'approval:settled']), approval: approvalSchema }),
+};
+
+/** The parts that the whole product uses. types.ts imports these by name. */
+export const BASE_TYPES = {
+  CallKind: kindSchema,
+  CallOutcome: outcomeSchema,
+  Chat: chatSchema satisfies z.ZodType<base.Chat>,
+  Display: displaySchema satisfies z.ZodType<base.Display>,
+  Estimate: estimateSchema satisfies z.ZodType<base.Estimate>,
+  Facts: factsSchema satisfies z.ZodType<base.Facts>,
+  Identity: identitySchema satisfies z.ZodType<base.Identity>,
+  JsonObject: argsSchema,
+  Origin: originSchema satisfies z.ZodType<base.Origin>,
+  RunResult: resultSchema,
+  Session: sessionSchema satisfies z.ZodType<base.Session>,
+  Source: sourceSchema,
+  State: stateSchema,
+};
 
 const ISSUES_SHOWN = 5;
 
 function describe(issue: z.core.$ZodIssue): string {
-  const place = issue.path.join('.');
-  if (issue.code !== 'unrecognized_keys') return place ? `\`${place}\`: ${issue.message}` : issue.message;
+  const field = issue.path.join('.');
+  if (issue.code !== 'unrecognized_keys') return field ? `\`${field}\`: ${issue.message}` : issue.message;
   const keys = issue.keys.slice(0, ISSUES_SHOWN).map((key) => JSON.stringify(key.slice(0, 64)));
-  return `Unknown field ${keys.join(', ')}${place && ` in \`${place}\``}: check its spelling, or remove it`;
+  return `Unknown field ${keys.join(', ')}${field && ` in \`${field}\``}: check its spelling, or remove it`;
 }
 
 /** The input in its checked form, or a `bad-request` that names each field at fault. */

@@ -1,3 +1,4 @@
+// Made from schemas.ts: change that, then run `npx vitest run test/api -u`.
 import type {
   CallKind,
   CallOutcome,
@@ -8,31 +9,61 @@ import type {
   Identity,
   JsonObject,
   Origin,
-  Provenance,
   RunResult,
+  Session,
   Source,
   State,
 } from '../base/types.ts';
 
-export type { CallOutcome, Chat, Display, Estimate, Identity, JsonObject, Origin, RunResult, Source, State };
+export type {
+  CallKind,
+  CallOutcome,
+  Chat,
+  Display,
+  Estimate,
+  Facts,
+  Identity,
+  JsonObject,
+  Origin,
+  RunResult,
+  Session,
+  Source,
+  State,
+};
 
 /** The body of `POST /v1/approvals`. */
-export interface AskRequest extends Provenance {
+export interface AskRequest {
   tool: string;
   args: JsonObject;
   display?: Display;
   /** The MCP server that the tool belongs to. It is shown, and a grant is bound to it. */
   server?: string;
+  reason?: string;
+  sessionId?: string;
+  title?: string;
+  /** The sessions above the asking one, root first. */
+  parents?: Session[];
+  turnId?: string;
+  callId?: string;
+  origin?: Origin;
+  chat?: Chat;
   kind?: CallKind;
   effects?: string[];
   estimate?: Estimate;
-  scope?: { user?: string; project?: string };
+  scope?: {
+    user?: string;
+    project?: string;
+  };
   /** A duration. It only shortens the wait, queueing included. */
   maxWait?: string;
   /** Cancel it, or revoke its unclaimed lease, once nobody has waited on it for the grace period. */
   attached?: boolean;
   /** Claim it in this same call if a rule or a grant approves it; with `result`, finish it too. */
-  claim?: { claimId: string; result?: 'handed-off' };
+  claim?: {
+    /** Random, and new for each attempt to run the call. Never an id that workers share. */
+    claimId: string;
+    result?: 'handed-off';
+  };
 }
 
 /** An approval as its asker sees it. */
@@ -50,6 +81,7 @@ export interface ApprovalView {
   callId?: string;
   facts: Facts;
   contentHash: string;
+  /** Milliseconds since 1970, as are the other times. */
   createdAt: number;
   /** Absent while it is queued. */
   expiresAt?: number;
@@ -62,12 +94,13 @@ export interface Claimed {
   claimId: string;
   /** Call `renew` at least this often while the call runs. */
   renewEveryMs: number;
-  /** This `claimId` held the lease already. Run the call only if this is your own retry of a claim whose answer was lost. */
+  /** This `claimId` held the lease already. Run the call only if you are retrying a claim that got no answer. */
   repeated?: true;
 }
 
-/** The answer to `POST /v1/approvals`. `claimed` is present if the request's `claim` took the lease. */
+/** The answer to `POST /v1/approvals`. */
 export interface Asked extends ApprovalView {
+  /** Present if the request's `claim` took the lease. */
   claimed?: Claimed;
 }
 
@@ -91,5 +124,6 @@ export interface ApprovalPage {
 
 export interface ApprovalEvent {
   event: 'approval:created' | 'approval:settled';
+  /** An approval as its asker sees it. */
   approval: ApprovalView;
 }

@@ -1,7 +1,18 @@
+// The daemon's HTTP face: the agents' API is this table, and server.ts puts it beside the console, health and metrics.
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { askSchema, claimSchema, finishSchema, holderSchema } from '../api/schemas.ts';
-import { STATES } from '../base/types.ts';
+import {
+  approvalSchema,
+  askedSchema,
+  askSchema,
+  claimedSchema,
+  claimSchema,
+  endedSchema,
+  finishSchema,
+  holderSchema,
+  listQuerySchema,
+  pageSchema,
+} from '../api/schemas.ts';
 import type { AgentGate } from '../library/index.ts';
 import { streamEvents } from './event-stream.ts';
 
@@ -15,13 +26,6 @@ const waitQuery = z.strictObject({
     .describe(
       `Seconds to hold the answer while the approval is unsettled. More than ${MAX_WAIT_SECONDS} counts as that.`,
     ),
-});
-const blankIsAbsent = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T> | undefined> =>
-  z.preprocess((value) => (value === '' ? undefined : value), schema.optional());
-const listQuery = z.strictObject({
-  state: blankIsAbsent(z.enum(STATES)),
-  sessionId: blankIsAbsent(z.string()),
-  cursor: blankIsAbsent(z.string()),
 });
 
 interface Exchange<Body, Query> {
@@ -43,7 +47,9 @@ export interface Route<Body = unknown, Query = unknown> {
   summary: string;
   body?: z.ZodType<Body>;
   query?: z.ZodType<Query>;
-  answers: 'asked' | 'approval' | 'page' | 'claimed' | 'ended' | 'events';
+  answers: z.ZodType | 'events';
+  /** It answers 201 when it has made something new. */
+  creates?: true;
   handle(exchange: Exchange<Body, Query>): unknown;
 }
 
@@ -66,7 +72,8 @@ export const ROUTES: Route[] = [
     summary: 'Ask. The same session, turn and callId give the same approval (200 in place of 201).',
     body: askSchema,
     query: waitQuery,
-    answers: 'asked',
+    answers: askedSchema,
+    creates: true,
     async handle(exchange) {
       const { asked, created } = await exchange.gate.ask(exchange.body, waiting(exchange));
       exchange.reply.code(created ? 201 : 200);
@@ -77,8 +84,8 @@ export const ROUTES: Route[] = [
     method: 'GET',
     url: '/v1/approvals',
     summary: "List this agent's approvals, newest first.",
-    query: listQuery,
-    answers: 'page',
+    query: listQuerySchema,
+    answers: pageSchema,
     handle: ({ gate, query }) => gate.list(query),
   }),
   route({
@@ -86,14 +93,14 @@ export const ROUTES: Route[] = [
     url: '/v1/approvals/:id',
     summary: 'Read an approval, or wait for it to settle.',
     query: waitQuery,
-    answers: 'approval',
+    answers: approvalSchema,
     handle: (exchange) => exchange.gate.get(exchange.id, waiting(exchange)),
   }),
   route({
     method: 'POST',
     url: '/v1/approvals/:id/cancel',
     summary: 'Withdraw the card, or revoke the lease if nobody is running the call.',
-    answers: 'approval',
+    answers: approvalSchema,
     handle: ({ gate, id }) => gate.cancel(id),
   }),
   route({
@@ -101,7 +108,7 @@ export const ROUTES: Route[] = [
     url: '/v1/approvals/:id/claim',
     summary: 'Take the lease. One caller wins, and only for the very call that was approved.',
     body: claimSchema,
-    answers: 'claimed',
+    answers: claimedSchema,
     handle: ({ gate, id, body }) => gate.claim(id, body),
   }),
   route({
@@ -109,7 +116,7 @@ export const ROUTES: Route[] = [
     url: '/v1/approvals/:id/renew',
     summary: 'Say that the call is still running.',
     body: holderSchema,
-    answers: 'approval',
+    answers: approvalSchema,
     handle: ({ gate, id, body }) => gate.renew(id, body.claimId),
   }),
   route({
@@ -117,7 +124,7 @@ export const ROUTES: Route[] = [
     url: '/v1/approvals/:id/release',
     summary: 'Say that the call did not run. It can be claimed again.',
     body: holderSchema,
-    answers: 'approval',
+    answers: approvalSchema,
     handle: ({ gate, id, body }) => gate.release(id, body.claimId),
   }),
   route({
@@ -125,15 +132,15 @@ export const ROUTES: Route[] = [
     url: '/v1/approvals/:id/finish',
     summary: 'Say how the call ended. This consumes the lease.',
     body: finishSchema,
-    answers: 'approval',
+    answers: approvalSchema,
     handle: ({ gate, id, body }) => gate.finish(id, body.claimId, body.result),
   }),
   route({
     method: 'POST',
     url: '/v1/turns/:id/end',
     summary: 'Cancel what a turn still waits for, and refuse what it asks later.',
-    query: z.strictObject({ sessionId: blankIsAbsent(z.string()) }),
-    answers: 'ended',
+    query: listQuerySchema.pick({ sessionId: true }),
+    answers: endedSchema,
     handle: async ({ gate, id, query }) => ({ cancelled: await gate.endTurn(id, query.sessionId) }),
   }),
   route({
