@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { sleep, systemClock } from '../base/clock.ts';
 import type { Adapter, AdapterEvents, Health, Log, MenuEntry } from '../chat-surface/adapter.ts';
 
 /** The receiving half of an adapter. */
@@ -81,12 +81,7 @@ export function createListener(
   };
 }
 
-/** A pause that doubles with each try, counted from zero. */
-export function backoffMs({ first, most }: { first: number; most: number }, tries: number): number {
-  return Math.min(first * 2 ** tries, most);
-}
-
 /** Waits this long before the next try, or as long as the platform asked for, but not past the signal. */
 export function pause(ms: number, failure: { retryAfterMs?: number } | undefined, signal: AbortSignal): Promise<void> {
-  return sleep(Math.max(ms, failure?.retryAfterMs ?? 0), undefined, { signal }).catch(() => undefined);
+  return sleep(systemClock, Math.max(ms, failure?.retryAfterMs ?? 0), signal);
 }

@@ -1,7 +1,8 @@
+import { backoffMs } from '../base/backoff.ts';
+import { backgroundClock, sleep, systemClock } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 
-const FIRST_PAUSE_MS = 50;
-const LONGEST_PAUSE_MS = 1000;
+const RETRY = { firstMs: 50, longestMs: 1000 };
 
 export interface RetryOptions {
   /** The time after which the fault is passed on. */
@@ -19,10 +20,11 @@ function isPassing(error: unknown): boolean {
 /** Repeats a step that failed with `fault`, for as long as its faults are passing ones. */
 export async function retryAfter<T>(fault: unknown, step: () => Promise<T>, options: RetryOptions): Promise<T> {
   let latest = fault;
-  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
+  const clock = options.background ? backgroundClock : systemClock;
+  for (let tries = 0; ; tries++) {
     if (!isPassing(latest) || Date.now() >= options.until) throw latest;
     // Spread out, so that the waiters of a restarted daemon do not all come back at once.
-    await pause(pauseMs * (0.5 + Math.random() / 2), options);
+    await sleep(clock, backoffMs(RETRY, tries) * (0.5 + Math.random() / 2), options.signal);
     if (options.signal?.aborted) throw latest;
     try {
       return await step();
@@ -30,19 +32,4 @@ export async function retryAfter<T>(fault: unknown, step: () => Promise<T>, opti
       latest = error;
     }
   }
-}
-
-/** Resolves after `ms`, or as soon as the signal aborts. */
-export function pause(ms: number, { signal, background }: Omit<RetryOptions, 'until'>): Promise<void> {
-  return new Promise((resolve) => {
-    if (signal?.aborted) return resolve();
-    const timer = setTimeout(wake, ms);
-    if (background) timer.unref();
-    signal?.addEventListener('abort', wake);
-    function wake(): void {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', wake);
-      resolve();
-    }
-  });
 }

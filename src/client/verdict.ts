@@ -1,7 +1,8 @@
 import type { ApprovalView, Asked, AskRequest, Identity } from '../api/types.ts';
+import { sleep, systemClock } from '../base/clock.ts';
 import type { Gate } from './gate.ts';
 import { abortedError } from './refusal.ts';
-import { pause, retryAfter } from './retry.ts';
+import { retryAfter } from './retry.ts';
 
 // Under the 60 s at which many reverse proxies cut an idle request.
 const ROUND_MS = 50_000;
@@ -82,6 +83,7 @@ async function waitOneRound(
     return retryAfter(fault, () => gate.get(known.id, { signal }), { until, signal });
   }
   // A daemon that is shutting down answers without holding the request.
-  if (!isFinal(approval) && Date.now() - startedAt < SHORTEST_ROUND_MS) await pause(SHORTEST_ROUND_MS, { signal });
+  if (!isFinal(approval) && Date.now() - startedAt < SHORTEST_ROUND_MS)
+    await sleep(systemClock, SHORTEST_ROUND_MS, signal);
   return approval;
 }

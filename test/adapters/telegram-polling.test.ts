@@ -139,9 +139,10 @@ describe('Telegram polling', () => {
     fake.dropConnection('silence');
     const tapped = fake.tap(ana, seen, 'Approve');
     await vi.advanceTimersByTimeAsync(25_000);
+    expect(heard.logs[0]).toContain('timed out');
+    await vi.advanceTimersToNextTimerAsync();
     vi.useRealTimers();
     await tapped;
-    expect(heard.logs[0]).toContain('timed out');
     expect(adapter.health().connected).toBe(true);
   });
 });

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type APIGatewayBotInfo,
   GatewayCloseCodes,
@@ -6,18 +5,20 @@ import {
   type GatewayDispatchPayload,
   Routes,
 } from 'discord-api-types/v10';
+import { backoffMs } from '../../base/backoff.ts';
+import { sleep, systemClock } from '../../base/clock.ts';
 import { PlatformError } from '../../chat-surface/adapter.ts';
-import { backoffMs, type Link, type Listening, pause } from '../listener.ts';
+import { type Link, type Listening, pause } from '../listener.ts';
 import type { Receiver } from './dispatch.ts';
 import { BAD_TOKEN, toPlatformError } from './errors.ts';
 import { type Attempt, holdSocket } from './socket.ts';
 import type { Api } from './transport.ts';
 
-const RETRY_MS = { first: 250, most: 30_000 };
+const RETRY = { firstMs: 250, longestMs: 30_000 };
 /** Discord takes one login in 5 s, and resets the token after 1000 in a day. The longest gap allows 720. */
-const LOGIN_GAP_MS = { first: 5000, most: 120_000 };
+const LOGIN_GAP = { firstMs: 5000, longestMs: 120_000 };
 /** A connection that lasted this long starts the waits afresh. */
-const STABLE_MS = LOGIN_GAP_MS.most;
+const STABLE_MS = LOGIN_GAP.longestMs;
 /** A session's own address may be gone for good. After this many failures, the main one is tried. */
 const TRIES_AT_RESUME_URL = 3;
 /** Logins that are left untouched, so that not even a crash loop can cost the token. */
@@ -63,11 +64,12 @@ export function openGateway(
   }
 
   function onLogin(): void {
-    nextLoginAt = Date.now() + backoffMs(LOGIN_GAP_MS, logins++);
+    nextLoginAt = Date.now() + backoffMs(LOGIN_GAP, logins++);
   }
 
   async function awaitTurnToLogIn(): Promise<APIGatewayBotInfo> {
-    if (nextLoginAt > Date.now()) await sleep(nextLoginAt - Date.now(), undefined, { signal });
+    if (nextLoginAt > Date.now()) await sleep(systemClock, nextLoginAt - Date.now(), signal);
+    signal.throwIfAborted();
     const info = await api<APIGatewayBotInfo>('GET', Routes.gatewayBot(), { signal });
     const { remaining, reset_after } = info.session_start_limit;
     if (remaining > LOGIN_RESERVE) return info;
@@ -99,7 +101,7 @@ export function openGateway(
       settleStart();
       if (Date.now() - connectedAt >= STABLE_MS) failures = logins = 0;
       connectedAt = Number.POSITIVE_INFINITY;
-      await pause(backoffMs(RETRY_MS, failures++), error, signal);
+      await pause(backoffMs(RETRY, failures++), error, signal);
     }
   }
 

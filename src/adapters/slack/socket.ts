@@ -1,12 +1,13 @@
 import { WebClient, type WebClientOptions } from '@slack/web-api';
+import { backoffMs } from '../../base/backoff.ts';
 import type { Finding, PlatformError } from '../../chat-surface/adapter.ts';
-import { backoffMs, type Link, type Listening, pause } from '../listener.ts';
+import { type Link, type Listening, pause } from '../listener.ts';
 import { Connection } from './connection.ts';
 import type { Receive } from './dispatch.ts';
 import { toPlatformError } from './errors.ts';
 import { oneAttempt } from './transport.ts';
 
-const RETRY_MS = { first: 250, most: 15_000 };
+const RETRY = { firstMs: 250, longestMs: 15_000 };
 /** A socket that closes sooner than this counts as a failed try, so that a flapping one is not reopened in a loop. */
 const STABLE_MS = 5000;
 const DROPPED = 'The Slack socket closed or went silent. Reconnecting.';
@@ -60,7 +61,7 @@ export class Socket {
           if (!current?.isOpen && !signal.aborted) status.down(DROPPED);
           if (performance.now() - openedAt >= STABLE_MS) tries = 0;
         }
-        await pause(tries === 0 ? 0 : backoffMs(RETRY_MS, tries - 1), failure, signal);
+        await pause(tries === 0 ? 0 : backoffMs(RETRY, tries - 1), failure, signal);
         if (signal.aborted) return;
         tries += 1;
       }

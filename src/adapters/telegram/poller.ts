@@ -1,5 +1,6 @@
+import { backoffMs } from '../../base/backoff.ts';
 import type { Account, Health, PlatformError } from '../../chat-surface/adapter.ts';
-import { backoffMs, createListener, type Link, type Listener, type Listening, pause } from '../listener.ts';
+import { createListener, type Link, type Listener, type Listening, pause } from '../listener.ts';
 import { dispatch } from './dispatch.ts';
 import { isRefusal } from './errors.ts';
 import { BATCH_SIZE, Inbox } from './inbox.ts';
@@ -9,7 +10,7 @@ const POLL_SECONDS = 20;
 /** Telegram cuts a batch to one update when an offset is repeated within half a second. */
 const REPEAT_OFFSET_MS = 550;
 /** Well under the 150 s for which Telegram keeps a tap. */
-const RETRY_MS = { first: 250, most: 10_000 };
+const RETRY = { firstMs: 250, longestMs: 10_000 };
 /** Conflicts this close together have one cause. */
 const CONFLICT_SPELL_MS = 60_000;
 const MAX_PROBE_SECONDS = 5;
@@ -100,7 +101,7 @@ class PollLoop implements Link {
   }
 
   #backoffMs(): number {
-    return backoffMs(RETRY_MS, Math.max(this.#failures, this.#conflicts) - 1);
+    return backoffMs(RETRY, Math.max(this.#failures, this.#conflicts) - 1);
   }
 
   #connected(): void {

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import type { Asked, AskRequest, JsonObject } from '../../api/types.ts';
+import { sleep, systemClock } from '../../base/clock.ts';
 import { CountersignError } from '../../base/errors.ts';
 import type { Gate } from '../../client/gate.ts';
 import { newId } from '../../client/ids.ts';
 import { NotApprovedError } from '../../client/refusal.ts';
-import { pause } from '../../client/retry.ts';
 import { waitForVerdict } from '../../client/verdict.ts';
 import { takeBoundLease } from '../binding.ts';
 import type { Deadline } from './deadline.ts';
@@ -115,7 +115,7 @@ async function wasHandedOffByTwin(gate: Gate, id: string, signal: AbortSignal): 
   for (let look = 0; look < TWIN_LOOKS && !signal.aborted; look++) {
     const { outcome } = await gate.get(id);
     if (outcome !== null) return outcome === 'handed-off';
-    await pause(TWIN_LOOK_EVERY_MS, { signal });
+    await sleep(systemClock, TWIN_LOOK_EVERY_MS, signal);
   }
   return false;
 }

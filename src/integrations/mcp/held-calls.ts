@@ -1,8 +1,8 @@
 import type { JsonObject, RunResult } from '../../api/types.ts';
 import type { Clock } from '../../base/clock.ts';
+import { sleep, systemClock } from '../../base/clock.ts';
 import type { Gate } from '../../client/gate.ts';
 import type { Lease } from '../../client/lease.ts';
-import { pause } from '../../client/retry.ts';
 import { refusalText } from '../refusal-text.ts';
 import { errorLine, INTERNAL_ERROR, INVALID_REQUEST, keyOf, readReply, refusalLine } from './json-rpc.ts';
 import { Parking } from './parking.ts';
@@ -78,7 +78,7 @@ export class HeldCalls {
       const { call, lease } = running;
       this.#running.delete(reply.key);
       const label = [call.tool, call.args, reply.result.requestState];
-      this.#askedForInput.put(label, lease, (signal) => pause(KEEP_FOR_INPUT_MS, { signal }));
+      this.#askedForInput.put(label, lease, (signal) => sleep(systemClock, KEEP_FOR_INPUT_MS, signal));
     } else this.#finish(reply.key, outcomeOf(reply.result));
   }
 

@@ -1,8 +1,8 @@
 import type { Asked, AskRequest } from '../../api/types.ts';
+import { sleep, systemClock } from '../../base/clock.ts';
 import type { Gate } from '../../client/gate.ts';
 import { newId } from '../../client/ids.ts';
 import { type Lease, takeLease } from '../../client/lease.ts';
-import { pause } from '../../client/retry.ts';
 import { askForVerdict } from '../../client/verdict.ts';
 
 const KEEP_VERDICT_MS = 10 * 60_000;
@@ -52,7 +52,7 @@ export class Ticket {
       // The retry hears of a failure, if there is a retry.
       this.#verdict.catch(() => {});
     }
-    await pause(KEEP_VERDICT_MS, { signal: taken });
+    await sleep(systemClock, KEEP_VERDICT_MS, taken);
   }
 
   /**
