@@ -1,8 +1,9 @@
+import { findPlatform, PLATFORM_VARIABLES } from '../adapters/platforms.ts';
 import { DEFAULT_HOST, DEFAULT_PORT } from '../client/local.ts';
 import { readVariables, type Surroundings, type Variables } from './environment.ts';
 import { failAt, nearest, quote, suggest } from './mistakes.ts';
 import { findOwnFiles } from './own-files.ts';
-import { PLATFORM_VARIABLES, type Platforms, readPlatforms, readSecret, readUrl } from './platforms.ts';
+import { type Platforms, platformsIn, readPlatforms, readSecret, readUrl } from './platforms.ts';
 import type { Settings, SettingsInput } from './settings.ts';
 import { loadSettingsFile } from './settings-file.ts';
 import { warningsOf } from './warnings.ts';
@@ -74,10 +75,11 @@ function checkNames(variables: Variables, { agents }: Settings): void {
 
 /** `DISCORD_TOKEN` may be another program's, so it stops nothing. With no bot at all, it was probably meant for this one. */
 export function unreadTokens(variables: Variables): string[] {
-  if (PLATFORM_VARIABLES.some((name) => name.endsWith('_TOKEN') && variables.has(name))) return [];
+  if (platformsIn(variables).length > 0) return [];
   return [...variables.keys()].flatMap((name) => {
-    const platform = /^(TELEGRAM|SLACK|DISCORD)_(API_)?TOKEN$/.exec(name)?.[1];
-    return platform ? `${name} is not read. If it is this daemon's bot, name it ${platform}_BOT_TOKEN.` : [];
+    const [, platform = ''] = /^([A-Z]+)_(?:API_)?TOKEN$/.exec(name) ?? [];
+    const botToken = findPlatform(platform.toLowerCase())?.tokens.at(-1);
+    return botToken ? `${name} is not read. If it is this daemon's bot, name it ${botToken.variable}.` : [];
   });
 }
 

@@ -1,7 +1,7 @@
 import { formatIdentity } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
 import type { Directory } from '../policy/types.ts';
-import { parseIdentity } from './addresses.ts';
+import { readIdentity } from './addresses.ts';
 import { type Fail, nearest, type Path, quote } from './mistakes.ts';
 import type { WrittenSettings } from './schema.ts';
 
@@ -16,7 +16,7 @@ const RESERVED = ['owners', 'participants'];
 export function readDirectory(written: WrittenSettings, reader: Reader): Directory {
   const people = readPeople(written.people, reader);
   const resolve = (list: string[], known: Map<string, Identity[]>, ...path: Path): Identity[] =>
-    readMembers(list, [...known.keys()], path, reader).flatMap((entry) => known.get(entry) ?? [parseIdentity(entry)]);
+    readMembers(list, [...known.keys()], path, reader).flatMap((entry) => known.get(entry) ?? [readIdentity(entry)]);
 
   const roles = new Map<string, Identity[]>();
   for (const [name, list] of Object.entries(written.roles)) {
@@ -35,7 +35,7 @@ export function readMembers(list: string[], names: string[], path: Path, reader:
     splitEntries(entries).map((entry) => {
       const fail = reader.at(...path, index);
       if (names.includes(entry)) return entry;
-      if (/[:@]|^\d+$/.test(entry)) return formatIdentity(parseIdentity(entry, fail, reader.platforms));
+      if (/[:@]|^\d+$/.test(entry)) return formatIdentity(readIdentity(entry, fail, reader.platforms));
       const guess = nearest(entry, names);
       const fix = guess
         ? `did you mean ${guess}?`
@@ -58,7 +58,7 @@ function readPeople(written: Record<string, string[]>, reader: Reader): Map<stri
   for (const [name, list] of Object.entries(written)) {
     const fail = reader.at('people', name);
     checkName(name, fail);
-    const identities = list.flatMap(splitEntries).map((entry) => parseIdentity(entry, fail, reader.platforms));
+    const identities = list.flatMap(splitEntries).map((entry) => readIdentity(entry, fail, reader.platforms));
     for (const id of identities.map(formatIdentity)) {
       const holder = holders.get(id) ?? name;
       if (holder !== name) fail(`${id} already belongs to ${holder}; an identity is one person, so remove one of them`);

@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
+import { PLATFORM_VARIABLES } from '../adapters/platforms.ts';
 import { cleanSetting, type Env } from '../client/local.ts';
 import { badConfig } from './mistakes.ts';
 
-const OUR_LINE =
-  /^\s*(?:export |set |\$env:)?(COUNTERSIGN_[A-Z_]+|(?:TELEGRAM|SLACK|DISCORD)_(?:BOT_TOKEN|APP_TOKEN|API_URL))\b/;
+const OUR_LINE = new RegExp(
+  String.raw`^\s*(?:export |set |\$env:)?(COUNTERSIGN_[A-Z_]+|${PLATFORM_VARIABLES.join('|')})\b`,
+);
 
 /** Where the daemon was started. */
 export interface Surroundings {

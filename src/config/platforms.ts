@@ -1,51 +1,33 @@
+import type { Token } from '../adapters/entry.ts';
+import { PLATFORM_NAMES, PLATFORMS, type Platform } from '../adapters/platforms.ts';
 import type { Variables } from './environment.ts';
 import { failAt } from './mistakes.ts';
 
-export interface Platforms {
-  telegram?: { token: string; apiUrl?: string };
-  slack?: { botToken: string; appToken: string; apiUrl?: string };
-  discord?: { token: string; apiUrl?: string };
+/** For each platform that is configured, the options that its entry makes for its adapter. */
+export type Platforms = Partial<Record<Platform, unknown>>;
+
+const TOKENS = Object.values(PLATFORMS).flatMap(({ tokens }) => tokens);
+const WRONG_TOKENS = Object.values(PLATFORMS).flatMap(({ wrongTokens = [] }) => wrongTokens);
+
+/** The platforms that have a token, good or bad. */
+export function platformsIn(variables: Variables): Platform[] {
+  return PLATFORM_NAMES.filter((platform) =>
+    PLATFORMS[platform].tokens.some(({ variable }) => variables.has(variable)),
+  );
 }
 
-// These only spot a token in the wrong variable. Whether a token is good is for its platform to say.
-const TOKEN_SHAPES = {
-  TELEGRAM_BOT_TOKEN: /^\d+:[\w-]+$/,
-  SLACK_BOT_TOKEN: /^xoxb-/,
-  SLACK_APP_TOKEN: /^xapp-/,
-  DISCORD_BOT_TOKEN: /^[\w-]{18,}\.[\w-]{5,}\.[\w-]{20,}$/,
-};
-
-export const PLATFORM_VARIABLES = [
-  ...Object.keys(TOKEN_SHAPES),
-  'TELEGRAM_API_URL',
-  'SLACK_API_URL',
-  'DISCORD_API_URL',
-];
-
-/** The platforms whose tokens are set. */
 export function readPlatforms(variables: Variables): Platforms {
-  const platforms: Platforms = {};
-  const telegram = readToken(variables, 'TELEGRAM_BOT_TOKEN');
-  const botToken = readToken(variables, 'SLACK_BOT_TOKEN');
-  const appToken = readToken(variables, 'SLACK_APP_TOKEN');
-  const discord = readToken(variables, 'DISCORD_BOT_TOKEN');
-  if (botToken && !appToken) {
-    failAt('SLACK_APP_TOKEN')(
-      'is not set, and Slack needs it too; make an app-level token (xapp-…) under Basic Information',
-    );
-  }
-  if (appToken && !botToken) {
-    failAt('SLACK_BOT_TOKEN')(
-      'is not set, and Slack needs it too; copy the bot token (xoxb-…) from OAuth & Permissions',
-    );
-  }
-  if (telegram) platforms.telegram = { token: telegram, apiUrl: readUrl(variables, 'TELEGRAM_API_URL') };
-  if (botToken && appToken) {
-    const apiUrl = readUrl(variables, 'SLACK_API_URL');
-    platforms.slack = { botToken, appToken, apiUrl: apiUrl && `${apiUrl}/` };
-  }
-  if (discord) platforms.discord = { token: discord, apiUrl: readUrl(variables, 'DISCORD_API_URL') };
-  return platforms;
+  return Object.fromEntries(platformsIn(variables).map((platform) => [platform, readOptions(variables, platform)]));
+}
+
+export function readOptions(variables: Variables, platform: Platform): unknown {
+  const { title, tokens, urlVariable, options } = PLATFORMS[platform];
+  // A token in the wrong place is told before the gap that it leaves, and the bot token before the others.
+  const values = new Map(tokens.toReversed().map((token) => [token, readToken(variables, token)]));
+  const read = (token: Token): string =>
+    values.get(token) ??
+    failAt(token.variable)(`is not set, and ${title} needs it too; ${token.ifMissing ?? 'run `countersign init`'}`);
+  return options(read, readUrl(variables, urlVariable));
 }
 
 /** An http or https address, without its last slash. */
@@ -66,12 +48,12 @@ export function readSecret(variables: Variables, name: string): string | undefin
   return secret;
 }
 
-function readToken(variables: Variables, name: keyof typeof TOKEN_SHAPES): string | undefined {
-  const token = readSecret(variables, name);
+function readToken(variables: Variables, { variable }: Token): string | undefined {
+  const token = readSecret(variables, variable);
   if (!token) return undefined;
-  const [home = name] = Object.entries(TOKEN_SHAPES).find(([, shape]) => shape.test(token)) ?? [];
-  if (home !== name) failAt(name)(`holds the kind of token that belongs in ${home}; move it there`);
-  if (token.startsWith('xoxp-'))
-    failAt(name)("holds a Slack user's token; use the bot token (xoxb-…) in SLACK_BOT_TOKEN");
+  const home = TOKENS.find(({ shape }) => shape.test(token))?.variable ?? variable;
+  if (home !== variable) failAt(variable)(`holds the kind of token that belongs in ${home}; move it there`);
+  const wrong = WRONG_TOKENS.find(({ shape }) => shape.test(token));
+  if (wrong) failAt(variable)(wrong.problem);
   return token;
 }

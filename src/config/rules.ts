@@ -2,7 +2,7 @@ import type { Terms } from '../core/model/policy-port.ts';
 import { Roster } from '../policy/roster.ts';
 import { prefixWords } from '../policy/shell/prefix.ts';
 import type { Directory, Rule } from '../policy/types.ts';
-import { parseChat } from './addresses.ts';
+import { readChat } from './addresses.ts';
 import { type Reader, readMembers } from './directory.ts';
 import { quote } from './mistakes.ts';
 import type { WrittenRule } from './schema.ts';
@@ -62,7 +62,7 @@ function readTerms(rule: WrittenRule, members: string[], reader: Reader): Terms 
   }
   return {
     approvers,
-    chat: rule.chat ? parseChat(rule.chat, reader.at('chat'), reader.platforms) : undefined,
+    chat: rule.chat ? readChat(rule.chat, reader.at('chat'), reader.platforms) : undefined,
     // Whoever asks may not answer, so asking cannot be reserved for those who may.
     askFrom: askFrom === 'approvers' && !selfApproval ? 'anyone' : askFrom,
     quorum: rule.quorum ?? 1,

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { CHAT_PLATFORMS } from './addresses.ts';
+import { PLATFORM_NAMES } from '../adapters/platforms.ts';
 import { readText, type Variables } from './environment.ts';
 import { badConfig, formatPath, type Path } from './mistakes.ts';
 import { parseSettings, type Settings, type SettingsInput } from './settings.ts';
@@ -27,7 +27,7 @@ export function loadSettingsFile(cwd: string, variables: Variables): SettingsFil
   const input = extraOwners && isMap ? { ...written, owners: [...owners, ...splitOwners(extraOwners)] } : written;
   const locate = (path: Path): string =>
     path[0] === 'owners' && Number(path[1]) >= owners.length ? 'COUNTERSIGN_OWNERS' : file.locate(path);
-  const settings = parseSettings(input, { locate, platforms: [...CHAT_PLATFORMS, 'terminal'] });
+  const settings = parseSettings(input, { locate, platforms: [...PLATFORM_NAMES, 'terminal'] });
   return { input, settings, configFile: name && resolve(cwd, name) };
 }
 

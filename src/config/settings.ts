@@ -5,7 +5,6 @@ import { badConfig, failAt, formatPath, type Path } from './mistakes.ts';
 import { readRules } from './rules.ts';
 import { settingsSchema, type WrittenSettings } from './schema.ts';
 
-export { parseIdentity } from './addresses.ts';
 export type { SettingsInput } from './schema.ts';
 
 export interface Settings extends PolicySettings {

@@ -1,6 +1,6 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
+import { findPlatform } from '../adapters/platforms.ts';
 import { messageOf } from '../base/errors.ts';
-import { CHAT_PLATFORMS } from './addresses.ts';
 import { badConfig, formatPath, type Path } from './mistakes.ts';
 
 export interface YamlFile {
@@ -95,5 +95,5 @@ function unquote(text: string, key: PropertyKey | undefined): unknown {
 }
 
 function isAddress([platform, id]: [string, unknown]): boolean {
-  return CHAT_PLATFORMS.includes(platform.toLowerCase()) && typeof id !== 'object';
+  return findPlatform(platform.toLowerCase()) !== undefined && typeof id !== 'object';
 }

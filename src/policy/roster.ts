@@ -1,4 +1,4 @@
-import { formatIdentity, sameIdentity, TERMINAL } from '../base/identity.ts';
+import { formatIdentity, parseIdentity, sameIdentity, TERMINAL } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
 import type { Terms } from '../core/model/policy-port.ts';
 import type { Directory } from './types.ts';
@@ -50,8 +50,8 @@ export class Roster {
 
   #lookUp(entry: string): Identity[] {
     if (entry === 'owners') return this.owners;
-    const colon = entry.indexOf(':');
-    if (colon > 0) return [{ platform: entry.slice(0, colon), userId: entry.slice(colon + 1) }];
+    const who = parseIdentity(entry);
+    if (who) return [who];
     return this.#directory.roles.get(entry) ?? this.#directory.people.get(entry) ?? [];
   }
 

@@ -5,8 +5,8 @@ import { parse } from 'dotenv';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parse as parseYaml } from 'yaml';
+import { PLATFORMS } from '../../src/adapters/platforms.ts';
 import { withVariable } from '../../src/cli/init/env-file.ts';
-import { GUIDES } from '../../src/cli/init/guides.ts';
 import { tempDir } from '../support/temp.ts';
 import { KEY, NO_TERMINAL, newHome, openCard, startFake } from './newcomer.ts';
 
@@ -26,7 +26,7 @@ describe.skipIf(NO_TERMINAL)('init on a terminal', () => {
     const home = await newHome();
     const init = home.terminal(['init'], urlsOf(fake));
     await init.answer(/Where do you want/, KEY.down.repeat(place));
-    const { tokens } = GUIDES[platform];
+    const { tokens } = PLATFORMS[platform];
     for (const { label, variable } of tokens) await init.answer(new RegExp(`Paste the ${label}`), fake.env[variable]);
     if (platform === 'telegram') await pair(fake, (await init.see(/t\.me\/\w+\?start=(\w{12})/))[1], 'start');
     else await pair(fake, (await init.see(CODE))[1]);
@@ -212,8 +212,8 @@ describe('editing .env', () => {
   });
 });
 
-it("links to Slack's form with the whole manifest in it", () => {
-  const link = new URL(GUIDES.slack.tokens[0].steps().find((step) => step.startsWith('https://')));
+it("links to Slack's form with the whole manifest in it", async () => {
+  const link = new URL((await PLATFORMS.slack.tokens[0].steps()).find((step) => step.startsWith('https://')));
   const manifest = readFileSync(new URL('../../deploy/slack-manifest.yaml', import.meta.url), 'utf8');
   expect(JSON.parse(link.searchParams.get('manifest_json'))).toEqual(parseYaml(manifest));
 });

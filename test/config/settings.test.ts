@@ -2,8 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { DEFAULT_LIMITS } from '../../src/base/limits.ts';
+import { readIdentity } from '../../src/config/addresses.ts';
 import { settingsSchema } from '../../src/config/schema.ts';
-import { parseIdentity, parseSettings } from '../../src/config/settings.ts';
+import { parseSettings } from '../../src/config/settings.ts';
 import { mistakeIn } from './support.ts';
 
 const rule = (more) => ({ rules: [{ tool: 'deploy', action: 'ask', ...more }] });
@@ -51,7 +52,7 @@ describe('settings', () => {
   });
 
   it("take identities on a library user's own platform", () => {
-    expect(parseIdentity('matrix:@ana:example.org')).toEqual({ platform: 'matrix', userId: '@ana:example.org' });
+    expect(readIdentity('matrix:@ana:example.org')).toEqual({ platform: 'matrix', userId: '@ana:example.org' });
     expect(parseSettings({ owners: ['terminal:local'] }).owners).toEqual([{ platform: 'terminal', userId: 'local' }]);
   });
 

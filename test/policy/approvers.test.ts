@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { formatIdentity, TERMINAL } from '../../src/base/identity.ts';
-import { parseIdentity } from '../../src/config/settings.ts';
+import { formatIdentity, parseIdentity, TERMINAL } from '../../src/base/identity.ts';
 import { asked, call, policyOf, shell } from './support.ts';
 
 const people = { ana: ['telegram:1', 'slack:U1'], bo: ['slack:U2'] };

@@ -12,9 +12,10 @@ import {
 } from 'discord-api-types/v10';
 import type { Act } from '../../chat-surface/adapter.ts';
 import type { Listening } from '../listener.ts';
+import { COMMAND } from './entry.ts';
 import { ifRefused } from './errors.ts';
 import { actOfInteraction, addressOf, commandOf, noteOf, writerOf } from './parse.ts';
-import { COMMAND, readCustomId, renderMenu, renderPrivateText, renderReply } from './render.ts';
+import { readCustomId, renderMenu, renderPrivateText, renderReply } from './render.ts';
 import { createResponder, type Responder } from './respond.ts';
 import { type Api, memoize } from './transport.ts';
 

@@ -5,11 +5,12 @@ import { type Turn, turnOf } from '../turn.ts';
 import { diagnose, identify } from './account.ts';
 import { attachTo } from './attach.ts';
 import { createReceiver, type Receiver } from './dispatch.ts';
+import { DISCORD } from './entry.ts';
 import { openGateway } from './gateway.ts';
 import { alters } from './markdown.ts';
 import { createMessages } from './messages.ts';
 import { actOfSource } from './parse.ts';
-import { COMMAND, fits } from './render.ts';
+import { fits } from './render.ts';
 import { type Api, createApi } from './transport.ts';
 
 export type DiscordOptions =
@@ -41,7 +42,7 @@ export function discord(options: DiscordOptions): DiscordAdapter {
     platform: 'discord',
     attached: 'client' in options,
     threadsAreChats: true,
-    spell: (command) => `/${COMMAND} ${command}`,
+    spell: DISCORD.spell,
     fits,
     alters,
     ...createMessages(api),

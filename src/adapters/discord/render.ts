@@ -15,9 +15,8 @@ import {
 } from 'discord-api-types/v10';
 import type { Button, MenuEntry, Message, NotePrompt } from '../../chat-surface/adapter.ts';
 import { ID_PREFIX, shorten } from '../text.ts';
+import { COMMAND } from './entry.ts';
 import { drawBlocks, drawPlain } from './markdown.ts';
-
-export const COMMAND = 'countersign';
 
 const LIMITS = { content: 2000, description: 4096, rows: 5, label: 80, commandDescription: 100 };
 /** A notification shows no more than this. */

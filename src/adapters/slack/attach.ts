@@ -2,7 +2,7 @@ import type { App } from '@slack/bolt';
 import type { Link } from '../listener.ts';
 import { ID_PREFIX } from '../text.ts';
 import type { Receive } from './dispatch.ts';
-import { COMMAND } from './parse.ts';
+import { COMMAND } from './entry.ts';
 import { NOTE_VIEW } from './render.ts';
 
 /** Bolt keeps its receiver private, and has no other way to tell whether its socket is open. */

@@ -5,7 +5,8 @@ import { type Turn, turnOf } from '../turn.ts';
 import { Api } from './api.ts';
 import { attachTo } from './attach.ts';
 import { createReceive, type Receive } from './dispatch.ts';
-import { authorOf, COMMAND, type SlackMessage } from './parse.ts';
+import { SLACK } from './entry.ts';
+import { authorOf, type SlackMessage } from './parse.ts';
 import { fits, render } from './render.ts';
 import { missingScopes } from './scopes.ts';
 import { Socket } from './socket.ts';
@@ -45,7 +46,7 @@ export function slack(options: SlackOptions): SlackAdapter {
   return {
     platform: 'slack',
     attached: 'app' in options,
-    spell: (command) => `${COMMAND} ${command}`,
+    spell: SLACK.spell,
     pace,
     fits,
     alters: () => false,

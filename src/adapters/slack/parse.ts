@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import type { Act, Address, Posted } from '../../chat-surface/adapter.ts';
 import { ID_PREFIX } from '../text.ts';
+import { COMMAND } from './entry.ts';
 import { NOTE_FIELD, NOTE_VIEW } from './render.ts';
-
-export const COMMAND = '/countersign';
 
 /** The subtypes that are still something a person has just typed. */
 const TYPED = new Set([undefined, 'thread_broadcast', 'file_share', 'me_message']);

@@ -1,5 +1,5 @@
 import type { Finding } from '../../chat-surface/adapter.ts';
-import { COMMAND } from './parse.ts';
+import { COMMAND } from './entry.ts';
 
 /** Each scope that is not optional, and what goes wrong without it. */
 const NEEDED = {

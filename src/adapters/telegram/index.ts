@@ -3,6 +3,7 @@ import { type Adapter, type Destination, type Pace, PlatformError } from '../../
 import { type Turn, turnOf } from '../turn.ts';
 import { attach } from './attach.ts';
 import { diagnoseAttached, diagnosePolling } from './diagnose.ts';
+import { TELEGRAM } from './entry.ts';
 import { addressOf, authorOf, personOf } from './parse.ts';
 import { createPoller } from './poller.ts';
 import { format } from './render.ts';
@@ -55,7 +56,7 @@ export function telegram<C extends Context>(options: TelegramTokenOptions | Tele
     attached,
     ...format,
     ...(attached ? attach(options.bot, transport) : createPoller(transport)),
-    spell: (command) => `/${command}`,
+    spell: TELEGRAM.spell,
     pace,
     identify: () => transport.identify(),
     // Telegram cannot drop a repeated send, so the key goes unused.

@@ -1,5 +1,5 @@
 import { CountersignError } from '../../base/errors.ts';
-import { formatIdentity } from '../../base/identity.ts';
+import { formatChat, formatIdentity } from '../../base/identity.ts';
 import type { Call, Coverage, JsonObject } from '../../base/types.ts';
 import { readVariables } from '../../config/environment.ts';
 import { suggest } from '../../config/mistakes.ts';
@@ -145,7 +145,7 @@ function describeApprovers({ approvers, quorum, selfApproval }: Terms, identitie
 
 function describePlace({ approvers, chat }: Terms): string {
   if (approvers === 'owners') return 'in their DMs';
-  return chat ? `${chat.platform}:${chat.chatId}${chat.threadId ? `/${chat.threadId}` : ''}` : "in the request's chat";
+  return chat ? formatChat(chat) : "in the request's chat";
 }
 
 function describeCoverage(coverage: Coverage): string {

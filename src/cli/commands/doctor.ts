@@ -1,11 +1,11 @@
 import { readVariables, type Variables } from '../../config/environment.ts';
+import { platformsIn } from '../../config/platforms.ts';
 import { installedHooks } from '../../integrations/hooks/install/installed.ts';
 import { findStore } from '../audit/find-store.ts';
 import { type Bots, checkBot, checkOwners, checkRuleChats } from '../doctor/bots.ts';
 import { checkConfiguration } from '../doctor/configuration.ts';
 import { checkDaemon } from '../doctor/daemon.ts';
 import { allOwners } from '../doctor/owners.ts';
-import { platformsIn } from '../doctor/platform.ts';
 import {
   attempt,
   exitCodeOfReport,

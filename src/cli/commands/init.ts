@@ -1,7 +1,8 @@
 import { cancel, intro, log, outro } from '@clack/prompts';
+import { PLATFORM_NAMES, type Platform } from '../../adapters/platforms.ts';
 import { DURATION_HINT, parseDuration } from '../../base/duration.ts';
 import { CountersignError } from '../../base/errors.ts';
-import { parseIdentity } from '../../config/addresses.ts';
+import { readIdentity } from '../../config/addresses.ts';
 import { readVariables } from '../../config/environment.ts';
 import { exitCodeOf } from '../../integrations/child.ts';
 import { onInterruption } from '../../integrations/interruption.ts';
@@ -9,7 +10,6 @@ import { checkAllButBots } from '../doctor/configuration.ts';
 import { clientExports } from '../doctor/daemon.ts';
 import { EXIT } from '../exit-codes.ts';
 import { couldBeCommitted } from '../init/env-file.ts';
-import { PLATFORMS, type Platform } from '../init/guides.ts';
 import { admit, ownersOf, pairWhereNeeded, saveOwners } from '../init/owners.ts';
 import { Cancelled, hasTerminal } from '../init/prompts.ts';
 import { findRunner, type Runner } from '../init/runner.ts';
@@ -31,7 +31,7 @@ export interface InitOptions {
 /** `countersign init`: from nothing to a first approval. It can be run again, and then does only what is missing. */
 export async function init(options: InitOptions): Promise<number> {
   const platforms = listed(options.platform).map(parsePlatform);
-  const owners = listed(options.owner).map((text) => parseIdentity(text, badUsage('--owner'), PLATFORMS));
+  const owners = listed(options.owner).map((text) => readIdentity(text, badUsage('--owner'), PLATFORM_NAMES));
   const timeoutMs = parseDuration(options.timeout ?? '10m') || badUsage('--timeout')(DURATION_HINT);
   const interrupted = new AbortController();
   const { signal } = interrupted;
@@ -89,8 +89,8 @@ function badUsage(option: string): (problem: string) => never {
 }
 
 function parsePlatform(text: string): Platform {
-  const named = PLATFORMS.find((platform) => platform === text.trim().toLowerCase());
-  return named ?? badUsage('--platform')(`write one of ${PLATFORMS.join(', ')}`);
+  const named = PLATFORM_NAMES.find((platform) => platform === text.trim().toLowerCase());
+  return named ?? badUsage('--platform')(`write one of ${PLATFORM_NAMES.join(', ')}`);
 }
 
 function sayWhatNext({ variables }: Setup, { by }: Runner): void {

@@ -1,7 +1,7 @@
 import type { ApprovalView, AskRequest, Identity, JsonObject } from '../../api/types.ts';
 import { DURATION_HINT, parseDuration } from '../../base/duration.ts';
 import { CountersignError, messageOf } from '../../base/errors.ts';
-import { formatIdentity } from '../../base/identity.ts';
+import { formatIdentity, parseIdentity } from '../../base/identity.ts';
 import { httpGate } from '../../client/http-gate.ts';
 import { newId } from '../../client/ids.ts';
 import type { Lease } from '../../client/lease.ts';
@@ -99,8 +99,9 @@ function requestFor(argv: string[], binding: Binding | undefined, options: RunOp
 }
 
 function parsePerson(text: string): Identity {
-  const [, platform, userId] = /^([a-z][\w-]*):([^\s@]\S*)$/.exec(text.trim()) ?? [];
-  if (platform && userId) return { platform, userId };
+  const who = parseIdentity(text);
+  // A name would match nobody, and so let its bearer approve their own call.
+  if (who && !/^@|\s/.test(who.userId)) return who;
   throw new CountersignError(
     'bad-request',
     'Write --by as platform:id, such as slack:U012AB. The bot’s whoami tells it.',

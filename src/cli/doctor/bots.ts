@@ -1,11 +1,11 @@
+import { PLATFORMS, type Platform } from '../../adapters/platforms.ts';
 import { messageOf } from '../../base/errors.ts';
-import { formatIdentity, sameIdentity, TERMINAL } from '../../base/identity.ts';
+import { formatChat, formatIdentity, sameIdentity, TERMINAL } from '../../base/identity.ts';
 import type { Identity } from '../../base/types.ts';
 import type { Adapter, Destination } from '../../chat-surface/adapter.ts';
 import type { Variables } from '../../config/environment.ts';
 import type { Settings } from '../../config/settings.ts';
 import { labelOf } from '../../policy/rulebook.ts';
-import { GUIDES, type Platform } from '../init/guides.ts';
 import { adapterFor } from './platform.ts';
 import { attempt, fault, ok, type Result, warning } from './report.ts';
 
@@ -22,7 +22,7 @@ export async function checkBot(platform: Platform, variables: Variables, bots: B
     const findings = await attempt(async () =>
       (await adapter.diagnose()).map(({ problem, fix }) => fault(problem, fix)),
     );
-    return [ok(`${GUIDES[platform].title} accepts the bot token, as ${name}.`), ...findings];
+    return [ok(`${PLATFORMS[platform].title} accepts the bot token, as ${name}.`), ...findings];
   });
 }
 
@@ -69,7 +69,7 @@ export async function checkRuleChats(bots: Bots, { rules }: Settings): Promise<R
   for (const [position, rule] of rules.entries()) {
     if (rule.action !== 'ask' || !rule.terms.chat) continue;
     const { platform, chatId, threadId } = rule.terms.chat;
-    const chat = `${platform}:${chatId}${threadId ? `/${threadId}` : ''}`;
+    const chat = formatChat(rule.terms.chat);
     if (results.has(chat)) continue;
     results.set(chat, await reach(bots, platform, { chatId, threadId }, `${chat} (${labelOf(rule, position)})`));
   }

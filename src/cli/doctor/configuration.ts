@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { PLATFORM_VARIABLES } from '../../adapters/platforms.ts';
 import { messageOf } from '../../base/errors.ts';
 import { loadDaemonConfig, unreadTokens } from '../../config/daemon.ts';
 import type { Variables } from '../../config/environment.ts';
-import { PLATFORM_VARIABLES } from '../../config/platforms.ts';
 import type { Settings } from '../../config/settings.ts';
 import { loadSettingsFile } from '../../config/settings-file.ts';
 import { warningsOf } from '../../config/warnings.ts';

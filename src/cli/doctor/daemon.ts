@@ -2,8 +2,8 @@ import { messageOf } from '../../base/errors.ts';
 import { connect } from '../../client/index.ts';
 import { defaultDataDir, type Env } from '../../client/local.ts';
 import type { Variables } from '../../config/environment.ts';
+import { platformsIn } from '../../config/platforms.ts';
 import { quoteArgv } from '../arguments.ts';
-import { platformsIn } from './platform.ts';
 import { askReadiness, daemonAddress } from './readiness.ts';
 import { fault, ok, type Result, warning } from './report.ts';
 

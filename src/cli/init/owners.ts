@@ -1,11 +1,11 @@
 import { log } from '@clack/prompts';
+import { PLATFORMS } from '../../adapters/platforms.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { formatIdentity, sameIdentity } from '../../base/identity.ts';
 import type { Identity } from '../../base/types.ts';
 import { loadSettingsFile } from '../../config/settings-file.ts';
 import { findStore } from '../audit/find-store.ts';
 import { allOwners, peekAtStore } from '../doctor/owners.ts';
-import { GUIDES } from './guides.ts';
 import { pairWith } from './pairing.ts';
 import { Cancelled, typesYes } from './prompts.ts';
 import type { Runner } from './runner.ts';
@@ -39,7 +39,7 @@ export async function saveOwners(setup: Setup, fresh: Identity[]): Promise<void>
 export async function pairWhereNeeded(setup: Setup, runner: Runner, bots: CheckedBot[]): Promise<void> {
   const isFirst = (await ownersOf(setup)).length === 0;
   for (const bot of bots) {
-    const { title } = GUIDES[bot.platform];
+    const { title } = PLATFORMS[bot.platform];
     const here = (await ownersOf(setup)).filter(({ platform }) => platform === bot.platform);
     if (here.length > 0) log.success(`Owners on ${title}: ${here.map(formatIdentity).join(', ')}`);
     else if (await mayPair(setup, runner, isFirst, title)) await pairWith(setup, runner.service, bot);

@@ -1,4 +1,5 @@
 import { log } from '@clack/prompts';
+import { PLATFORMS } from '../../adapters/platforms.ts';
 import { CountersignError } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
 import type { Guardian } from '../../client/guard.ts';
@@ -10,7 +11,6 @@ import { libraryOver } from '../../library/countersign.ts';
 import { Service } from '../../library/index.ts';
 import type { Readiness } from '../../server/readiness.ts';
 import { askReadiness, daemonAddress } from '../doctor/readiness.ts';
-import { GUIDES } from './guides.ts';
 import { type Setup, TimedOut, waitFor } from './setup.ts';
 import type { CheckedBot } from './tokens.ts';
 
@@ -63,7 +63,7 @@ export async function findRunner(setup: Setup, bots: CheckedBot[]): Promise<Runn
     }
     const lacking = bots.filter((bot) => (mustRestart && bot.replaced) || !runs(readiness, bot));
     if (lacking.length === 0) return 'daemon';
-    const titles = lacking.map(({ platform }) => GUIDES[platform].title).join(' and ');
+    const titles = lacking.map(({ platform }) => PLATFORMS[platform].title).join(' and ');
     problem = `A daemon is running that was started without the new tokens for ${titles}.`;
     return setup.interactive ? undefined : 'outdated-daemon';
   }

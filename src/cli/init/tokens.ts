@@ -1,11 +1,13 @@
 import { confirm, log, multiselect, password, select } from '@clack/prompts';
+import type { Token } from '../../adapters/entry.ts';
+import { PLATFORM_NAMES, PLATFORMS, type Platform, variablesOf } from '../../adapters/platforms.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { type Account, type Adapter, type Finding, PlatformError } from '../../chat-surface/adapter.ts';
 import { cleanSetting } from '../../client/local.ts';
 import { badConfig } from '../../config/mistakes.ts';
+import { platformsIn } from '../../config/platforms.ts';
 import { sanitizeForCard } from '../../text/sanitize.ts';
-import { adapterFor, platformsIn } from '../doctor/platform.ts';
-import { GUIDES, PLATFORMS, type Platform, type TokenGuide, variablesOf } from './guides.ts';
+import { adapterFor } from '../doctor/platform.ts';
 import { answerTo, Cancelled } from './prompts.ts';
 import { type Setup, save } from './setup.ts';
 
@@ -18,18 +20,21 @@ export interface CheckedBot {
   replaced: boolean;
 }
 
-type Checked = { adapter: Adapter; account: Account; findings: Finding[] } | { refused: TokenGuide; problem: string };
+type Checked = { adapter: Adapter; account: Account; findings: Finding[] } | { refused: Token; problem: string };
 
 export async function pickPlatforms({ variables, interactive }: Setup): Promise<Platform[]> {
   const present = platformsIn(variables);
   if (!interactive) {
     if (present.length > 0) return present;
-    throw badConfig(
-      'There is no terminal to ask in, and no token. Set TELEGRAM_BOT_TOKEN, DISCORD_BOT_TOKEN, or SLACK_BOT_TOKEN and SLACK_APP_TOKEN.',
-    );
+    const sets = Object.values(PLATFORMS).map(({ tokens }) => tokens.map(({ variable }) => variable).join(' and '));
+    throw badConfig(`There is no terminal to ask in, and no token. Set ${sets.join(', or ')}.`);
   }
   const message = 'Where do you want to approve?';
-  const options = PLATFORMS.map((value) => ({ value, label: GUIDES[value].title, hint: GUIDES[value].hint }));
+  const options = PLATFORM_NAMES.map((value) => ({
+    value,
+    label: PLATFORMS[value].title,
+    hint: PLATFORMS[value].hint,
+  }));
   const several = (): Promise<Platform[]> => answerTo(multiselect({ message, options, initialValues: present }));
   if (present.length > 0) return several();
   // Most want one, and a list of boxes would make Enter alone choose none.
@@ -40,12 +45,12 @@ export async function pickPlatforms({ variables, interactive }: Setup): Promise<
 
 /** Gets a platform's tokens until it accepts them, and keeps them. */
 export async function setUpBot(setup: Setup, platform: Platform): Promise<CheckedBot> {
-  const { title, tokens } = GUIDES[platform];
-  const explained = new Set<TokenGuide>();
+  const { title, tokens } = PLATFORMS[platform];
+  const explained = new Set<Token>();
   for (;;) {
     for (const token of tokens.filter(({ variable }) => !setup.variables.has(variable))) {
       if (!setup.interactive) throw badConfig(`${token.variable} is not set, and there is no terminal to ask in.`);
-      if (!explained.has(token)) log.step([`Get the ${token.label}:`, ...token.steps()].join('\n'));
+      if (!explained.has(token)) log.step([`Get the ${token.label}:`, ...(await token.steps())].join('\n'));
       explained.add(token);
       setup.variables.set(token.variable, await askFor(token));
     }
@@ -64,7 +69,7 @@ export async function setUpBot(setup: Setup, platform: Platform): Promise<Checke
   }
 }
 
-async function askFor({ label, shape, looks }: TokenGuide): Promise<string> {
+async function askFor({ label, shape, looks }: Token): Promise<string> {
   const validate = (pasted?: string): string | undefined =>
     shape.test(cleanSetting(pasted) ?? '') ? undefined : `That is not the ${label}. ${looks}`;
   const message = `Paste the ${label} (it stays hidden)`;
@@ -72,7 +77,7 @@ async function askFor({ label, shape, looks }: TokenGuide): Promise<string> {
 }
 
 async function check(setup: Setup, platform: Platform): Promise<Checked> {
-  const { title, tokens } = GUIDES[platform];
+  const { title, tokens } = PLATFORMS[platform];
   const odd = tokens.find(({ variable, shape }) => !shape.test(setup.variables.get(variable) ?? ''));
   if (odd) return { refused: odd, problem: `${odd.variable} does not hold the ${odd.label}. ${odd.looks}` };
   if (setup.interactive) log.message(`Asking ${title}…`);

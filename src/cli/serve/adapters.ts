@@ -1,3 +1,4 @@
+import { PLATFORM_NAMES, PLATFORMS, type Platform } from '../../adapters/platforms.ts';
 import { CountersignError, messageOf } from '../../base/errors.ts';
 import type { Adapter } from '../../chat-surface/adapter.ts';
 import type { Variables } from '../../config/environment.ts';
@@ -9,15 +10,15 @@ export function adoptProxy(variables: Variables): void {
 }
 
 /** An SDK is loaded only if its platform is configured. */
-export async function loadAdapters({ telegram, slack, discord }: Platforms): Promise<Adapter[]> {
-  const loading = [
-    telegram && import('../../adapters/telegram/index.ts').then((module) => () => module.telegram(telegram)),
-    slack && import('../../adapters/slack/index.ts').then((module) => () => module.slack(slack)),
-    discord && import('../../adapters/discord/index.ts').then((module) => () => module.discord(discord)),
-  ];
-  const factories = await Promise.all(loading);
+export function loadAdapters(platforms: Platforms): Promise<Adapter[]> {
+  const configured = PLATFORM_NAMES.filter((name) => name in platforms);
+  return Promise.all(configured.map((name) => loadAdapter(name, platforms[name])));
+}
+
+export async function loadAdapter(platform: Platform, options: unknown): Promise<Adapter> {
+  const create = await PLATFORMS[platform].load(options);
   try {
-    return factories.flatMap((create) => create?.() ?? []);
+    return create();
   } catch (error) {
     throw new CountersignError('bad-config', messageOf(error));
   }
