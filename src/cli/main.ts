@@ -1,3 +1,4 @@
+// The command line: every command and its options. Each is in commands/, and is loaded only when it runs.
 import { createRequire } from 'node:module';
 import type * as Commander from 'commander';
 import type { Command } from 'commander';

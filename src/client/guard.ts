@@ -3,15 +3,15 @@ import type { Gate } from './gate.ts';
 import { newId } from './ids.ts';
 import { takeLease } from './lease.ts';
 import { snapshot } from './snapshot.ts';
-import { askForVerdict, type VerdictOptions } from './verdict.ts';
+import { askAndWait, type CallerOptions } from './waiting.ts';
 
 export { NotApprovedError } from './refusal.ts';
 
 /** Where one call comes from, and how to cancel it. A repeated `callId` joins the same approval and never runs twice. */
-export type CallOptions = Omit<AskRequest, 'tool' | 'args' | 'claim'> & Pick<VerdictOptions, 'signal' | 'onPending'>;
+export type CallOptions = Omit<AskRequest, 'tool' | 'args' | 'claim'> & Pick<CallerOptions, 'signal' | 'onPending'>;
 
 /** What holds for every call of a tool. A call's own options take precedence. */
-export type GuardOptions = Omit<CallOptions, 'callId' | 'signal'> & Pick<VerdictOptions, 'canAnswer'>;
+export type GuardOptions = Omit<CallOptions, 'callId' | 'signal'> & Pick<CallerOptions, 'canAnswer'>;
 
 /** What a guarded function is told about its approval. */
 export interface CallContext {
@@ -56,7 +56,7 @@ export function createGuard(gate: Gate): Guardian['guard'] {
       request.callId ??= newId();
       request.claim = { claimId: newId() };
 
-      const approval = await askForVerdict(gate, request, { signal, onPending, canAnswer });
+      const approval = await askAndWait(gate, request, { signal, onPending, canAnswer });
       const lease = await takeLease(gate, approval, request, { signal });
       let success: RunResult = 'succeeded';
       let result: RunResult = 'failed';

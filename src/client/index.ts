@@ -1,3 +1,5 @@
+// `countersign/client`: the HTTP client. The rest of this folder takes a call through a `Gate` (ask, wait, claim, run,
+// finish) for every door. A hook loads it, so it imports nothing heavy: no zod, and no server code.
 import type { ApprovalEvent, ApprovalPage, ListQuery } from '../api/types.ts';
 import { subscribe } from './events.ts';
 import type { Gate } from './gate.ts';

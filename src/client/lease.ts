@@ -4,7 +4,7 @@ import type { Gate } from './gate.ts';
 import { newId } from './ids.ts';
 import { abortedError, NotApprovedError, refusalOf } from './refusal.ts';
 import { retryAfter } from './retry.ts';
-import { withdraw } from './verdict.ts';
+import { withdraw } from './waiting.ts';
 
 const SHORTEST_CLAIM_RETRY_MS = 30_000;
 const BACKGROUND_REPORT_MS = 10 * 60_000;

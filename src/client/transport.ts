@@ -1,6 +1,6 @@
 import { CountersignError, type ErrorCode, messageOf } from '../base/errors.ts';
 import { cleanSetting, type Env, findKey, findUrl, parseUrl } from './local.ts';
-import { type Outgoing, Pool, type Reply, readReply } from './wire.ts';
+import { type Outgoing, Pool, type Reply, readReply } from './pool.ts';
 
 const ANSWER_WITHIN_MS = 15_000;
 

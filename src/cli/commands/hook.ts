@@ -1,12 +1,12 @@
 import { writeSync } from 'node:fs';
 import { CountersignError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/types.ts';
-import { readText } from '../../client/wire.ts';
+import { readText } from '../../client/pool.ts';
 import { agentNamed, senderOf } from '../../integrations/hooks/agents/index.ts';
 import { Deadline, OUT_OF_TIME } from '../../integrations/hooks/deadline.ts';
 import { parsePayload } from '../../integrations/hooks/payload.ts';
 import { type DaemonOptions, decide, denialFor, takeNote } from '../../integrations/hooks/respond.ts';
-import type { Verdict } from '../../integrations/hooks/types.ts';
+import type { HookResponse } from '../../integrations/hooks/types.ts';
 
 // Timers cannot be set much further ahead.
 export const LONGEST_TIMEOUT_SEC = 20 * 24 * 60 * 60;
@@ -30,10 +30,10 @@ const FLAGS = new Map<string, keyof HookOptions>([
 export async function hook(name: string, given: HookOptions | string[]): Promise<never> {
   let agent = agentNamed(name);
   let payload: JsonObject = {};
-  let wantsVerdict = true;
+  let wantsResponse = true;
 
-  function end(verdict?: Verdict): never {
-    const output = verdict && wantsVerdict ? agent.answer(verdict, payload) : agent.noOpinion;
+  function end(response?: HookResponse): never {
+    const output = response && wantsResponse ? agent.answer(response, payload) : agent.noOpinion;
     if (output) writeSync(1, `${JSON.stringify(output)}\n`);
     process.exit(0);
   }
@@ -58,7 +58,7 @@ export async function hook(name: string, given: HookOptions | string[]): Promise
     if (event.type === 'before') {
       return end(await decide(event, { ...options, agent, deadline, installation: `${name} ${options.timeout}` }));
     }
-    wantsVerdict = false;
+    wantsResponse = false;
     await takeNote(event, options);
     return end();
   } catch (error) {

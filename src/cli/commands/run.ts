@@ -7,7 +7,7 @@ import { newId } from '../../client/ids.ts';
 import type { Lease } from '../../client/lease.ts';
 import { NotApprovedError } from '../../client/refusal.ts';
 import { Transport } from '../../client/transport.ts';
-import { waitForVerdict } from '../../client/verdict.ts';
+import { waitUntilSettled } from '../../client/waiting.ts';
 import { type Binding, bindCommand, takeBoundLease } from '../../integrations/binding.ts';
 import { nameInCheckout } from '../../integrations/checkout.ts';
 import { exitCodeOf, runChild } from '../../integrations/child.ts';
@@ -47,7 +47,7 @@ export async function run(argv: string[], options: RunOptions): Promise<number> 
       say(`${describeWait(approval)} Run the same command again once it is answered.`);
       return EXIT.pending;
     }
-    approval = await waitForVerdict(gate, approval, { signal, onPending: (pending) => say(describeWait(pending)) });
+    approval = await waitUntilSettled(gate, approval, { signal, onPending: (pending) => say(describeWait(pending)) });
     const lease = await takeBoundLease(gate, approval, request, { binding, signal, reportWithinMs: REPORT_WITHIN_MS });
     const how = approval.source === 'grant' ? 'Allowed by a grant from' : 'Approved by';
     if (approval.by) say(`${how} ${formatIdentity(approval.by)}.`);

@@ -35,7 +35,7 @@ export function guardTools<Tools extends ToolSet>(
       onOutput?: (output: unknown) => void,
     ): Promise<unknown> {
       const { toolCallId: id, abortSignal: signal, messages } = context;
-      const call = { tool: name, input, id, signal, context, place: () => placeIn(messages) };
+      const call = { tool: name, input, id, signal, context, position: () => positionIn(messages) };
       const attempt = await runGuarded(guardian, options, call, (approved) =>
         lastOutput(original(approved, context), onOutput),
       );
@@ -62,7 +62,7 @@ async function lastOutput(result: unknown, onOutput?: (output: unknown) => void)
 }
 
 /** Built from what storing and reloading a history leaves alone. */
-function placeIn(messages: ModelMessage[] = []): unknown {
+function positionIn(messages: ModelMessage[] = []): unknown {
   const said = messages.flatMap(({ role, content }) => {
     if (role !== 'user') return [];
     return typeof content === 'string' ? content : content.map((part) => (part.type === 'text' ? part.text : ''));

@@ -10,18 +10,18 @@ export interface KeyedCall {
   /** The id that the model's provider gave the call. */
   id: string | undefined;
   /** Where the call stands in its conversation: equal on a replay, and different elsewhere. */
-  place(): unknown;
+  position(): unknown;
 }
 
 /**
  * The `callId` under which a call runs at most once. A unique id is used as it is, so that it holds however the history
- * is rewritten. Some providers only count their calls, and such an id means something only with its call and its place.
+ * is rewritten. Some providers only count their calls. Such an id means something only with its call and its position.
  */
-export function callKey({ tool, args, id, place }: KeyedCall): string | undefined {
+export function callKey({ tool, args, id, position }: KeyedCall): string | undefined {
   if (!id) return undefined;
   // Some providers pack a signature into the id.
   if (id.length > LONGEST_ID) return shortDigest(id);
-  return COUNTER.test(id.replace(tool, '')) ? `${id}@${shortDigest([tool, args, place()])}` : id;
+  return COUNTER.test(id.replace(tool, '')) ? `${id}@${shortDigest([tool, args, position()])}` : id;
 }
 
 // The order of keys must not matter: a stored history may come back in another.

@@ -80,7 +80,7 @@ async function findRefusal(
   const { use } = event;
   const { args, binding, ...shown } = await describeUse(use);
   const defaults = { ...shown, ...originOf(use), server: use.server, maxWait: LONGEST_WAIT, attached: true };
-  const call = { tool: use.tool, input: args, id: use.callId, place: () => use.turnId, context, signal, defaults };
+  const call = { tool: use.tool, input: args, id: use.callId, position: () => use.turnId, context, signal, defaults };
 
   const attempt = await runGuarded(guardian, options, call, async (_args, { handOff, abandon }) => {
     const refusal = await changeRefusal(binding);

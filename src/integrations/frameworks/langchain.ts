@@ -77,13 +77,13 @@ async function guardCall<Output>(
   if (input?.type === 'tool_call') {
     return errorMessage(toolCall, 'The call did not run: its arguments have the form of another tool call.');
   }
-  const place = (): unknown => [
+  const position = (): unknown => [
     context.configurable?.thread_id,
     context.state?.messages?.findLast(AIMessage.isInstance)?.id,
   ];
   let failure: ToolMessage | undefined;
   try {
-    const call = { tool, input, id, place, context, signal: context.signal };
+    const call = { tool, input, id, position, context, signal: context.signal };
     const attempt = await runGuarded(guardian, options, call, async (args, { release }) => {
       try {
         const output = await run({ ...toolCall, args });

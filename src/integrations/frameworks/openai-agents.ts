@@ -31,7 +31,7 @@ export function guardedTool<
   // Guarding `execute`, not the finished tool, shows the validated arguments and sees the errors that tool() swallows.
   async function execute(input: never, context?: RunContext<Context>, details?: Details): Promise<unknown> {
     const { toolCall, signal } = details ?? {};
-    const call = { tool: guarded.name, input, id: toolCall?.callId, signal, context, place: () => toolCall?.id };
+    const call = { tool: guarded.name, input, id: toolCall?.callId, signal, context, position: () => toolCall?.id };
     const attempt = await runGuarded(guardian, options, call, (approved): unknown =>
       definition.execute(approved, context, details),
     );

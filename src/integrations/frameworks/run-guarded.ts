@@ -1,3 +1,4 @@
+// The door for agent frameworks. Each framework's file turns its own tool call into one `runGuarded`.
 import type { Display } from '../../api/types.ts';
 import { isPlainObject } from '../../base/canonical.ts';
 import type { CallContext, Guardian, GuardOptions } from '../../client/guard.ts';

@@ -2,7 +2,7 @@ import type { ApprovalPage } from '../../api/types.ts';
 import type { Gate } from '../../client/gate.ts';
 import { listApprovals } from '../../client/http-gate.ts';
 import type { Transport } from '../../client/transport.ts';
-import { withdraw } from '../../client/verdict.ts';
+import { withdraw } from '../../client/waiting.ts';
 import type { Receipts } from './receipts.ts';
 import type { HookEvent } from './types.ts';
 

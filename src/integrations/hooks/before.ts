@@ -5,7 +5,7 @@ import { CountersignError } from '../../base/errors.ts';
 import type { Gate } from '../../client/gate.ts';
 import { newId } from '../../client/ids.ts';
 import { NotApprovedError } from '../../client/refusal.ts';
-import { waitForVerdict } from '../../client/verdict.ts';
+import { waitUntilSettled } from '../../client/waiting.ts';
 import { takeBoundLease } from '../binding.ts';
 import type { Deadline } from './deadline.ts';
 import { describeUse, sessionOf } from './describe.ts';
@@ -35,7 +35,7 @@ export async function approveUse(use: ToolUse, context: BeforeContext): Promise<
   const claimId = newId();
   const request: AskRequest = {
     ...call,
-    ...placeOf(use, agent),
+    ...provenanceOf(use, agent),
     tool: use.tool,
     server: use.server,
     callId: use.callId ?? newId(),
@@ -52,7 +52,7 @@ export async function approveUse(use: ToolUse, context: BeforeContext): Promise<
   }
 
   const signal = deadline.watch();
-  const approval = await waitForVerdict(gate, asked, { signal });
+  const approval = await waitUntilSettled(gate, asked, { signal });
   try {
     const lease = await takeBoundLease(gate, approval, request, { binding, signal, reportWithinMs: 0 });
     receipts.write(use, { ...receipt, at: Date.now(), digest: digestOf(use, call.args) });
@@ -67,7 +67,7 @@ export async function approveUse(use: ToolUse, context: BeforeContext): Promise<
   }
 }
 
-function placeOf(use: ToolUse, agent: Agent): Partial<AskRequest> {
+function provenanceOf(use: ToolUse, agent: Agent): Partial<AskRequest> {
   const { project } = use;
   const root = { id: use.sessionId, title: `${agent.title} in ${basename(project) || project}` };
   return {

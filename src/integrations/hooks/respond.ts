@@ -1,3 +1,4 @@
+// The door for coding agents: it takes one hook event to the daemon. agents/ holds each agent's own format.
 import { CountersignError, messageOf } from '../../base/errors.ts';
 import { httpGate } from '../../client/http-gate.ts';
 import { type Env, readKey } from '../../client/local.ts';
@@ -8,7 +9,7 @@ import { reportResult, withdrawCards } from './after.ts';
 import { approveUse } from './before.ts';
 import type { Deadline } from './deadline.ts';
 import { Receipts } from './receipts.ts';
-import type { Agent, HookEvent, Verdict } from './types.ts';
+import type { Agent, HookEvent, HookResponse } from './types.ts';
 
 /** Where a hook finds the daemon. An agent started from a desktop has none of a shell's variables. */
 export interface DaemonOptions {
@@ -26,13 +27,19 @@ export interface HookContext extends DaemonOptions {
 
 /** Decides a call. Every failure is a denial. */
 export async function decide(
-  { step, use }: Extract<HookEvent, { type: 'before' }>,
+  { eventName, use }: Extract<HookEvent, { type: 'before' }>,
   context: HookContext,
-): Promise<Verdict> {
+): Promise<HookResponse> {
   const { agent, installation, deadline } = context;
   try {
     const { transport, receipts } = open(context);
-    await approveUse(use, { agent, gate: httpGate(transport), receipts, hookId: `${installation} ${step}`, deadline });
+    await approveUse(use, {
+      agent,
+      gate: httpGate(transport),
+      receipts,
+      hookId: `${installation} ${eventName}`,
+      deadline,
+    });
     return { decision: 'allow', reason: 'Approved through countersign.' };
   } catch (error) {
     return deadline.stoppedFor ? { decision: 'deny', reason: deadline.stoppedFor } : denialFor(error);
@@ -52,7 +59,7 @@ export async function takeNote(event: Exclude<HookEvent, { type: 'before' }>, op
   }
 }
 
-export function denialFor(error: unknown): Verdict {
+export function denialFor(error: unknown): HookResponse {
   const isAbsent = error instanceof NotApprovedError && error.source === 'absent';
   return { decision: isAbsent ? 'absent' : 'deny', reason: refusalText(error, warnOnStderr) };
 }

@@ -34,14 +34,15 @@ export interface ShownCall {
 }
 
 export type HookEvent =
-  /** `step` names the agent's event: one call may pass several. */
-  | { type: 'before'; step: string; use: ToolUse }
+  /** `eventName` is the agent's own: one call may pass several. */
+  | { type: 'before'; eventName: string; use: ToolUse }
   /** Without `result`, the call is still running or the agent does not say. */
   | { type: 'after'; use: ToolUse; result?: 'succeeded' | 'failed' }
   | { type: 'stopped'; sessionId: string; turnId?: string }
   | { type: 'other' };
 
-export interface Verdict {
+/** What a hook tells the agent about a call. */
+export interface HookResponse {
   /** `absent`: nobody could be asked. It is a denial wherever the agent cannot ask at its own terminal. */
   decision: 'allow' | 'deny' | 'absent';
   reason: string;
@@ -63,8 +64,8 @@ export interface Agent {
   defaultTimeoutSec: number;
   read(payload: JsonObject, env: Env): HookEvent;
   /** What to print. Undefined prints nothing. */
-  answer(verdict: Verdict, payload: JsonObject): object | undefined;
-  /** What to print for an event that takes no verdict. */
+  answer(response: HookResponse, payload: JsonObject): object | undefined;
+  /** What to print for an event that decides no call. */
   noOpinion?: object;
   /** Whether it tells how a call ended. */
   reportsResults: boolean;

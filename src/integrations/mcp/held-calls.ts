@@ -24,7 +24,7 @@ export interface HeldCallsOptions {
   holdMs: number;
   tools: ToolList;
   clock: Clock;
-  toClient(line: string): void;
+  toAgent(line: string): void;
   toServer(call: ToolCall): void;
   warn(text: string): void;
 }
@@ -44,11 +44,11 @@ export class HeldCalls {
   }
 
   start(call: ToolCall): void {
-    const { gate, server, tools, toClient } = this.#options;
+    const { gate, server, tools, toAgent } = this.#options;
     const { tool, args, params } = call;
     const key = keyOf(call.id);
     if (this.#waiting.has(key) || this.#running.has(key)) {
-      toClient(errorLine(call.id, INVALID_REQUEST, 'Another call with this id is still open.'));
+      toAgent(errorLine(call.id, INVALID_REQUEST, 'Another call with this id is still open.'));
       return;
     }
     const resumes = params.inputResponses !== undefined || params.requestState !== undefined;
@@ -92,22 +92,22 @@ export class HeldCalls {
   refuseWaiting(): void {
     for (const { call, giveUp } of this.#waiting.values()) {
       giveUp();
-      this.#options.toClient(refusalLine(call, 'The call did not run: the MCP server has stopped.'));
+      this.#options.toAgent(refusalLine(call, 'The call did not run: the MCP server has stopped.'));
     }
   }
 
   /** Ends the calls that a stopped server left open, and resolves once the daemon has heard everything. */
   async abandonRunning(): Promise<void> {
-    const { toClient } = this.#options;
+    const { toAgent } = this.#options;
     for (const [key, { call }] of this.#running) {
-      toClient(errorLine(call.id, INTERNAL_ERROR, 'The MCP server stopped during the call, and may have acted on it.'));
+      toAgent(errorLine(call.id, INTERNAL_ERROR, 'The MCP server stopped during the call, and may have acted on it.'));
       this.#finish(key, 'failed');
     }
     await Promise.all([this.#askedForInput.clear(), ...this.#reports]);
   }
 
   async #hold(call: ToolCall, ticket: Ticket): Promise<void> {
-    const { clock, holdMs, toClient, warn } = this.#options;
+    const { clock, holdMs, toAgent, warn } = this.#options;
     const key = keyOf(call.id);
     let held = true;
     const end = (): void => {
@@ -116,11 +116,11 @@ export class HeldCalls {
       stopTimer();
       stopProgress();
     };
-    const stopProgress = reportProgress(call, ticket.pending, clock, toClient);
+    const stopProgress = reportProgress(call, ticket.pending, clock, toAgent);
     const stopTimer = clock.after(holdMs, () => {
       end();
       this.#toldToCallAgain.put([call.tool, call.args], ticket, (taken) => ticket.keep(taken));
-      toClient(refusalLine(call, CALL_AGAIN));
+      toAgent(refusalLine(call, CALL_AGAIN));
     });
     const giveUp = (): void => {
       end();
@@ -137,7 +137,7 @@ export class HeldCalls {
     } catch (error) {
       if (!held) return;
       end();
-      toClient(refusalLine(call, refusalText(error, warn)));
+      toAgent(refusalLine(call, refusalText(error, warn)));
     }
   }
 

@@ -10,14 +10,14 @@ export function reportProgress(
   { progressToken }: ToolCall,
   start: Promise<unknown>,
   clock: Clock,
-  toClient: (line: string) => void,
+  toAgent: (line: string) => void,
 ): () => void {
   let stopped = progressToken === undefined;
   let stopTimer: (() => void) | undefined;
   function beat(count: number): void {
     if (stopped) return;
     const params = `"progressToken":${progressToken},"progress":${count * STEP},"message":"Waiting for approval"`;
-    toClient(`{"jsonrpc":"2.0","method":"notifications/progress","params":{${params}}}\n`);
+    toAgent(`{"jsonrpc":"2.0","method":"notifications/progress","params":{${params}}}\n`);
     stopTimer = clock.after(EVERY_MS, () => beat(count + 1));
   }
   void start.then(() => beat(1));

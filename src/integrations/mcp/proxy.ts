@@ -1,3 +1,4 @@
+// The door for MCP: it relays between an agent and a server, and holds each tool call until it is approved.
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { HeldCalls, type HeldCallsOptions } from './held-calls.ts';
@@ -6,7 +7,7 @@ import { linesOf, writeLine } from './lines.ts';
 import { readMessage } from './read-message.ts';
 import type { Upstream } from './upstream.ts';
 
-export interface ProxyOptions extends Omit<HeldCallsOptions, 'toClient' | 'toServer'> {
+export interface ProxyOptions extends Omit<HeldCallsOptions, 'toAgent' | 'toServer'> {
   upstream: Upstream;
   /** The client's side. */
   input: Readable;
@@ -20,7 +21,7 @@ export async function runProxy({ upstream, input, output, signal, ...options }: 
   const { tools } = options;
   const calls = new HeldCalls({
     ...options,
-    toClient: (line) => void writeLine(output, line),
+    toAgent: (line) => void writeLine(output, line),
     toServer: (call) => void upstream.send(call),
   });
 
@@ -31,7 +32,7 @@ export async function runProxy({ upstream, input, output, signal, ...options }: 
     await upstream.send(message);
   }
 
-  async function relayClient(): Promise<void> {
+  async function relayAgent(): Promise<void> {
     for await (const line of linesOf(input)) {
       const incoming = readMessage(line);
       if (incoming.kind === 'call') calls.start(incoming.call);
@@ -52,10 +53,10 @@ export async function runProxy({ upstream, input, output, signal, ...options }: 
 
   output.on('error', () => input.destroy());
   // A broken pipe is one more way for a side to go.
-  const clientGone = relayClient().catch(() => {});
+  const agentGone = relayAgent().catch(() => {});
   const serverGone = relayServer().catch(() => {});
   const stopped = signal.aborted ? undefined : once(signal, 'abort');
-  await Promise.race([clientGone, serverGone.then(() => calls.refuseWaiting()), stopped]);
+  await Promise.race([agentGone, serverGone.then(() => calls.refuseWaiting()), stopped]);
 
   input.destroy();
   calls.withdrawAll();

@@ -3,21 +3,21 @@ import { sleep, systemClock } from '../../base/clock.ts';
 import type { Gate } from '../../client/gate.ts';
 import { newId } from '../../client/ids.ts';
 import { type Lease, takeLease } from '../../client/lease.ts';
-import { askForVerdict } from '../../client/verdict.ts';
+import { askAndWait } from '../../client/waiting.ts';
 
-const KEEP_VERDICT_MS = 10 * 60_000;
+const KEEP_FOR_RETRY_MS = 10 * 60_000;
 const RELEASE_WITHIN_MS = 2000;
 
 /** One approval. It outlives the request that raised it when the client is told to call again. */
 export class Ticket {
   /** Resolves if the call has to wait for a person. */
   readonly pending: Promise<unknown>;
-  /** Resolves when there is a verdict, or when there will be none. */
+  /** Resolves when the approval has settled, or never will. */
   readonly settled: Promise<Asked | undefined>;
   readonly #gate: Gate;
   readonly #request: AskRequest;
   readonly #withdrawal = new AbortController();
-  #verdict: Promise<Asked>;
+  #approval: Promise<Asked>;
   #lease: Promise<Lease> | undefined;
 
   constructor(gate: Gate, call: Pick<AskRequest, 'tool' | 'args' | 'server' | 'effects'>) {
@@ -27,13 +27,13 @@ export class Ticket {
     this.pending = new Promise((resolve) => {
       onPending = resolve;
     });
-    this.#verdict = askForVerdict(gate, this.#request, { signal: this.#withdrawal.signal, onPending });
-    this.settled = this.#verdict.catch(() => undefined);
+    this.#approval = askAndWait(gate, this.#request, { signal: this.#withdrawal.signal, onPending });
+    this.settled = this.#approval.catch(() => undefined);
   }
 
   /** Rejects, with the reason, unless the call may now run. */
   claim(): Promise<Lease> {
-    this.#lease ??= this.#verdict.then((approval) => this.#take(approval));
+    this.#lease ??= this.#approval.then((approval) => this.#take(approval));
     return this.#lease;
   }
 
@@ -44,15 +44,15 @@ export class Ticket {
     await lease?.abandon();
   }
 
-  /** Keeps the verdict for a retry. Resolves when the retry is `taken` up, or is no longer expected. */
+  /** Keeps the settled approval for a retry. Resolves when the retry is `taken` up, or is no longer expected. */
   async keep(taken: AbortSignal): Promise<void> {
     const approval = await this.settled;
     if (approval?.state === 'approved' && !taken.aborted && !this.#lease) {
-      this.#verdict = this.#verdict.then((approved) => this.#reserve(approved));
+      this.#approval = this.#approval.then((approved) => this.#reserve(approved));
       // The retry hears of a failure, if there is a retry.
-      this.#verdict.catch(() => {});
+      this.#approval.catch(() => {});
     }
-    await sleep(systemClock, KEEP_VERDICT_MS, taken);
+    await sleep(systemClock, KEEP_FOR_RETRY_MS, taken);
   }
 
   /**

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { callKey } from '../../../src/integrations/frameworks/call-key.ts';
 
-const keyOf = (id, place, args = { a: 1, b: 2 }) => callKey({ tool: 'sendMail2', args, id, place: () => place });
+const keyOf = (id, place, args = { a: 1, b: 2 }) => callKey({ tool: 'sendMail2', args, id, position: () => place });
 
 it.each([
   'call_Vd3kQ9xLm2Tz8RwY',

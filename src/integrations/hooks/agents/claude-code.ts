@@ -23,23 +23,23 @@ export const claudeCode: Agent = {
   reportsResults: true,
 
   read(payload, env) {
-    const step = payload.hook_event_name;
-    if (step === 'PreToolUse' || step === 'PermissionRequest')
-      return { type: 'before', step, use: useOf(payload, env) };
-    if (step === 'PostToolUseFailure') return { type: 'after', use: useOf(payload, env), result: 'failed' };
-    if (step !== 'PostToolUse') return readLifecycle(payload);
+    const eventName = payload.hook_event_name;
+    if (eventName === 'PreToolUse' || eventName === 'PermissionRequest')
+      return { type: 'before', eventName, use: useOf(payload, env) };
+    if (eventName === 'PostToolUseFailure') return { type: 'after', use: useOf(payload, env), result: 'failed' };
+    if (eventName !== 'PostToolUse') return readLifecycle(payload);
     const use = useOf(payload, env);
     const { interrupted, backgroundTaskId } = fields(payload.tool_response);
     const isRunning = use.tool === 'Monitor' || use.input.run_in_background === true || backgroundTaskId;
     return { type: 'after', use, result: isRunning ? undefined : interrupted ? 'failed' : 'succeeded' };
   },
 
-  answer(verdict, payload) {
+  answer(response, payload) {
     if (payload.hook_event_name === 'PermissionRequest') {
       // The terminal's own dialog is open already.
-      return verdict.decision === 'absent' ? undefined : permissionRequestAnswer(verdict);
+      return response.decision === 'absent' ? undefined : permissionRequestAnswer(response);
     }
-    if (verdict.decision !== 'absent') return preToolUseAnswer(verdict.decision, verdict.reason);
+    if (response.decision !== 'absent') return preToolUseAnswer(response.decision, response.reason);
     return preToolUseAnswer('ask', 'countersign could not reach an owner in chat, so the decision is yours.');
   },
 

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../base/types.ts';
 import { fields, otherEvent, required, text, toolInput } from '../payload.ts';
-import type { HookEvent, ToolUse, Verdict } from '../types.ts';
+import type { HookEvent, HookResponse, ToolUse } from '../types.ts';
 
 // The format that Claude Code defined and that Codex and Gemini CLI follow.
 
@@ -34,7 +34,7 @@ export function preToolUseAnswer(permissionDecision: 'allow' | 'deny' | 'ask', r
   return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision, permissionDecisionReason: reason } };
 }
 
-export function permissionRequestAnswer({ decision, reason }: Verdict): object {
+export function permissionRequestAnswer({ decision, reason }: HookResponse): object {
   const answer = decision === 'allow' ? { behavior: 'allow' } : { behavior: 'deny', message: reason };
   return { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: answer } };
 }

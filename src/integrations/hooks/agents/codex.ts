@@ -17,17 +17,21 @@ export const codex: Agent = {
   reportsResults: false,
 
   read(payload) {
-    const step = payload.hook_event_name;
-    if (step === 'PostToolUse') return { type: 'other' };
-    if (step !== 'PreToolUse' && step !== 'PermissionRequest') return readLifecycle(payload);
-    const use = { ...readUse(payload, KINDS), folderArg: 'workdir', mayLeaveSandbox: step === 'PermissionRequest' };
-    return { type: 'before', step, use };
+    const eventName = payload.hook_event_name;
+    if (eventName === 'PostToolUse') return { type: 'other' };
+    if (eventName !== 'PreToolUse' && eventName !== 'PermissionRequest') return readLifecycle(payload);
+    const use = {
+      ...readUse(payload, KINDS),
+      folderArg: 'workdir',
+      mayLeaveSandbox: eventName === 'PermissionRequest',
+    };
+    return { type: 'before', eventName, use };
   },
 
-  answer(verdict, payload) {
-    if (payload.hook_event_name === 'PermissionRequest') return permissionRequestAnswer(verdict);
+  answer(response, payload) {
+    if (payload.hook_event_name === 'PermissionRequest') return permissionRequestAnswer(response);
     // Codex takes an explicit allow for a failed hook.
-    return verdict.decision === 'allow' ? undefined : preToolUseAnswer('deny', verdict.reason);
+    return response.decision === 'allow' ? undefined : preToolUseAnswer('deny', response.reason);
   },
 
   settings: {

@@ -41,7 +41,7 @@ export const copilot: Agent = {
     const input = toolInput(payload, 'toolArgs');
     const use = { tool, input, kind: KINDS.get(tool), sessionId: required(payload, 'sessionId'), cwd, project: cwd };
     if (payload.error !== undefined) return { type: 'after', use, result: 'failed' };
-    if (payload.toolResult === undefined) return { type: 'before', step: 'preToolUse', use };
+    if (payload.toolResult === undefined) return { type: 'before', eventName: 'preToolUse', use };
     const { resultType, textResultForLlm } = fields(payload.toolResult);
     return resultType === 'success' ? worked(use, text(textResultForLlm)) : { type: 'after', use, result: 'failed' };
   },
@@ -73,11 +73,12 @@ export const copilot: Agent = {
 };
 
 function readClaudeFormat(payload: JsonObject): HookEvent {
-  const step = payload.hook_event_name;
-  if (step !== 'PreToolUse' && step !== 'PostToolUse' && step !== 'PostToolUseFailure') return readLifecycle(payload);
+  const eventName = payload.hook_event_name;
+  if (eventName !== 'PreToolUse' && eventName !== 'PostToolUse' && eventName !== 'PostToolUseFailure')
+    return readLifecycle(payload);
   const use = readUse(payload, CLAUDE_KINDS);
-  if (step === 'PreToolUse') return { type: 'before', step, use };
-  if (step === 'PostToolUseFailure') return { type: 'after', use, result: 'failed' };
+  if (eventName === 'PreToolUse') return { type: 'before', eventName, use };
+  if (eventName === 'PostToolUseFailure') return { type: 'after', use, result: 'failed' };
   return worked(use, text(fields(payload.tool_result).text_result_for_llm));
 }
 

@@ -21,22 +21,22 @@ export const cursor: Agent = {
   noOpinion: {},
 
   read(payload) {
-    const step = payload.hook_event_name;
-    switch (step) {
+    const eventName = payload.hook_event_name;
+    switch (eventName) {
       case 'beforeShellExecution': {
         const input = { command: required(payload, 'command'), ...(payload.sandbox === true && { sandbox: true }) };
-        return { type: 'before', step, use: { ...placeOf(payload), tool: 'Shell', kind: LOCAL_SHELL, input } };
+        return { type: 'before', eventName, use: { ...contextOf(payload), tool: 'Shell', kind: LOCAL_SHELL, input } };
       }
       case 'beforeMCPExecution':
-        return { type: 'before', step, use: { ...useOf(payload), kind: undefined, server: serverOf(payload) } };
+        return { type: 'before', eventName, use: { ...useOf(payload), kind: undefined, server: serverOf(payload) } };
       case 'preToolUse':
-        return { type: 'before', step, use: useOf(payload) };
+        return { type: 'before', eventName, use: useOf(payload) };
       case 'postToolUse':
       case 'postToolUseFailure': {
         const use = useOf(payload);
         // A command that exits with an error still counts as a tool that worked.
         const success = use.tool === 'Shell' ? undefined : 'succeeded';
-        return { type: 'after', use, result: step === 'postToolUse' ? success : 'failed' };
+        return { type: 'after', use, result: eventName === 'postToolUse' ? success : 'failed' };
       }
       case 'sessionEnd':
         return { type: 'stopped', sessionId: required(payload, 'conversation_id') };
@@ -69,7 +69,7 @@ export const cursor: Agent = {
   },
 };
 
-function placeOf(payload: JsonObject): Omit<ToolUse, 'tool' | 'input'> {
+function contextOf(payload: JsonObject): Omit<ToolUse, 'tool' | 'input'> {
   const root = Array.isArray(payload.workspace_roots) ? text(payload.workspace_roots[0]) : undefined;
   const cwd = text(payload.cwd) ?? root;
   if (cwd === undefined) throw unreadable('it names no folder');
@@ -86,7 +86,7 @@ function useOf(payload: JsonObject): ToolUse {
   const tool = required(payload, 'tool_name');
   const input = toolInput(payload, 'tool_input');
   const folderArg = text(input.working_directory) ? 'working_directory' : 'cwd';
-  return { ...placeOf(payload), tool, kind: KINDS.get(tool), input, folderArg };
+  return { ...contextOf(payload), tool, kind: KINDS.get(tool), input, folderArg };
 }
 
 /** Older versions name a server only by its address or its command. A query may hold a key. */

@@ -23,9 +23,9 @@ export const gemini: Agent = {
   noOpinion: {},
 
   read(payload, env) {
-    const step = payload.hook_event_name;
-    if (step === 'BeforeTool') return { type: 'before', step, use: useOf(payload, env) };
-    if (step !== 'AfterTool') return readLifecycle(payload);
+    const eventName = payload.hook_event_name;
+    if (eventName === 'BeforeTool') return { type: 'before', eventName, use: useOf(payload, env) };
+    if (eventName !== 'AfterTool') return readLifecycle(payload);
     const use = useOf(payload, env);
     const { error, llmContent } = fields(payload.tool_response);
     const hasFailed = error || (use.tool === 'run_shell_command' && SHELL_FAILURE.test(text(llmContent) ?? ''));

@@ -11,7 +11,7 @@ const QUEUED_ROUND_MS = 2000;
 const SHORTEST_ROUND_MS = 100;
 const QUEUED_OUTAGE_MS = 5 * 60_000;
 
-export interface VerdictOptions {
+export interface CallerOptions {
   /** Aborting withdraws the card. */
   signal?: AbortSignal;
   /** Called when the call starts to wait, and again when a queued card is pushed and gets its `expiresAt`. */
@@ -24,18 +24,18 @@ export interface VerdictOptions {
  * Asks, and resolves to the settled approval, approved or not. It gives up at once if the daemon cannot be asked, and
  * from then on rides out restarts. An aborted signal rejects with a `NotApprovedError`.
  */
-export async function askForVerdict(gate: Gate, request: AskRequest, options: VerdictOptions = {}): Promise<Asked> {
+export async function askAndWait(gate: Gate, request: AskRequest, options: CallerOptions = {}): Promise<Asked> {
   if (options.signal?.aborted) throw abortedError(null);
   // Neither held nor aborted: without the id, the card could not be withdrawn or found again after a restart.
   const asked = await gate.ask(request, options.canAnswer && { canAnswer: options.canAnswer });
-  return isFinal(asked) ? asked : waitForVerdict(gate, asked, options);
+  return isFinal(asked) ? asked : waitUntilSettled(gate, asked, options);
 }
 
-/** The waiting half of `askForVerdict`, for an approval that has been asked for. */
-export async function waitForVerdict(
+/** The waiting half of `askAndWait`, for an approval that has been asked for. */
+export async function waitUntilSettled(
   gate: Gate,
   asked: ApprovalView,
-  { signal, onPending }: VerdictOptions = {},
+  { signal, onPending }: CallerOptions = {},
 ): Promise<ApprovalView> {
   let approval = asked;
   let announced: ApprovalView | undefined;
