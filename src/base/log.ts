@@ -7,3 +7,15 @@ export interface Log {
   warn: Write;
   error: Write;
 }
+
+/** Calls code that is not ours. If it throws or rejects, that is logged and nothing else changes. */
+export function harmless(log: Pick<Log, 'warn'>, what: string, callback: () => unknown): void {
+  const report = (error: unknown): void => log.warn({ err: error }, `${what} failed`);
+  try {
+    const result = callback();
+    // Not `instanceof`: a promise may come from another realm, as under a test runner.
+    if (result) Promise.resolve(result).catch(report);
+  } catch (error) {
+    report(error);
+  }
+}

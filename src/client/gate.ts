@@ -20,6 +20,7 @@ export interface Gate {
   get(id: string, options?: WaitOptions): Promise<ApprovalView>;
   /** Withdraws the card, or revokes the lease if nobody has claimed it. */
   cancel(id: string): Promise<ApprovalView>;
+  /** Takes the lease. Leave `claimId` out, and use the one in the answer. */
   claim(id: string, request: ClaimRequest): Promise<Claimed>;
   renew(id: string, claimId: string): Promise<void>;
   release(id: string, claimId: string): Promise<void>;

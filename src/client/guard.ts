@@ -1,4 +1,6 @@
-import type { AskRequest, Identity, RunResult } from '../api/types.ts';
+import type { ApprovalView, AskRequest, Identity, RunResult } from '../api/types.ts';
+import { messageOf } from '../base/errors.ts';
+import { harmless, type Log } from '../base/log.ts';
 import type { Gate } from './gate.ts';
 import { newId } from './ids.ts';
 import { takeLease } from './lease.ts';
@@ -46,8 +48,14 @@ export interface Guardian {
   ): Guarded<Args, Result>;
 }
 
+/** For a client, which has no logger. */
+const PROCESS_WARNINGS: Pick<Log, 'warn'> = {
+  warn: ({ err }: { err?: unknown }, message) =>
+    process.emitWarning(`${message}: ${messageOf(err)}`, 'CountersignWarning'),
+};
+
 /** Builds `guard` over a gate: ask, wait, claim, run, finish. */
-export function createGuard(gate: Gate): Guardian['guard'] {
+export function createGuard(gate: Gate, log = PROCESS_WARNINGS): Guardian['guard'] {
   return (tool, fn, { canAnswer, onPending: onEveryPending, ...defaults } = {}) =>
     async (given, { signal, onPending = onEveryPending, ...call } = {}) => {
       const args = snapshot(given);
@@ -56,7 +64,8 @@ export function createGuard(gate: Gate): Guardian['guard'] {
       request.callId ??= newId();
       request.claim = { claimId: newId() };
 
-      const approval = await askAndWait(gate, request, { signal, onPending, canAnswer });
+      const announce = onPending && ((pending: ApprovalView) => harmless(log, 'onPending', () => onPending(pending)));
+      const approval = await askAndWait(gate, request, { signal, onPending: announce, canAnswer });
       const lease = await takeLease(gate, approval, request, { signal });
       let success: RunResult = 'succeeded';
       let result: RunResult = 'failed';

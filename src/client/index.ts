@@ -2,6 +2,7 @@
 // finish) for every door. A hook loads it, so it imports nothing heavy: no zod, and no server code.
 import type { ApprovalEvent, ApprovalPage, ListQuery } from '../api/types.ts';
 import { subscribe } from './events.ts';
+import { firstClaimsOnly } from './first-claims.ts';
 import type { Gate } from './gate.ts';
 import { createGuard, type Guardian } from './guard.ts';
 import { endTurn, httpGate, listApprovals } from './http-gate.ts';
@@ -37,7 +38,7 @@ export function connect(options: ConnectOptions = {}): Client {
   const transport = new Transport(options);
   const gate = httpGate(transport);
   return {
-    ...gate,
+    ...firstClaimsOnly(gate),
     guard: createGuard(gate),
     list: (query) => listApprovals(transport, query),
     endTurn: (turnId, { sessionId } = {}) => endTurn(transport, turnId, sessionId),

@@ -111,6 +111,17 @@ describe('the request', () => {
     expect(onPending.mock.calls.map(([approval]) => approval.expiresAt)).toEqual([undefined, 9]);
   });
 
+  it('goes on when onPending rejects, with a process warning', async () => {
+    const warn = vi.spyOn(process, 'emitWarning').mockImplementationOnce(() => {});
+    expect(await deploy({}, { onPending: () => Promise.reject(new Error('no chat')) })).toBe('shipped');
+    expect(warn).toHaveBeenCalledWith('onPending failed: no chat', 'CountersignWarning');
+  });
+
+  it('runs when its own retry of a claim is answered as a repeat', async () => {
+    gate.claim.mockRejectedValueOnce(fault('unreachable')).mockResolvedValueOnce({ ...CLAIMED, repeated: true });
+    expect(await endOf(1000, deploy({}))).toBe('shipped');
+  });
+
   it('is not changed by what its announcement is used for', async () => {
     await deploy({}, { onPending: (approval) => Object.assign(approval, { id: 'other', state: 'denied' }) });
     expect(gate.get).toHaveBeenCalledWith('a1', expect.anything());
