@@ -6,6 +6,8 @@ export interface Token {
   label: string;
   /** Keeps another platform's token from being sent to this one. Whether a token is good is for its platform to say. */
   shape: RegExp;
+  /** Spots this token in another's variable, where `shape` is too loose to tell. */
+  strictShape?: RegExp;
   /** The shape, in words. */
   looks: string;
   /** Where it comes from, for a newcomer. */

@@ -51,7 +51,7 @@ export function readSecret(variables: Variables, name: string): string | undefin
 function readToken(variables: Variables, { variable }: Token): string | undefined {
   const token = readSecret(variables, variable);
   if (!token) return undefined;
-  const home = TOKENS.find(({ shape }) => shape.test(token))?.variable ?? variable;
+  const home = TOKENS.find(({ shape, strictShape = shape }) => strictShape.test(token))?.variable ?? variable;
   if (home !== variable) failAt(variable)(`holds the kind of token that belongs in ${home}; move it there`);
   const wrong = WRONG_TOKENS.find(({ shape }) => shape.test(token));
   if (wrong) failAt(variable)(wrong.problem);

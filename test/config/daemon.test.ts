@@ -61,6 +61,10 @@ describe('the environment', () => {
     });
   });
 
+  it('does not take every value with two dots for a Discord token', () => {
+    expect(load({ TELEGRAM_BOT_TOKEN: 'a.b.c' }).platforms.telegram.token).toBe('a.b.c');
+  });
+
   it.each([' Telegram:1 , slack: U2, ', '"telegram:1","slack:U2"', '[telegram:1, slack:U2]', 'telegram:1;slack:U2'])(
     "adds the owners %j to the file's",
     (COUNTERSIGN_OWNERS) => {

@@ -6,6 +6,7 @@ const BOT_TOKEN: Token = {
   variable: 'DISCORD_BOT_TOKEN',
   label: 'Discord bot token',
   shape: /^[\w-]+\.[\w-]+\.[\w-]+$/,
+  strictShape: /^[\w-]{18,}\.[\w-]{5,}\.[\w-]{20,}$/,
   looks: 'It has three parts, with dots between them.',
   steps: () => [
     '1. Open https://discord.com/developers/applications',
