@@ -1,3 +1,5 @@
+import { messageOf } from './errors.ts';
+
 type Write = (fields: object, message: string) => void;
 
 /** The part of pino's logger that we use. */
@@ -18,4 +20,19 @@ export function harmless(log: Pick<Log, 'warn'>, what: string, callback: () => u
   } catch (error) {
     report(error);
   }
+}
+
+/** Where there is no logger to tell. */
+export const PROCESS_WARNINGS: Pick<Log, 'warn'> = {
+  warn: ({ err }: { err?: unknown }, message) =>
+    process.emitWarning(`${message}: ${messageOf(err)}`, 'CountersignWarning'),
+};
+
+/** A program's own logger may fail too, as one that sends its lines elsewhere does. */
+export function harmlessLog(log: Log): Log {
+  const at =
+    (level: keyof Log): Write =>
+    (fields, message) =>
+      harmless(PROCESS_WARNINGS, 'The logger', () => log[level](fields, message));
+  return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
 }

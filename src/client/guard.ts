@@ -1,6 +1,5 @@
 import type { ApprovalView, AskRequest, Identity, RunResult } from '../api/types.ts';
-import { messageOf } from '../base/errors.ts';
-import { harmless, type Log } from '../base/log.ts';
+import { harmless, PROCESS_WARNINGS } from '../base/log.ts';
 import type { Gate } from './gate.ts';
 import { newId } from './ids.ts';
 import { takeLease } from './lease.ts';
@@ -47,12 +46,6 @@ export interface Guardian {
     options?: GuardOptions,
   ): Guarded<Args, Result>;
 }
-
-/** For a client, which has no logger. */
-const PROCESS_WARNINGS: Pick<Log, 'warn'> = {
-  warn: ({ err }: { err?: unknown }, message) =>
-    process.emitWarning(`${message}: ${messageOf(err)}`, 'CountersignWarning'),
-};
 
 /** Builds `guard` over a gate: ask, wait, claim, run, finish. */
 export function createGuard(gate: Gate, log = PROCESS_WARNINGS): Guardian['guard'] {

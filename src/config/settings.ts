@@ -1,3 +1,4 @@
+// Turns what a user wrote into checked settings, for the YAML and the library alike. daemon.ts adds the environment.
 import { DEFAULT_LIMITS, type Limits } from '../base/limits.ts';
 import type { PolicySettings } from '../policy/types.ts';
 import { type Reader, readDirectory } from './directory.ts';
