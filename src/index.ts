@@ -12,14 +12,14 @@ export {
   NotApprovedError,
 } from './client/guard.ts';
 export type { SettingsInput } from './config/settings.ts';
+export type { Attendance, Sink } from './core/engine.ts';
+export type { Answer, AnswerRefusal, AnswerResult } from './core/model/answer.ts';
+export type { Approval, Grant } from './core/model/approval.ts';
 export { fingerprint, type Invocation } from './core/model/fingerprint.ts';
-export type { Constraints, Lease, StandingTerms } from './core/model/leases.ts';
+export type { Constraints, Lease, Replay, StandingTerms } from './core/model/leases.ts';
 export type { Use } from './core/model/permission.ts';
 export type { SeatScope } from './core/model/seats.ts';
 export type { AuditEntry } from './core/model/store-port.ts';
-export type { Attendance, Sink } from './core/runtime/surfaces.ts';
-export type { Answer, AnswerRefusal, AnswerResult } from './core/steps/answers.ts';
-export type { Replay } from './core/steps/claims.ts';
 export type { ApprovalRequest, Approvals, Outcome } from './library/approvals.ts';
 export { type Countersign, type CountersignOptions, createCountersign } from './library/countersign.ts';
 export type { Leases } from './library/leases.ts';

@@ -4,25 +4,47 @@ import { expect, test } from 'vitest';
 
 const SRC = new URL('../src/', import.meta.url);
 
-/** Small files of the core that hold words and no behaviour of approvals. */
-const VOCABULARY = /^core\/(types|errors|identity|duration|clock|log|limits|canonical|digest|text\/\w+)\.ts$/;
+const VOCABULARY = /^(base|text)\//;
+/** All that the core shows of itself. Its steps, operations and runtime are behind the engine. */
+const CORE = /^core\/(engine\.ts|model\/)/;
+const MODEL = /^core\/model\//;
+const PLATFORM_TABLE = /^adapters\/(platforms|entry|\w+\/entry)\.ts$/;
 
 /** What each folder may import, beside itself. */
 const MAY_IMPORT = {
-  core: [],
+  base: [],
+  text: [/^base\//],
+  core: [VOCABULARY],
   api: [VOCABULARY],
-  policy: [/^core\//],
-  store: [/^core\//],
-  config: [VOCABULARY, /^policy\//, /^core\/policy-port/, /^client\/local/, /^chat-surface\/views\/languages/],
-  'chat-surface': [/^core\//],
-  adapters: [/^chat-surface\/adapter\.ts$/],
+  policy: [VOCABULARY, MODEL],
+  store: [VOCABULARY, MODEL],
+  config: [VOCABULARY, MODEL, PLATFORM_TABLE, /^policy\//, /^client\/local/, /^chat-surface\/views\/languages/],
+  'chat-surface': [VOCABULARY, CORE],
+  adapters: [/^base\/(backoff|clock)\.ts$/, /^chat-surface\/adapter\.ts$/],
   client: [VOCABULARY, /^api\/types\.ts$/],
   integrations: [VOCABULARY, /^api\/(types|exact-number)\.ts$/, /^client\//],
-  library: [/^(core|api|policy|store|config|chat-surface|client)\//],
-  server: [/^(core|api)\//, /^library\/index\.ts$/, /^client\/local/, /^chat-surface\/(views\/|message\.ts)/],
-  cli: [/./],
-  'index.ts': [/^(core|library|client|config|chat-surface)\//],
+  library: [VOCABULARY, CORE, /^(api|policy|store|config|chat-surface|client)\//],
+  server: [
+    VOCABULARY,
+    CORE,
+    /^api\//,
+    /^library\/index\.ts$/,
+    /^client\/local/,
+    /^chat-surface\/(views\/|message\.ts)/,
+  ],
+  cli: [CORE, /^(?!core\/)/],
+  'index.ts': [VOCABULARY, CORE, /^(library|client|config|chat-surface)\//],
 };
+
+/** Inside the core, each part sees only those before it. `context.ts` is shared by all but the model. */
+const CORE_LAYERS = [
+  'core/model',
+  'core/context.ts',
+  'core/steps',
+  'core/operations',
+  'core/runtime',
+  'core/engine.ts',
+];
 
 /** The one folder that may load each of these. */
 const HOME_OF = [
@@ -63,11 +85,20 @@ test('each folder imports only what lies beneath it', () => {
   expect(forbidden.map(describe)).toEqual([]);
 });
 
+test("the core's layers import only downward", () => {
+  const layerOf = (file) => CORE_LAYERS.indexOf(folderOf(file, 2));
+  const inCore = imports.filter(({ file, target }) => file.startsWith('core/') && target.startsWith('core/'));
+  expect(inCore.filter(({ file, target }) => layerOf(target) > layerOf(file)).map(describe)).toEqual([]);
+});
+
 test("no adapter imports another platform's", () => {
   const isPlatform = (file) => /^adapters\/\w+\//.test(file);
   const forbidden = imports.filter(
     ({ file, target }) =>
-      file.startsWith('adapters/') && isPlatform(target) && folderOf(file, 2) !== folderOf(target, 2),
+      file.startsWith('adapters/') &&
+      !(file === 'adapters/platforms.ts' && PLATFORM_TABLE.test(target)) &&
+      isPlatform(target) &&
+      folderOf(file, 2) !== folderOf(target, 2),
   );
   expect(forbidden.map(describe)).toEqual([]);
 });
@@ -96,6 +127,8 @@ test.each(['cli/main.ts', 'cli/commands/run.ts', 'cli/commands/mcp.ts', 'client/
 test.each(['cli/commands/serve.ts', 'index.ts'])(
   '%s loads no SDK or driver before it knows which it needs',
   (entry) => {
-    expect(loadedBy(entry).filter((file) => /^(adapters\/|pg$|better-sqlite3$)/.test(file))).toEqual([]);
+    expect(
+      loadedBy(entry).filter((file) => /^(adapters\/|pg$|better-sqlite3$)/.test(file) && !PLATFORM_TABLE.test(file)),
+    ).toEqual([]);
   },
 );

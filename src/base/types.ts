@@ -1,3 +1,5 @@
+// The words that every folder shares. Those that are stored are part of the format: see core/model/format.ts.
+
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export interface JsonObject {
   [key: string]: Json;
@@ -112,66 +114,6 @@ export type Coverage =
   | { kind: 'edit'; project: string }
   | { kind: 'fetch'; host: string }
   | { kind: 'tool'; tool: string; server?: string };
-
-/** An approval as surfaces and observers see it. Its text is masked but not yet sanitised. */
-export interface Approval {
-  id: string;
-  state: State;
-  target: 'tool';
-  agent: string;
-  sessionId: string;
-  /** True when the request named no session: the id was made up and means nothing to a person. */
-  anonymous?: boolean;
-  title?: string;
-  /** The sessions below the root, down to the asking one. Absent when the root asks. */
-  chain?: Required<Session>[];
-  turnId?: string;
-  callId?: string;
-  origin: Origin;
-  /** Where it is asked, unless it is owner-only. */
-  chat?: Chat;
-  tool: string;
-  server?: string;
-  facts: Facts;
-  effects: string[];
-  estimate: Estimate;
-  /** The agent's own words. */
-  reason?: string;
-  /** The rule that matched. */
-  rule?: string;
-  options: Decision[];
-  /** What `allow-hour` and `allow-always` would cover. Present when they are among the options. */
-  grant?: Coverage;
-  quorum: number;
-  /** Every answer that counted, in order. */
-  votes: Vote[];
-  contentHash: string;
-  createdAt: number;
-  /** When the wait began, and when it ends. Both are absent until the card is pushed. */
-  pushedAt?: number;
-  expiresAt?: number;
-  settlement?: Settlement;
-  /** For the model: why the call was refused, and whether to ask again. */
-  message?: string;
-  /** The denier's note. */
-  note?: string;
-  /** While set, the denier is still typing a note, and the asker's reply is held. */
-  noteUntil?: number;
-  outcome?: CallOutcome;
-}
-
-/** A standing permission that an owner gave from a card. */
-export interface Grant {
-  id: string;
-  scope: Scope;
-  rule?: string;
-  coverage: Coverage;
-  issuer: Identity;
-  issuerName?: string;
-  createdAt: number;
-  expiresAt?: number;
-  uses: number;
-}
 
 /** Why a call is made, and where it comes from. */
 export interface Provenance {

@@ -1,6 +1,7 @@
 import { Alarm } from '../base/alarm.ts';
+import { backoffMs } from '../base/backoff.ts';
 import { CountersignError, messageOf } from '../base/errors.ts';
-import { type Context, transact } from '../core/context.ts';
+import type { Engine } from '../core/engine.ts';
 import type { Collection, Lock } from '../core/model/store-port.ts';
 import { maskSecrets } from '../text/mask.ts';
 import { type Account, type Adapter, type Health, PlatformError } from './adapter.ts';
@@ -10,8 +11,7 @@ import { Pacer } from './outbox/pacer.ts';
 const LAST_ACCOUNTS: Collection<Account> = { name: 'bot-account' };
 
 const CHECK_EVERY_MS = 2000;
-const SHORTEST_PAUSE_MS = 500;
-const LONGEST_PAUSE_MS = 60_000;
+const BACKOFF = { firstMs: 500, longestMs: 60_000 };
 
 export interface BotStatus extends Health {
   platform: string;
@@ -33,7 +33,7 @@ export function accountKey(platform: string, selfId: string | undefined): string
   return `${platform}:${selfId}`;
 }
 
-export function lockAccount({ store }: Context, account: string): Promise<Lock | undefined> {
+export function lockAccount({ store }: Engine, account: string): Promise<Lock | undefined> {
   return store.lock(`bot ${account}`);
 }
 
@@ -49,7 +49,7 @@ export class Bot {
   verified = false;
   /** Stands for the id of an account that has never been learnt: `#1` is the platform's first bot. */
   readonly placeholder: string;
-  readonly #context: Context;
+  readonly #engine: Engine;
   /** Accounts that requests have named while this one was unverified. */
   readonly #expected = new Set<string>();
   #run?: { duties: Duties; alarm: Alarm };
@@ -60,11 +60,11 @@ export class Bot {
   #failures = 0;
   #quietUntil = 0;
 
-  constructor(context: Context, adapter: Adapter, ordinal: number) {
-    this.#context = context;
+  constructor(engine: Engine, adapter: Adapter, ordinal: number) {
+    this.#engine = engine;
     this.adapter = adapter;
     this.placeholder = `#${ordinal + 1}`;
-    this.pacer = new Pacer(context.clock);
+    this.pacer = new Pacer(engine.clock);
   }
 
   get platform(): string {
@@ -95,14 +95,14 @@ export class Bot {
   }
 
   async recall(): Promise<void> {
-    this.account ??= await this.#context.store.document(LAST_ACCOUNTS, this.#slot);
+    this.account ??= await this.#engine.store.document(LAST_ACCOUNTS, this.#slot);
   }
 
   /** Resolves after the first attempt. It rejects only if the platform refuses the credentials. */
   async start(duties: Duties): Promise<void> {
     if (this.#run) return;
     const failure = await new Promise<unknown>((resolve) => {
-      const alarm = new Alarm(this.#context, `Running the ${this.platform} bot`, async () => {
+      const alarm = new Alarm(this.#engine, `Running the ${this.platform} bot`, async () => {
         const failure = await this.#attend(duties).catch((error: unknown) => error ?? new Error('failed'));
         resolve(failure);
         if (this.#runs(duties)) alarm.ringIn(await this.#pauseAfter(failure, duties));
@@ -157,21 +157,21 @@ export class Bot {
   async #verify(duties: Duties): Promise<void> {
     const account = await this.adapter.identify();
     if (!this.#runs(duties)) return;
-    await transact(this.#context, async ({ tx }) => tx.put(LAST_ACCOUNTS, this.#slot, account));
+    await this.#engine.write(async ({ tx }) => tx.put(LAST_ACCOUNTS, this.#slot, account));
     this.account = account;
     this.verified = true;
     this.#expected.clear();
   }
 
   async #takeLock(duties: Duties): Promise<void> {
-    const { log } = this.#context;
+    const { log } = this.#engine;
     const lost = this.#lock;
     if (lost) {
       this.#lock = undefined;
       await Promise.all([this.adapter.attached ? undefined : this.#stopListening(), duties.stopSending()]);
       await lost.release();
     }
-    const lock = await lockAccount(this.#context, this.key);
+    const lock = await lockAccount(this.#engine, this.key);
     if (!this.#runs(duties)) return lock?.release();
     if (!lock && !this.#standby) log.info({ bot: this.key }, 'Another process runs this bot. Standing by');
     if (lock && this.#standby) log.info({ bot: this.key }, 'Taking over this bot');
@@ -187,7 +187,7 @@ export class Bot {
   }
 
   async #pauseAfter(failure: unknown, duties: Duties): Promise<number> {
-    const { clock, log } = this.#context;
+    const { clock, log } = this.#engine;
     const problem = failure === undefined ? undefined : maskSecrets(messageOf(failure));
     if (problem && problem !== this.#problem) log.error({ platform: this.platform }, problem);
     if (!problem && this.#problem) log.info({ platform: this.platform }, 'The bot works again');
@@ -196,7 +196,7 @@ export class Bot {
     this.#failures = failure instanceof PlatformError ? this.#failures + 1 : 0;
     if (!(failure instanceof PlatformError) || !problem) return CHECK_EVERY_MS;
 
-    const leastMs = failure.retryAfterMs ?? SHORTEST_PAUSE_MS;
+    const leastMs = failure.retryAfterMs ?? BACKOFF.firstMs;
     this.#quietUntil = clock.now() + leastMs;
     let cardsWait = false;
     for (const account of this.verified ? [] : new Set([...this.keys, ...this.#expected])) {
@@ -204,6 +204,6 @@ export class Bot {
       else this.#expected.delete(account);
     }
     if (cardsWait || failure.retryAfterMs !== undefined) return leastMs;
-    return Math.min(SHORTEST_PAUSE_MS * 2 ** this.#failures, LONGEST_PAUSE_MS);
+    return backoffMs(BACKOFF, this.#failures);
   }
 }

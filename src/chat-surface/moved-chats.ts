@@ -1,8 +1,7 @@
 import type { Chat } from '../base/types.ts';
-import { type Context, transact } from '../core/context.ts';
+import type { Engine } from '../core/engine.ts';
 import { EVERYWHERE } from '../core/model/seats.ts';
 import type { Collection, Reader } from '../core/model/store-port.ts';
-import { findCards } from '../core/steps/presence.ts';
 import type { Card } from './outbox/cards.ts';
 
 interface MovedChat {
@@ -15,14 +14,14 @@ const MOVED_CHATS: Collection<MovedChat> = { name: 'moved-chat' };
 
 /** Chats that have a new id. A replica that has not heard of one learns it from a tap, or a send that fails. */
 export class MovedChats {
-  readonly #context: Context;
+  readonly #engine: Engine;
   #movedChats: readonly MovedChat[] = [];
 
-  constructor(context: Context) {
-    this.#context = context;
+  constructor(engine: Engine) {
+    this.#engine = engine;
   }
 
-  async load(reader: Reader = this.#context.store): Promise<void> {
+  async load(reader: Reader = this.#engine.store): Promise<void> {
     this.#movedChats = await reader.documents(MOVED_CHATS);
   }
 
@@ -40,13 +39,12 @@ export class MovedChats {
   async follow(platform: string, from: string, to: string): Promise<void> {
     const key = `${platform}:${from}`;
     // Everywhere, because each bot in the chat has a window of its own. A later card learns of the move by its send.
-    const open = await findCards(
-      this.#context,
+    const open = await this.#engine.cards.find(
       EVERYWHERE,
       'open',
-      ({ ask: { ownerOnly, shown } }) => !ownerOnly && shown.chat?.platform === platform && shown.chat.chatId === from,
+      ({ presentation: { ownerOnly, chat } }) => !ownerOnly && chat?.platform === platform && chat.chatId === from,
     );
-    const isNew = await transact(this.#context, async ({ tx, now }) => {
+    const isNew = await this.#engine.write(async ({ tx, now }) => {
       if ((await tx.document(MOVED_CHATS, key))?.to === to) return false;
       tx.put(MOVED_CHATS, key, { platform, from, to });
       for (const id of open) {
@@ -59,6 +57,6 @@ export class MovedChats {
     });
     await this.load();
     const message = `The chat ${key} is now ${platform}:${to}. Cards follow it; update the id in your configuration`;
-    if (isNew) this.#context.log.warn({ platform, from, to }, message);
+    if (isNew) this.#engine.log.warn({ platform, from, to }, message);
   }
 }

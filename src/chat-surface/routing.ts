@@ -27,12 +27,12 @@ export function identityOf(bot: Bot, { user }: Pick<Act, 'user'>): Identity {
  * A person's seats under every name of their chat. A DM is a window too, for what its person asks there. Only owners
  * are asked through a DM's own seat, so nobody else makes us read what was.
  */
-export function seatsOf({ context, movedChats }: Shared, bot: Bot, { user, chat, direct }: Act): Seat[] {
+export function seatsOf({ engine, movedChats }: Shared, bot: Bot, { user, chat, direct }: Act): Seat[] {
   const { platform, selfId, adapter } = bot;
   const windows = movedChats.aliases({ platform, selfId, chatId: chat.chatId, threadId: chat.threadId });
   if (chat.threadId && adapter.threadsAreChats) windows.push({ platform, selfId, chatId: chat.threadId });
   const seats = windows.map((window) => windowSeat(window, user.userId));
-  const isOwnersDm = direct && context.policy.isOwner(identityOf(bot, { user }));
+  const isOwnersDm = direct && engine.policy.isOwner(identityOf(bot, { user }));
   return isOwnersDm ? [directSeat(bot, user.userId), ...seats] : seats;
 }
 

@@ -1,5 +1,5 @@
 import type { Identity } from '../base/types.ts';
-import type { Context } from '../core/context.ts';
+import type { Engine } from '../core/engine.ts';
 import type { Bot } from './bot.ts';
 import type { MovedChats } from './moved-chats.ts';
 import type { Views } from './views/types.ts';
@@ -16,7 +16,7 @@ export interface Host {
 
 /** What the parts of the chat surface share. */
 export interface Shared {
-  readonly context: Context;
+  readonly engine: Engine;
   readonly bots: Bot[];
   readonly movedChats: MovedChats;
   readonly host: Host;

@@ -1,12 +1,11 @@
-import { systemClock } from '../base/clock.ts';
+import { sleep, systemClock } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Chat } from '../base/types.ts';
-import type { Engine } from '../core/engine.ts';
-import type { ApprovalRecord } from '../core/model/record.ts';
+import type { Change, Engine } from '../core/engine.ts';
+import type { ApprovalRecord } from '../core/model/format.ts';
+import { changesCard } from '../core/model/record.ts';
 import type { Seat, StoredSurface } from '../core/model/seats.ts';
-import type { Tx } from '../core/model/store-port.ts';
-import type { Change } from '../core/runtime/feed.ts';
-import { isVisible } from '../core/steps/draft.ts';
+import type { SurfaceTx } from '../core/model/store-port.ts';
 import type { Adapter } from './adapter.ts';
 import { Bot, type BotStatus } from './bot.ts';
 import { Reception } from './inbound/reception.ts';
@@ -15,8 +14,7 @@ import type { Card } from './outbox/cards.ts';
 import { enqueue } from './outbox/enqueue.ts';
 import { reportStalled } from './outbox/failures.ts';
 import { Outbox } from './outbox/outbox.ts';
-import { sleep } from './outbox/pacer.ts';
-import { presentSeats, recordRequest } from './presence.ts';
+import { presentSeats, typedBy } from './presence.ts';
 import { type Host, type Shared, SURFACE } from './shared.ts';
 import { createViews } from './views/index.ts';
 import type { Language } from './views/languages.ts';
@@ -38,14 +36,12 @@ export class ChatSurface implements StoredSurface {
   readonly #outboxes = new Map<Bot, Outbox>();
 
   constructor(engine: Engine, { adapters, language, host }: ChatOptions) {
-    const { context } = engine;
     const bots = adapters.map((adapter, index) => {
       const ordinal = adapters.slice(0, index).filter(({ platform }) => platform === adapter.platform).length;
-      return new Bot(context, adapter, ordinal);
+      return new Bot(engine, adapter, ordinal);
     });
-    this.#shared = { context, bots, host, movedChats: new MovedChats(context), views: createViews(language) };
-    context.storedSurface = this;
-    engine.feed.subscribe((change) => this.#hear(change));
+    this.#shared = { engine, bots, host, movedChats: new MovedChats(engine), views: createViews(language) };
+    engine.subscribe((change) => this.#hear(change));
     engine.onLook(() => this.#scan(SCAN_DELAY_MS));
   }
 
@@ -90,15 +86,20 @@ export class ChatSurface implements StoredSurface {
     return { platform, chatId: movedChats.currentId(platform, chatId), threadId, selfId: selfId ?? first?.selfId };
   }
 
-  heard(tx: Tx, record: ApprovalRecord, now: number): Promise<void> {
-    return recordRequest({ context: this.#shared.context, tx, now }, record);
+  typedBy(record: ApprovalRecord): Seat[] {
+    return typedBy(record);
   }
 
-  present(tx: Tx, record: ApprovalRecord, reported: Seat[]): Promise<Seat[]> {
+  present(tx: SurfaceTx, record: ApprovalRecord, reported: Seat[]): Promise<Seat[]> {
     return presentSeats(this.#shared, tx, record, reported);
   }
 
-  push(tx: Tx, record: ApprovalRecord, seats: Seat[], { now, again }: { now: number; again: boolean }): Promise<void> {
+  push(
+    tx: SurfaceTx,
+    record: ApprovalRecord,
+    seats: Seat[],
+    { now, again }: { now: number; again: boolean },
+  ): Promise<void> {
     return enqueue(this.#shared, { tx, now }, record, { seats, again });
   }
 
@@ -113,7 +114,7 @@ export class ChatSurface implements StoredSurface {
       async listen() {
         // A chat may have moved while another replica ran this bot.
         void shared.movedChats.load().catch(() => {});
-        await bot.adapter.listen(reception, { menu: shared.views.menu(), log: shared.context.log });
+        await bot.adapter.listen(reception, { menu: shared.views.menu(), log: shared.engine.log });
       },
       startSending: () => outboxes.set(bot, new Outbox(shared, bot)),
       async stopSending() {
@@ -121,7 +122,7 @@ export class ChatSurface implements StoredSurface {
         await outbox?.stop();
         if (outboxes.get(bot) === outbox) outboxes.delete(bot);
       },
-      stalled: (account, problem) => reportStalled(shared.context, account, problem),
+      stalled: (account, problem) => reportStalled(shared.engine, account, problem),
     });
   }
 
@@ -131,9 +132,9 @@ export class ChatSurface implements StoredSurface {
 
   /** Only makes things prompt: the scan finds whatever this misses. */
   #hear({ entry, record }: Change): void {
-    const matters = isVisible(entry) || entry.event.startsWith('pushed');
+    const matters = changesCard(entry) || entry.event.startsWith('pushed');
     if (!matters || this.#outboxes.size === 0 || !record?.status.outboxed) return;
-    this.#shared.context.store.outboxOf<Card>(record.id).then(
+    this.#shared.engine.store.outboxOf<Card>(record.id).then(
       (items) => {
         for (const outbox of this.#outboxes.values()) for (const item of items) outbox.offer(item);
       },

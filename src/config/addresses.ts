@@ -16,9 +16,6 @@ export function readIdentity(text: string, fail: Fail = failAt('person'), platfo
   return { platform, userId: id };
 }
 
-export { PLATFORM_NAMES as CHAT_PLATFORMS } from '../adapters/platforms.ts';
-export { readIdentity as parseIdentity };
-
 /** Reads a chat written `platform:chatId`, or `platform:chatId/threadId` for a topic or thread. */
 export function readChat(text: string, fail: Fail = failAt('chat'), platforms?: readonly string[]): Chat {
   const { platform, id: address } =

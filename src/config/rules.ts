@@ -1,4 +1,4 @@
-import type { Terms } from '../core/model/policy-port.ts';
+import type { Terms } from '../core/model/format.ts';
 import { Roster } from '../policy/roster.ts';
 import { prefixWords } from '../policy/shell/prefix.ts';
 import type { Directory, Rule } from '../policy/types.ts';

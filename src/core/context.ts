@@ -3,18 +3,19 @@ import { CountersignError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
 import type { Identity } from '../base/types.ts';
+import type { ApprovalRecord } from './model/format.ts';
 import type { Policy } from './model/policy-port.ts';
-import type { ApprovalRecord } from './model/record.ts';
 import type { StoredSurface } from './model/seats.ts';
 import type { AuditEntry, AuditFields, Store, Tx } from './model/store-port.ts';
 
 export type CanAnswer = (who: Identity) => boolean;
 
-/** What the parts of the core share. */
+/** What the parts of the core share. Nothing outside the core sees it. */
 export interface Context {
   readonly store: Store;
   readonly clock: Clock;
   readonly log: Log;
+  readonly program: string;
   newId(): string;
   /** Both are replaced when the configuration is reloaded. */
   policy: Policy;
@@ -48,15 +49,4 @@ export async function transact<T>(context: Context, step: (work: Work) => Promis
 export function announce({ context, tx, now }: Work, fields: Omit<AuditFields, 'at'>): void {
   const entry = tx.audit({ at: now, ...fields });
   tx.afterCommit(() => context.committed([entry]));
-}
-
-/** Code of our users runs through this: whatever it throws or rejects with harms nothing. */
-export function harmless(log: Log, what: string, callback: () => unknown): void {
-  const report = (error: unknown): void => log.warn({ err: error }, `${what} failed`);
-  try {
-    const result = callback();
-    if (result instanceof Promise) result.catch(report);
-  } catch (error) {
-    report(error);
-  }
 }

@@ -1,42 +1,88 @@
+// The core's front door: all that the rest of the product may do with an approval. Each method hands over to an
+// operation (operations/), which runs steps (steps/) on records (model/). runtime/ holds what lives in memory.
+
 import type { Clock } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 import { timeOrderedId } from '../base/ids.ts';
 import type { Limits } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
-import { type Context, harmless } from './context.ts';
+import { harmless } from '../base/log.ts';
+import type { Identity, RunResult } from '../base/types.ts';
+import { type Context, transact } from './context.ts';
+import type { Grant } from './model/approval.ts';
+import type { ApprovalRecord } from './model/format.ts';
+import type { Replay } from './model/leases.ts';
 import type { Policy } from './model/policy-port.ts';
-import { type ApprovalRecord, canTellAsker, dueAt, isOver, isPending } from './model/record.ts';
-import type { AuditEntry, Store } from './model/store-port.ts';
+import { canTellAsker, dueAt, isOver, isPending, isVisibleTo, notFound, type Target } from './model/record.ts';
+import type { Actor, Seat, StoredSurface } from './model/seats.ts';
+import type { AuditEntry, Reader, Store } from './model/store-port.ts';
+import { Cards } from './operations/cards.ts';
+import {
+  claim,
+  finishClaim,
+  type LeaseRequest,
+  moveLease,
+  releaseClaim,
+  renewClaim,
+  type Taken,
+} from './operations/claim.ts';
+import { listGrants, revokeGrant } from './operations/grants.ts';
 import type { Request } from './operations/intake.ts';
-import { cancel, type SubmitOptions, type Submitted, submit } from './operations/submit.ts';
-import { Feed } from './runtime/feed.ts';
+import { setPaused } from './operations/pause.ts';
+import { StandingLeases } from './operations/standing-leases.ts';
+import { cancel, discard, endTurn, type SubmitOptions, type Submitted, submit } from './operations/submit.ts';
+import { Writer } from './operations/writer.ts';
+import { type Change, Feed } from './runtime/feed.ts';
 import { Maintenance } from './runtime/maintenance.ts';
+import { retireTheDead } from './runtime/processes.ts';
 import { Surfaces } from './runtime/surfaces.ts';
 import { Waiters, type WaitLimits } from './runtime/waiters.ts';
-import { isVisibleTo, notFound, type Visibility } from './steps/lifecycle.ts';
+import { leaseMsOf } from './steps/draft.ts';
+import { approversOf, canAnswer, configurationAllows, covers, isAudience } from './steps/eligibility.ts';
 
-export interface EngineOptions {
+export type { CanAnswer } from './context.ts';
+export type { Attendance, Sink } from './runtime/attendance.ts';
+export type { Surface } from './runtime/surfaces.ts';
+export type { Change, LeaseRequest, Request, Writer };
+
+/** What a reload replaces. */
+export interface Configuration {
+  policy: Policy;
+  limits: Limits;
+}
+
+export interface EngineOptions extends Configuration {
   store: Store;
   clock: Clock;
   log: Log;
-  policy: Policy;
-  limits: Limits;
+  /** Equal for all processes that share settings, and so may judge each other's requests. */
+  program: string;
   newId?(): string;
   /** Gets a copy of each audit entry that this process writes. */
   onAudit?(entry: AuditEntry): unknown;
 }
 
-/** The core of one process: it ties the steps, which only touch the store, to those who wait and listen here. */
 export class Engine {
-  readonly context: Context;
-  readonly feed: Feed;
+  readonly clock: Clock;
+  readonly log: Log;
+  /** For reading. Writing goes through the methods below. */
+  readonly store: Reader & Pick<Store, 'lock'>;
+  /** The surfaces that live in this process. */
   readonly surfaces: Surfaces;
+  /** Finding cards, offering them to seats, and withdrawing them. */
+  readonly cards: Cards;
+  readonly standingLeases: StandingLeases;
+  private readonly context: Context;
+  readonly #feed: Feed;
   readonly #lookListeners: (() => void)[] = [];
   /** The unsettled requests that this process awaits, as the feed last told of them. */
   readonly #awaited = new Map<string, ApprovalRecord>();
   #running?: { maintenance: Maintenance; waiters: Waiters };
 
   constructor({ onAudit, ...options }: EngineOptions) {
+    this.clock = options.clock;
+    this.log = options.log;
+    this.store = options.store;
     this.context = {
       ...options,
       newId: options.newId ?? (() => timeOrderedId(options.clock.now())),
@@ -46,31 +92,54 @@ export class Engine {
         if (onAudit) for (const entry of entries) harmless(options.log, 'The audit sink', () => onAudit({ ...entry }));
         const due = record && dueAt(record);
         if (due !== undefined) this.#running?.maintenance.expect(due);
-        this.feed.committed(entries, record);
+        this.#feed.committed(entries, record);
       },
     };
-    this.feed = new Feed(this.context);
+    this.#feed = new Feed(this.context);
     this.surfaces = new Surfaces(this.context);
-    this.feed.subscribe((change) => {
-      const { record } = change;
-      if (!record) return;
-      const { narrowers } = this.context;
-      this.#trackAwaited(change.entry, record);
-      if (isOver(record)) narrowers.delete(record.id);
-      // The next in that session may be a request that only this process can judge.
-      if (!change.local && !isPending(record) && narrowers.size > 0)
-        this.#running?.maintenance.advance(record.ask.keys.session);
-      this.#running?.waiters.changed(record);
-      this.surfaces.changed(change, record);
-    });
+    this.cards = new Cards(this.context);
+    this.standingLeases = new StandingLeases(this.context);
+    this.#feed.subscribe((change) => this.#hear(change));
     options.store.onForeignWrite(() => this.#running?.maintenance.look());
+  }
+
+  // Running
+
+  get policy(): Policy {
+    return this.context.policy;
+  }
+
+  get limits(): Limits {
+    return this.context.limits;
+  }
+
+  get isRunning(): boolean {
+    return this.context.run !== undefined;
+  }
+
+  newId(): string {
+    return this.context.newId();
+  }
+
+  configure(configuration: Configuration): void {
+    Object.assign(this.context, configuration);
+  }
+
+  /** Takes the one surface that is called inside an approval's own transaction. */
+  attach(surface: StoredSurface): void {
+    this.context.storedSurface = surface;
+  }
+
+  /** Cancels what died with another process. A running engine does this by itself. */
+  retireTheDead(): Promise<void> {
+    return retireTheDead(this.context);
   }
 
   async start(): Promise<void> {
     const { context } = this;
     if (this.#running) return;
     const process = context.newId();
-    const maintenance = new Maintenance(context, this.feed, process, {
+    const maintenance = new Maintenance(context, this.#feed, process, {
       onLook: () => {
         for (const listener of this.#lookListeners) listener();
       },
@@ -87,7 +156,7 @@ export class Engine {
     if (!running || !this.context.run) return;
     this.context.run = undefined;
     await running.maintenance.stop().catch((error) => {
-      this.context.log.warn({ err: error }, 'Awaited requests could not be cancelled. The next start will do that');
+      this.log.warn({ err: error }, 'Awaited requests could not be cancelled. The next start will do that');
     });
     await running.waiters.stop();
     this.#awaited.clear();
@@ -95,10 +164,24 @@ export class Engine {
     this.#running = undefined;
   }
 
+  // Listening
+
+  /** Calls back for each audit entry of any process. Returns the function that stops listening. */
+  subscribe(listener: (change: Change) => void): () => void {
+    return this.#feed.subscribe(listener);
+  }
+
   /** Calls back when the store has changed, at most about once a second unless another process says so. */
   onLook(listener: () => void): void {
     this.#lookListeners.push(listener);
   }
+
+  /** Resolves once the subscribers have heard all that other processes have stored so far. */
+  async catchUp(): Promise<void> {
+    await this.#feed.catchUp((await this.store.head()).auditSeq);
+  }
+
+  // Asking
 
   /** Asks, then waits within the limits. */
   async ask(request: Request, options: WaitLimits & Pick<SubmitOptions, 'claim'>): Promise<Submitted> {
@@ -115,15 +198,15 @@ export class Engine {
     return { ...submitted, record: (await waiting) ?? submitted.record };
   }
 
-  async get(id: string, sees: Visibility, limits: WaitLimits): Promise<ApprovalRecord> {
+  async get({ id, sees }: Target, limits: WaitLimits): Promise<ApprovalRecord> {
     const waiters = this.#waiters();
     // A change may land while the record is being read.
     let changed: ApprovalRecord | undefined;
-    const unsubscribe = this.feed.subscribe(({ record }) => {
+    const unsubscribe = this.subscribe(({ record }) => {
       if (record?.id === id) changed = record;
     });
     try {
-      const read = this.#awaited.get(id) ?? (await this.context.store.approval(id));
+      const read = this.#awaited.get(id) ?? (await this.store.approval(id));
       if (!isVisibleTo(sees, read)) throw notFound();
       return waiters.wait(changed && !canTellAsker(read) ? changed : read, limits);
     } finally {
@@ -131,15 +214,109 @@ export class Engine {
     }
   }
 
-  cancel(id: string, sees: Visibility): Promise<ApprovalRecord> {
-    return cancel(this.context, id, sees);
+  /** Ends the request, or revokes its lease if nobody is running the call. */
+  cancel(target: Target): Promise<ApprovalRecord> {
+    return cancel(this.context, target);
   }
 
-  #trackAwaited({ event }: AuditEntry, record: ApprovalRecord): void {
+  /** Makes a pending request vanish. */
+  discard(target: Target): Promise<void> {
+    return discard(this.context, target);
+  }
+
+  /** Cancels what a turn still waits for, and refuses what it asks from now on. Resolves to how many were cancelled. */
+  endTurn(agentKey: string, turnId: string, sessionId?: string): Promise<number> {
+    return endTurn(this.context, agentKey, turnId, sessionId);
+  }
+
+  // Running the call
+
+  /** Takes the lease for one runner, if this is the very call that was approved and the approval still holds. */
+  claim(target: Target, replay: Replay, claimId: string): Promise<Taken> {
+    return claim(this.context, target, replay, claimId);
+  }
+
+  renew(target: Target, claimId: string): Promise<ApprovalRecord> {
+    return renewClaim(this.context, target, claimId);
+  }
+
+  /** The call did not start, and can be claimed again. */
+  release(target: Target, claimId: string): Promise<ApprovalRecord> {
+    return releaseClaim(this.context, target, claimId);
+  }
+
+  finish(target: Target, claimId: string, result: RunResult): Promise<ApprovalRecord> {
+    return finishClaim(this.context, target, claimId, result);
+  }
+
+  moveLease(target: Target, request: LeaseRequest): Promise<ApprovalRecord> {
+    return moveLease(this.context, target, request);
+  }
+
+  leaseMsOf(record: ApprovalRecord): number {
+    return leaseMsOf(this.context, record);
+  }
+
+  // Answering
+
+  /** Runs a surface's work in one transaction. It may be run again, and an error that it returns is thrown. */
+  write<T>(change: (writer: Writer) => Promise<T | CountersignError>): Promise<T> {
+    return transact(this.context, (work) => change(new Writer(work)));
+  }
+
+  /** Undefined if the asker's own function alone decides. */
+  approversOf(record: ApprovalRecord): Identity[] | undefined {
+    return approversOf(this.context, record);
+  }
+
+  /** Like `canAnswer`, but without the asker's own function, which ends with the request. */
+  configurationAllows(record: ApprovalRecord, who: Identity): boolean {
+    return configurationAllows(this.context, record, who);
+  }
+
+  canAnswer(record: ApprovalRecord, who: Identity): boolean {
+    return canAnswer(this.context, record, who);
+  }
+
+  /** Whether the request is asked where this seat is. */
+  covers(record: ApprovalRecord, seat: Seat): boolean {
+    return covers(this.context, record, seat);
+  }
+
+  /** Whether the seat covers the request, and its person can answer. */
+  isAudience(record: ApprovalRecord, seat: Seat): boolean {
+    return isAudience(this.context, record, seat);
+  }
+
+  // The owners' switches
+
+  /** While paused every call is refused, and open cards and unclaimed leases are cancelled. */
+  setPaused(paused: boolean, actor?: Actor): Promise<void> {
+    return setPaused(this.context, paused, actor);
+  }
+
+  /** The grants in force, oldest first. */
+  listGrants(): Promise<Grant[]> {
+    return listGrants(this.context);
+  }
+
+  /** Resolves to false if there is no such grant. */
+  revokeGrant(grantId: string, actor?: Actor): Promise<boolean> {
+    return revokeGrant(this.context, grantId, actor);
+  }
+
+  #hear(change: Change): void {
+    const { entry, record, local } = change;
+    if (!record) return;
     const { id, ask } = record;
-    const isNew = event === 'requested' && ask.process !== undefined && ask.process === this.context.run?.process;
+    const isNew = entry.event === 'requested' && ask.process !== undefined && ask.process === this.context.run?.process;
     if (!isPending(record)) this.#awaited.delete(id);
     else if (isNew || this.#awaited.has(id)) this.#awaited.set(id, record);
+    if (isOver(record)) this.context.narrowers.delete(id);
+    // The next in that session may be a request that the other process could not judge.
+    if (!local && entry.event === 'settled' && !ask.anonymous) this.#running?.maintenance.advance(ask.keys.session);
+    this.#running?.waiters.changed(record);
+    this.surfaces.changed(change, record);
   }
 
   #waiters(): Waiters {

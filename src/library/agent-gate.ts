@@ -14,14 +14,10 @@ import { parseDuration } from '../base/duration.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Scope } from '../base/types.ts';
 import type { AskOptions, Gate, WaitOptions } from '../client/gate.ts';
-import type { Work } from '../core/context.ts';
-import type { Engine } from '../core/engine.ts';
-import type { ApprovalRecord } from '../core/model/record.ts';
-import { agentKey, type Request } from '../core/operations/intake.ts';
-import { endTurn } from '../core/operations/submit.ts';
-import { checkHolder, identify, move, renew, report, takeLease } from '../core/steps/claims.ts';
-import { type Draft, leaseMsOf } from '../core/steps/draft.ts';
-import { act, isVisibleTo, type Visibility } from '../core/steps/lifecycle.ts';
+import type { Engine, Request } from '../core/engine.ts';
+import type { ApprovalRecord } from '../core/model/format.ts';
+import type { Target, Visibility } from '../core/model/record.ts';
+import { agentKey, isVisibleTo } from '../core/model/record.ts';
 import { onCardEvent } from './events.ts';
 import { toView } from './view.ts';
 
@@ -62,54 +58,51 @@ export class AgentGate {
     const { canAnswer, awaited, signal, waitMs = 0 } = options;
     const { claim } = input;
     const request = Object.assign(toRequest(this.#agent, input), { canAnswer, awaited });
-    const { record, created, claimed } = await this.#engine.ask(request, { waitMs, signal, claim });
+    const { record, created, claimed, repeated } = await this.#engine.ask(request, { waitMs, signal, claim });
     const asked: Asked = toView(record);
-    if (claim && claimed) asked.claimed = this.#claimed(record, claim.claimId);
+    if (claim && claimed) asked.claimed = this.#claimed(record, claim.claimId, repeated);
     return { asked, created };
   }
 
   async get(id: string, { waitMs = 0, signal }: WaitOptions = {}): ReturnType<Gate['get']> {
-    return toView(await this.#engine.get(id, this.#sees, { waitMs, signal }));
+    return toView(await this.#engine.get(this.#target(id), { waitMs, signal }));
   }
 
   async cancel(id: string): Promise<ApprovalView> {
-    return toView(await this.#engine.cancel(id, this.#sees));
+    return toView(await this.#engine.cancel(this.#target(id)));
   }
 
-  claim(id: string, { claimId = this.#engine.context.newId(), ...replay }: ClaimRequest): Promise<Claimed> {
-    return act<Claimed>(this.#engine.context, { id, sees: this.#sees }, async (work, draft) => {
-      const verdict = identify(work, draft, replay);
-      if (verdict instanceof CountersignError) return verdict;
-      return (await takeLease(work, draft, { claimId }, verdict)) ?? this.#claimed(draft, claimId);
-    });
+  async claim(id: string, { claimId = this.#engine.newId(), ...replay }: ClaimRequest): Promise<Claimed> {
+    const { record, repeated } = await this.#engine.claim(this.#target(id), replay, claimId);
+    return this.#claimed(record, claimId, repeated);
   }
 
-  renew(id: string, claimId: string): Promise<ApprovalView> {
-    return this.#asHolder(id, claimId, renew);
+  async renew(id: string, claimId: string): Promise<ApprovalView> {
+    return toView(await this.#engine.renew(this.#target(id), claimId));
   }
 
-  release(id: string, claimId: string): Promise<ApprovalView> {
-    return this.#asHolder(id, claimId, (work, draft) => move(work, draft, 'abortDispatch'));
+  async release(id: string, claimId: string): Promise<ApprovalView> {
+    return toView(await this.#engine.release(this.#target(id), claimId));
   }
 
-  finish(id: string, claimId: string, result: RunResult): Promise<ApprovalView> {
-    return this.#asHolder(id, claimId, (work, draft) => report(work, draft, result));
+  async finish(id: string, claimId: string, result: RunResult): Promise<ApprovalView> {
+    return toView(await this.#engine.finish(this.#target(id), claimId, result));
   }
 
   endTurn(turnId: string, sessionId?: string): Promise<number> {
-    return endTurn(this.#engine.context, this.key, turnId, sessionId);
+    return this.#engine.endTurn(this.key, turnId, sessionId);
   }
 
   /** Newest first. */
   async list({ state, sessionId, cursor }: ListQuery): Promise<ApprovalPage> {
-    const { store } = this.#engine.context;
+    const { store } = this.#engine;
     const last = cursor === undefined ? undefined : await store.approval(cursor);
     if (cursor !== undefined && !(last && this.#sees(last.ask))) {
       throw new CountersignError('bad-request', '`cursor` is not one that this list gave. Use its `nextCursor`.');
     }
     // A request that named no session is a session of its own, under its id.
     const alone = sessionId === undefined || last ? undefined : await store.approval(sessionId);
-    if (isVisibleTo(this.#sees, alone) && alone.ask.shown.anonymous) {
+    if (isVisibleTo(this.#sees, alone) && alone.ask.anonymous) {
       return { items: [toView(alone)].filter((view) => !state || view.state === state), nextCursor: null };
     }
     const by = sessionId === undefined ? { agent: this.key } : { session: keyOf(this.key, sessionId) };
@@ -134,20 +127,12 @@ export class AgentGate {
     });
   }
 
-  #claimed(record: ApprovalRecord, claimId: string): Claimed {
-    const leaseMs = leaseMsOf(this.#engine.context, record);
-    return { claimId, renewEveryMs: Math.ceil(leaseMs / HEARTBEATS_PER_LEASE) };
+  #target(id: string): Target {
+    return { id, sees: this.#sees };
   }
 
-  #asHolder(
-    id: string,
-    claimId: string,
-    step: (work: Work, draft: Draft) => CountersignError | undefined,
-  ): Promise<ApprovalView> {
-    return act<ApprovalView>(
-      this.#engine.context,
-      { id, sees: this.#sees },
-      (work, draft) => checkHolder(draft, claimId) ?? step(work, draft) ?? toView(draft),
-    );
+  #claimed(record: ApprovalRecord, claimId: string, repeated: boolean): Claimed {
+    const renewEveryMs = Math.ceil(this.#engine.leaseMsOf(record) / HEARTBEATS_PER_LEASE);
+    return repeated ? { claimId, renewEveryMs, repeated } : { claimId, renewEveryMs };
   }
 }

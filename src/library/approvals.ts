@@ -1,15 +1,16 @@
 import { parseInput } from '../api/schemas.ts';
 import type { AskRequest } from '../api/types.ts';
 import { isPlainObject } from '../base/canonical.ts';
-import type { Approval, Identity, Source } from '../base/types.ts';
+import { harmless } from '../base/log.ts';
+import type { Identity, Source } from '../base/types.ts';
 import { snapshot } from '../client/snapshot.ts';
-import { type CanAnswer, harmless } from '../core/context.ts';
-import type { Engine } from '../core/engine.ts';
-import { type ApprovalRecord, isPending, messageFor } from '../core/model/record.ts';
+import type { CanAnswer, Engine } from '../core/engine.ts';
+import type { Approval } from '../core/model/approval.ts';
+import { publicCopy } from '../core/model/approval.ts';
+import type { ApprovalRecord } from '../core/model/format.ts';
+import { isPending, messageFor } from '../core/model/record.ts';
 import { REFUSALS } from '../core/model/refusals.ts';
 import { EVERYWHERE } from '../core/model/seats.ts';
-import { publicCopy } from '../core/runtime/surfaces.ts';
-import { shownAt } from '../core/steps/audience.ts';
 import { maskSecrets } from '../text/mask.ts';
 import { type Agent, toRequest } from './agent-gate.ts';
 import { type CardEvent, onCardEvent } from './events.ts';
@@ -51,27 +52,26 @@ export interface Approvals {
 }
 
 export function createApprovals(engine: Engine, agent: Agent, onAwait: () => void): Approvals {
-  const { context } = engine;
   return {
     async request(request, how) {
       const { rule, canAnswer, ownerOnly, ...input } = parseInput(requestSchema, request);
       input.args = snapshot(input.args);
       const signal = checked('signal', (isPlainObject(how) ? how.signal : how) ?? undefined);
-      if (!context.run) return { approvalId: context.newId(), approved: false, ...REFUSALS.shutdown };
+      if (!engine.isRunning) return { approvalId: engine.newId(), approved: false, ...REFUSALS.shutdown };
       onAwait();
       const own = rule !== undefined || canAnswer || ownerOnly !== undefined ? { rule, ownerOnly } : undefined;
       const { record } = await engine.ask({ ...toRequest(agent, input), canAnswer, own, awaited: true }, { signal });
       if (!signal?.aborted || !isPending(record)) return outcomeOf(record);
       // An approval may have landed since the abort. Cancelling revokes its lease.
-      const cancelled = outcomeOf(await engine.cancel(record.id, () => true));
+      const cancelled = outcomeOf(await engine.cancel({ id: record.id, sees: () => true }));
       return cancelled.approved ? { approvalId: record.id, approved: false, ...REFUSALS.turnEnded } : cancelled;
     },
 
     async list({ sessionId } = {}) {
       const session = sessionId === undefined ? undefined : maskSecrets(sessionId);
       const open: Approval[] = [];
-      for await (const record of shownAt(context.store, EVERYWHERE, 'open')) {
-        if (session === undefined || record.ask.shown.sessionId === session) open.push(publicCopy(record));
+      for await (const record of engine.cards.at(EVERYWHERE, 'open')) {
+        if (session === undefined || record.ask.sessionId === session) open.push(publicCopy(record));
       }
       return open.reverse();
     },
@@ -83,7 +83,7 @@ export function createApprovals(engine: Engine, agent: Agent, onAwait: () => voi
       checked('event', event);
       checked('listener', listener);
       return onCardEvent(engine, (fired, record) => {
-        if (fired === event) harmless(context.log, `A listener for ${event}`, () => listener(publicCopy(record)));
+        if (fired === event) harmless(engine.log, `A listener for ${event}`, () => listener(publicCopy(record)));
       });
     },
   };

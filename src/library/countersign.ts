@@ -2,14 +2,13 @@ import { z } from 'zod';
 import type { Clock } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
-import type { Grant } from '../base/types.ts';
+import { harmlessLog } from '../base/log.ts';
 import type { Adapter } from '../chat-surface/adapter.ts';
 import type { BotStatus } from '../chat-surface/bot.ts';
 import { createGuard, type Guardian } from '../client/guard.ts';
 import type { SettingsInput } from '../config/settings.ts';
+import type { Grant } from '../core/model/approval.ts';
 import type { AuditEntry } from '../core/model/store-port.ts';
-import { setPaused } from '../core/operations/pause.ts';
-import { listGrants, revokeGrant } from '../core/steps/grants.ts';
 import type { Agent } from './agent-gate.ts';
 import { type Approvals, createApprovals } from './approvals.ts';
 import { checked } from './inputs.ts';
@@ -81,11 +80,21 @@ function split(options: CountersignOptions): ServiceOptions & Agent & { settings
     tenant = 'default',
     ...settings
   } = options;
-  return { dataDir, databaseUrl, adapters, logger, clock, onAudit, agent, tenant, settings };
+  return {
+    dataDir,
+    databaseUrl,
+    adapters,
+    logger: logger && harmlessLog(logger),
+    clock,
+    onAudit,
+    agent,
+    tenant,
+    settings,
+  };
 }
 
 function logWarnings(service: Service): void {
-  for (const warning of service.warnings()) service.engine.context.log.warn({}, warning);
+  for (const warning of service.warnings()) service.engine.log.warn({}, warning);
 }
 
 /**
@@ -98,7 +107,7 @@ function logWarnings(service: Service): void {
  */
 export async function createCountersign(options: CountersignOptions = {}): Promise<Countersign> {
   const { agent, tenant, ...serviceOptions } = split(options);
-  const service = await Service.open(serviceOptions);
+  const service = await Service.open({ ...serviceOptions, library: { agent, tenant } });
   await service.start();
   logWarnings(service);
   return libraryOver(service, { agent, tenant });
@@ -106,10 +115,9 @@ export async function createCountersign(options: CountersignOptions = {}): Promi
 
 export function libraryOver(service: Service, agent: Agent): Countersign {
   const { engine } = service;
-  const { context } = engine;
   const gate = service.gate(agent);
   const onAwait = (): void => service.awaiting();
-  const guard = createGuard(localGate(context, gate, onAwait));
+  const guard = createGuard(localGate(engine, gate, onAwait), engine.log);
   return {
     guard(tool, fn, options) {
       checked('tool', tool);
@@ -117,11 +125,11 @@ export function libraryOver(service: Service, agent: Agent): Countersign {
       return guard(tool, fn, options);
     },
     approvals: createApprovals(engine, agent, onAwait),
-    leases: new Leases(context, { ...agent, user: 'default' }),
-    grants: { list: () => listGrants(context), revoke: async (id) => revokeGrant(context, checked('id', id)) },
+    leases: new Leases(engine, { ...agent, user: 'default' }),
+    grants: { list: () => engine.listGrants(), revoke: async (id) => engine.revokeGrant(checked('id', id)) },
     endTurn: async (turnId, sessionId) => gate.endTurn(checked('turnId', turnId), checked('sessionId', sessionId)),
-    pause: () => setPaused(context, true),
-    resume: () => setPaused(context, false),
+    pause: () => engine.setPaused(true),
+    resume: () => engine.setPaused(false),
     reload(settings) {
       service.reload(split(settings).settings);
       logWarnings(service);

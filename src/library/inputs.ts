@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { askSchema, claimSchema, finishSchema, identitySchema, parseInput } from '../api/schemas.ts';
-import type { CanAnswer } from '../core/context.ts';
+import { parseIdentity } from '../base/identity.ts';
+import type { CanAnswer } from '../core/engine.ts';
 
 const { shape } = askSchema;
 const name = z.string().min(1, 'must not be empty');
@@ -10,10 +11,10 @@ function callback<F>(): z.ZodType<F> {
 }
 
 /** `telegram:123`, as in the configuration, is as good as the object. */
-const identity = z.preprocess((who) => {
-  const [, platform, userId] = (typeof who === 'string' && /^([^:]+):(.+)$/.exec(who)) || [];
-  return platform ? { platform, userId } : who;
-}, z.object(identitySchema.shape));
+const identity = z.preprocess(
+  (who) => (typeof who === 'string' && parseIdentity(who)) || who,
+  z.object(identitySchema.shape),
+);
 
 /** What programs pass to the library, by the name of the parameter. */
 const SCHEMAS = {

@@ -1,43 +1,32 @@
-import { CountersignError } from '../base/errors.ts';
-import type { Approval, RunResult, Scope } from '../base/types.ts';
-import type { Context, Work } from '../core/context.ts';
-import type { LeaseMove } from '../core/model/lease-moves.ts';
-import { approvalIdOf, type Lease, leaseOf, type StandingTerms, sameScope } from '../core/model/leases.ts';
+import type { RunResult, Scope } from '../base/types.ts';
+import type { Engine, LeaseRequest } from '../core/engine.ts';
+import type { Approval } from '../core/model/approval.ts';
+import { toApproval } from '../core/model/approval.ts';
+import type { ApprovalRecord } from '../core/model/format.ts';
+import type { Replay } from '../core/model/leases.ts';
+import { approvalIdOf, isStanding, type Lease, leaseOf, type StandingTerms, sameScope } from '../core/model/leases.ts';
 import type { Use } from '../core/model/permission.ts';
-import { type ApprovalRecord, toApproval } from '../core/model/record.ts';
-import {
-  findStanding,
-  isStanding,
-  issueStanding,
-  readStanding,
-  revokeStanding,
-  useStanding,
-} from '../core/operations/standing-leases.ts';
-import { discard } from '../core/operations/submit.ts';
-import { advance, consume, identify, move, type Replay, renew } from '../core/steps/claims.ts';
-import type { Draft } from '../core/steps/draft.ts';
-import { act, isVisibleTo, notFound, type Visibility } from '../core/steps/lifecycle.ts';
+import type { Visibility } from '../core/model/record.ts';
+import { isVisibleTo, notFound } from '../core/model/record.ts';
 import { checked } from './inputs.ts';
-
-type Step = (work: Work, draft: Draft) => Promise<CountersignError | undefined> | CountersignError | undefined;
 
 /**
  * What approvals and standing permissions allow, within one scope. Every move holds across processes. An approval's
  * id will do for the id of its lease.
  */
 export class Leases {
-  readonly #context: Context;
+  readonly #engine: Engine;
   readonly #scope: Scope;
   readonly #sees: Visibility = (ask) => sameScope(ask.scope, this.#scope);
 
-  constructor(context: Context, scope: Scope) {
-    this.#context = context;
+  constructor(engine: Engine, scope: Scope) {
+    this.#engine = engine;
     this.#scope = scope;
   }
 
   /** The same operations under another scope. Records of one scope do not exist in any other. */
   within(scope: Partial<Scope>): Leases {
-    return new Leases(this.#context, checked('scope', { ...this.#scope, ...scope }));
+    return new Leases(this.#engine, checked('scope', { ...this.#scope, ...scope }));
   }
 
   /** The masked record of what was asked, and how it stands. */
@@ -53,75 +42,65 @@ export class Leases {
   }
 
   async get(id: string): Promise<Lease | undefined> {
-    return isStanding(checked('id', id)) ? readStanding(this.#context.store, this.#scope, id) : this.ofApproval(id);
+    return isStanding(checked('id', id)) ? this.#engine.standingLeases.get(this.#scope, id) : this.ofApproval(id);
   }
 
   /** Drops a pending request whose asker failed to park the call. */
   async discard(approvalId: string): Promise<void> {
-    return discard(this.#context, checked('id', approvalId), this.#sees);
+    return this.#engine.discard({ id: checked('id', approvalId), sees: this.#sees });
   }
 
   /** Reserves the lease for the one caller who wins. The call must not start before `beginDispatch`. */
-  claim(id: string, replay: Replay): Promise<Lease> {
-    return this.#toward(id, 'claim', replay);
+  async claim(id: string, replay: Replay): Promise<Lease> {
+    return this.#change(id, { move: 'claim', replay: checked('replay', replay) });
   }
 
   /** The call starts now. */
-  beginDispatch(id: string, replay: Replay): Promise<Lease> {
-    return this.#toward(id, 'beginDispatch', replay);
+  async beginDispatch(id: string, replay: Replay): Promise<Lease> {
+    return this.#change(id, { move: 'beginDispatch', replay: checked('replay', replay) });
   }
 
   /** The call did not run. It can be dispatched again without a second approval. */
   abortDispatch(id: string): Promise<Lease> {
-    return this.#change(id, (work, draft) => move(work, draft, 'abortDispatch'));
+    return this.#change(id, { move: 'abortDispatch' });
   }
 
   /** The call is still running. */
   renew(id: string): Promise<Lease> {
-    return this.#change(id, renew);
+    return this.#change(id, { move: 'renew' });
   }
 
   /** Spends an approval's lease, or one use of a standing one. */
   async consume(id: string, result: RunResult = 'succeeded'): Promise<Lease> {
-    if (isStanding(checked('id', id))) return useStanding(this.#context, this.#scope, id);
+    if (isStanding(checked('id', id))) return this.#engine.standingLeases.use(this.#scope, id);
     checked('result', result);
-    return this.#change(id, (work, draft) => consume(work, draft, result));
+    return this.#change(id, { move: 'consume', result });
   }
 
   async revoke(id: string): Promise<Lease> {
-    if (isStanding(checked('id', id))) return revokeStanding(this.#context, this.#scope, id);
-    return this.#change(id, (work, draft) => move(work, draft, 'revoke'));
+    if (isStanding(checked('id', id))) return this.#engine.standingLeases.revoke(this.#scope, id);
+    return this.#change(id, { move: 'revoke' });
   }
 
   /** Issues a standing permission: counted if it has `uses`, otherwise unlimited. */
   async issue(terms: StandingTerms): Promise<Lease> {
-    return issueStanding(this.#context, this.#scope, checked('terms', terms));
+    return this.#engine.standingLeases.issue(this.#scope, checked('terms', terms));
   }
 
   /** A standing lease that covers this use, if there is one. `consume` it before the call runs. */
   async authorize(use: Use): Promise<Lease | undefined> {
-    return findStanding(this.#context, this.#scope, checked('use', use));
+    return this.#engine.standingLeases.find(this.#scope, checked('use', use));
   }
 
   async #read(id: string): Promise<ApprovalRecord | undefined> {
-    const record = await this.#context.store.approval(approvalIdOf(checked('id', id)));
+    const record = await this.#engine.store.approval(approvalIdOf(checked('id', id)));
     return isVisibleTo(this.#sees, record) ? record : undefined;
   }
 
-  async #toward(id: string, step: LeaseMove, given: Replay): Promise<Lease> {
-    const replay = checked('replay', given);
-    return this.#change(id, (work, draft) => {
-      const verdict = identify(work, draft, replay);
-      return verdict instanceof CountersignError ? verdict : advance(work, draft, [step], verdict);
-    });
-  }
-
-  async #change(id: string, step: Step): Promise<Lease> {
+  async #change(id: string, request: LeaseRequest): Promise<Lease> {
     const target = { id: approvalIdOf(checked('id', id)), sees: this.#sees };
-    return act<Lease>(
-      this.#context,
-      target,
-      async (work, draft) => (await step(work, draft)) ?? leaseOf(draft) ?? notFound(),
-    );
+    const lease = leaseOf(await this.#engine.moveLease(target, request));
+    if (!lease) throw notFound();
+    return lease;
   }
 }

@@ -1,27 +1,27 @@
 import { askSchema, parseInput } from '../api/schemas.ts';
 import type { ApprovalView } from '../api/types.ts';
 import type { Gate } from '../client/gate.ts';
-import type { Context } from '../core/context.ts';
+import type { Engine } from '../core/engine.ts';
 import type { AgentGate } from './agent-gate.ts';
 import { stoppedView } from './view.ts';
 
 /** The gate of `guard` inside this process. Its requests end with the service. */
-export function localGate(context: Context, gate: AgentGate, onAwait: () => void): Gate {
-  const stopped = async (id: string): Promise<ApprovalView> => stoppedView(id, context.clock.now());
+export function localGate(engine: Engine, gate: AgentGate, onAwait: () => void): Gate {
+  const stopped = async (id: string): Promise<ApprovalView> => stoppedView(id, engine.clock.now());
   const handOver = <View extends ApprovalView>(view: View): View => {
     // No note can come any more, and the denial stands without it.
-    if (!context.run) view.noteUntil = undefined;
+    if (!engine.isRunning) view.noteUntil = undefined;
     return view;
   };
   return {
     async ask(request, options) {
       const input = parseInput(askSchema, request);
-      if (!context.run) return stopped(context.newId());
+      if (!engine.isRunning) return stopped(engine.newId());
       return handOver((await gate.ask(input, { ...options, awaited: true })).asked);
     },
     async get(id, options) {
       if (options?.waitMs) onAwait();
-      return context.run ? handOver(await gate.get(id, options)) : stopped(id);
+      return engine.isRunning ? handOver(await gate.get(id, options)) : stopped(id);
     },
     cancel: (id) => gate.cancel(id),
     claim: (id, request) => gate.claim(id, request),

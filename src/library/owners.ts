@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { sha256 } from '../base/canonical.ts';
 import { formatIdentity } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
-import { announce, type Context, transact, type Work } from '../core/context.ts';
+import type { Engine, Writer } from '../core/engine.ts';
 import type { Collection, Reader } from '../core/model/store-port.ts';
 
 /** The owners who were paired or added by command. Those in the configuration are not here. */
@@ -31,39 +31,39 @@ export async function storedOwners(reader: Reader): Promise<Identity[]> {
   return [...(await reader.documents(OWNERS))];
 }
 
-function enter(work: Work, who: Identity, surface?: string): void {
-  work.tx.put(OWNERS, formatIdentity(who), who);
-  announce(work, { event: 'owner-added', subject: formatIdentity(who), surface });
+function enter(writer: Writer, who: Identity, surface?: string): void {
+  writer.tx.put(OWNERS, formatIdentity(who), who);
+  writer.audit({ event: 'owner-added', subject: formatIdentity(who), surface });
 }
 
-export function addOwner(context: Context, who: Identity): Promise<void> {
-  return transact(context, async (work) => enter(work, who));
+export function addOwner(engine: Engine, who: Identity): Promise<void> {
+  return engine.write(async (writer) => enter(writer, who));
 }
 
 /** Resolves to false if this is no stored owner. */
-export function removeOwner(context: Context, who: Identity): Promise<boolean> {
-  return transact(context, async (work) => {
+export function removeOwner(engine: Engine, who: Identity): Promise<boolean> {
+  return engine.write(async (writer) => {
     const subject = formatIdentity(who);
-    if (!(await work.tx.document(OWNERS, subject))) return false;
-    work.tx.remove(OWNERS, subject);
-    announce(work, { event: 'owner-removed', subject });
+    if (!(await writer.tx.document(OWNERS, subject))) return false;
+    writer.tx.remove(OWNERS, subject);
+    writer.audit({ event: 'owner-removed', subject });
     return true;
   });
 }
 
 /** A code that makes whoever sends it in a DM an owner. It works once, and only its digest is stored. */
-export function newPairingCode(context: Context): Promise<{ code: string; expiresAt: number }> {
+export function newPairingCode(engine: Engine): Promise<{ code: string; expiresAt: number }> {
   const code = Array.from({ length: CODE_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
-  return transact(context, async ({ tx, now }) => {
+  return engine.write(async ({ tx, now }) => {
     const stored = { digest: digestOf(code), expiresAt: now + PAIRING_MS };
     tx.put(CODES, stored.digest, stored);
     return { code, expiresAt: stored.expiresAt };
   });
 }
 
-export function pair(context: Context, who: Identity, code: string): Promise<boolean> {
-  return transact(context, async (work) => {
-    const { tx, now } = work;
+export function pair(engine: Engine, who: Identity, code: string): Promise<boolean> {
+  return engine.write(async (writer) => {
+    const { tx, now } = writer;
     const open = (await tx.documents(CODES)).filter(({ expiresAt }) => now < expiresAt);
     if (open.length === 0) return false;
     // Counted by person, so that a stranger's guesses cannot lock the real owner out.
@@ -76,7 +76,7 @@ export function pair(context: Context, who: Identity, code: string): Promise<boo
     }
     // A code from before a restart may still be in a log. None outlives the pairing that it was for.
     for (const { digest } of open) tx.remove(CODES, digest);
-    enter(work, who, 'chat');
+    enter(writer, who, 'chat');
     return true;
   });
 }

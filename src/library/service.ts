@@ -11,9 +11,10 @@ import type { ChatSurface } from '../chat-surface/surface.ts';
 import { defaultDataDir, keyFile } from '../client/local.ts';
 import { parseSettings, type Settings, type SettingsInput } from '../config/settings.ts';
 import { warningsOf } from '../config/warnings.ts';
+import type { Configuration } from '../core/engine.ts';
 import { Engine } from '../core/engine.ts';
+import { DAEMON, libraryProgram } from '../core/model/program.ts';
 import type { AuditEntry } from '../core/model/store-port.ts';
-import { retireTheDead } from '../core/runtime/processes.ts';
 import { createPolicy } from '../policy/index.ts';
 import { openStore, type SqlStore } from '../store/index.ts';
 import { type Agent, AgentGate } from './agent-gate.ts';
@@ -33,6 +34,8 @@ export interface ServiceOptions {
   extraOwners?: Identity[];
   /** Files that an agent may change only with a tap. Default: the data folder's key. */
   protectedPaths?: string[];
+  /** The library program that this serves. Absent: the daemon. */
+  library?: Agent;
 }
 
 /** Store, core, policy and chat surface, wired together. The library and the daemon are both thin layers on this. */
@@ -50,13 +53,14 @@ export class Service {
   #switching: Promise<unknown> = Promise.resolve();
 
   private constructor(options: ServiceOptions & { dataDir: string }, settings: Settings, store: SqlStore) {
-    const { clock = systemClock, logger: log = createLogger('warn'), newId, onAudit } = options;
+    const { clock = systemClock, logger: log = createLogger('warn'), newId, onAudit, library } = options;
     this.#options = options;
     this.#settings = settings;
     this.store = store;
-    this.engine = new Engine({ store, clock, log, newId, onAudit, policy: this.#policy(), limits: settings.limits });
-    this.#ownersChanged = new Alarm(this.engine.context, 'Reading the owners', () => this.#loadOwners());
-    this.engine.feed.subscribe(({ entry }) => {
+    const program = library ? libraryProgram(library, settings.owners) : DAEMON;
+    this.engine = new Engine({ store, clock, log, program, newId, onAudit, ...this.#configuration() });
+    this.#ownersChanged = new Alarm(this.engine, 'Reading the owners', () => this.#loadOwners());
+    this.engine.subscribe(({ entry }) => {
       if (entry.event === 'owner-added' || entry.event === 'owner-removed') this.#ownersChanged.ring();
     });
   }
@@ -82,7 +86,7 @@ export class Service {
       await this.#orClose(async () => {
         await this.#chat?.recall();
         // Before any bot listens: a tap that was queued meanwhile must not approve what died with its asker.
-        await retireTheDead(this.engine.context);
+        await this.engine.retireTheDead();
         // Before the engine, whose start begins the grace in which askers and approvers can come back.
         await this.#chat?.start();
         await this.engine.start();
@@ -104,14 +108,13 @@ export class Service {
   /** Takes new settings. Bad ones throw, and change nothing. */
   reload(settings: SettingsInput): void {
     this.#settings = parseSettings(settings);
-    this.engine.context.policy = this.#policy();
-    this.engine.context.limits = this.#settings.limits;
+    this.engine.configure(this.#configuration());
     this.#chat?.setLanguage(this.#settings.language);
   }
 
   /** What is probably not meant in the settings. */
   warnings(): string[] {
-    const unowned = this.#chat && this.engine.context.policy.owners().length === 0;
+    const unowned = this.#chat && this.engine.policy.owners().length === 0;
     const noOwner = 'There is no owner, so calls that need one are denied. Add `owners: ["telegram:123"]`.';
     return [...warningsOf(this.#settings), ...(unowned ? [noOwner] : [])];
   }
@@ -161,25 +164,27 @@ export class Service {
       adapters,
       language: this.#settings.language,
       host: {
-        pair: (who, code) => pair(this.engine.context, who, code).finally(() => this.#loadOwners()),
+        pair: (who, code) => pair(this.engine, who, code).finally(() => this.#loadOwners()),
         consoleLink: async (who) => this.consoleLink?.(who),
       },
     });
+    this.engine.attach(this.#chat);
   }
 
   async #loadOwners(): Promise<void> {
     const owners = await storedOwners(this.store);
     if (isDeepStrictEqual(owners, this.#storedOwners)) return;
     this.#storedOwners = owners;
-    this.engine.context.policy = this.#policy();
+    this.engine.configure(this.#configuration());
   }
 
-  #policy(): ReturnType<typeof createPolicy> {
+  #configuration(): Configuration {
     const { dataDir, extraOwners = [], protectedPaths = [keyFile(dataDir)] } = this.#options;
-    return createPolicy(this.#settings, {
+    const policy = createPolicy(this.#settings, {
       extraOwners: [...this.#storedOwners, ...extraOwners],
       protectedPaths,
     });
+    return { policy, limits: this.#settings.limits };
   }
 
   async #orClose(step: () => Promise<void>): Promise<void> {

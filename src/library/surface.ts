@@ -1,7 +1,7 @@
 import type { Identity } from '../base/types.ts';
+import type { Attendance, Surface as CoreSurface, Sink } from '../core/engine.ts';
+import type { Answer } from '../core/model/answer.ts';
 import type { SeatScope } from '../core/model/seats.ts';
-import type { Attendance, Surface as CoreSurface, Sink } from '../core/runtime/surfaces.ts';
-import type { Answer } from '../core/steps/answers.ts';
 import { checked } from './inputs.ts';
 
 /** A place where a program shows approvals and passes answers on. */

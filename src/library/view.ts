@@ -1,11 +1,12 @@
 import type { ApprovalView } from '../api/types.ts';
-import { type ApprovalRecord, messageFor } from '../core/model/record.ts';
+import type { ApprovalRecord } from '../core/model/format.ts';
+import { messageFor } from '../core/model/record.ts';
 import { REFUSALS } from '../core/model/refusals.ts';
 
 /** What an asker may know of its approval. It never learns who refused. */
 export function toView(record: ApprovalRecord): ApprovalView {
   const { settlement, expiresAt, noteUntil, outcome } = record.status;
-  const { tool, sessionId, turnId, callId, facts, contentHash, createdAt } = record.ask.shown;
+  const { tool, sessionId, turnId, callId, facts, contentHash, createdAt } = record.ask;
   const by = settlement?.state === 'approved' ? settlement.by : undefined;
   return {
     id: record.id,

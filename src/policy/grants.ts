@@ -1,6 +1,6 @@
 import { digest } from '../base/digest.ts';
 import type { Coverage } from '../base/types.ts';
-import type { GrantOffer } from '../core/model/policy-port.ts';
+import type { GrantOffer } from '../core/model/format.ts';
 import { below, followLinks, resolvePath } from './paths.ts';
 import { MOST_LOOKUPS } from './protected.ts';
 import { remember } from './remember.ts';

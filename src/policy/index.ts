@@ -1,7 +1,7 @@
 import type { Call } from '../base/types.ts';
 import type { Policy, Verdict } from '../core/model/policy-port.ts';
 import { offerGrant } from './grants.ts';
-import { judge, type Ruling } from './judge.ts';
+import { judge, judgeAgain, type Ruling } from './judge.ts';
 import type { Obstacle } from './obstacles.ts';
 import { ProtectedFiles } from './protected.ts';
 import { Roster } from './roster.ts';
@@ -24,9 +24,8 @@ export function createPolicy(settings: PolicySettings, options: PolicyOptions = 
   const termsBook = new TermsBook(rulebook.entries, roster);
   const protectedFiles = new ProtectedFiles(options.protectedPaths ?? []);
 
-  function decide(call: Call): Verdict {
-    const subject = new Subject(call, protectedFiles);
-    const ruling = settings.rules.length > 0 ? judge(rulebook, subject) : NO_RULES;
+  /** Without a subject, no grant is offered. */
+  function verdictOf(ruling: Ruling, subject?: Subject): Verdict {
     if (ruling.action === 'allow') return { action: 'allow', rule: ruling.entry.label };
     if (ruling.action === 'deny') return { action: 'deny', rule: ruling.entry.label, reason: ruling.reason };
 
@@ -34,16 +33,21 @@ export function createPolicy(settings: PolicySettings, options: PolicyOptions = 
     if (terms.rule && Array.isArray(terms.approvers) && roster.resolve(terms, []).length === 0) {
       return { action: 'deny', rule: terms.rule, reason: 'Its list of approvers is empty, so nobody can approve.' };
     }
-    const ruled = ruling.entries.some(Boolean);
+    const matched = ruling.entries.map((entry) => entry?.ref ?? null);
     const forbidsGrants = ruling.entries.some((entry) => entry?.rule.action === 'ask' && !entry.rule.grants);
     // A grant stands in for one participant's own tap, which a quorum or `selfApproval: false` would not accept.
-    if (forbidsGrants || terms.quorum > 1 || !terms.selfApproval) return { action: 'ask', terms, ruled };
-    const rules = ruling.entries.map((entry) => entry?.content ?? '').sort();
-    return { action: 'ask', terms, ruled, grant: offerGrant(subject, rules) };
+    if (!subject || forbidsGrants || terms.quorum > 1 || !terms.selfApproval) return { action: 'ask', terms, matched };
+    const rules = ruling.entries.map((entry) => entry?.ref.content ?? '').sort();
+    return { action: 'ask', terms, matched, grant: offerGrant(subject, rules) };
   }
 
   return {
-    decide,
+    decide(call) {
+      const subject = new Subject(call, protectedFiles);
+      return verdictOf(settings.rules.length > 0 ? judge(rulebook, subject) : NO_RULES, subject);
+    },
+    decideAgain: (call, matched) =>
+      verdictOf(judgeAgain(rulebook, new Subject({ ...call, args: {} }, protectedFiles), matched)),
     obstacleTo(call) {
       const ruling = judge(rulebook, new Subject(call, protectedFiles));
       return ruling.action === 'ask' ? ruling.obstacle : undefined;

@@ -1,3 +1,4 @@
+import type { RuleRef } from '../core/model/format.ts';
 import { type Obstacle, Obstacles } from './obstacles.ts';
 import type { Entry, Rulebook } from './rulebook.ts';
 import type { ShellCommand } from './shell/line.ts';
@@ -20,8 +21,7 @@ export function judge(book: Rulebook, subject: Subject): Ruling {
   const { general, byCommand, blind } = book.select(subject);
   const parts = partsOf(book, subject, byCommand);
   const denier = general.find(denies) ?? parts.find(({ matching }) => matching.some(denies))?.matching.find(denies);
-  if (denier)
-    return { action: 'deny', entry: denier, reason: 'reason' in denier.rule ? denier.rule.reason : undefined };
+  if (denier) return denial(denier);
   if (blind) return { action: 'deny', ...blind };
 
   const guards = byCommand.filter((entry) => !allows(entry));
@@ -45,6 +45,34 @@ export function judge(book: Rulebook, subject: Subject): Ruling {
   const [entry] = deciding;
   const asking = [...deciding].filter((one) => !one || !allows(one));
   return entry && asking.length === 0 ? { action: 'allow', entry } : { action: 'ask', entries: asking, obstacle };
+}
+
+/**
+ * For a call whose arguments are gone. Each part takes today's version of the rule that asked about it, unless an
+ * earlier one asks about every call of this tool.
+ */
+export function judgeAgain(book: Rulebook, subject: Subject, matched: (RuleRef | null)[]): Ruling {
+  const general = book.select(subject).general.filter((entry) => entry.args.length === 0 && !allows(entry));
+  const today = matched.map((ref) => (ref ? successorOf(book, ref) : undefined));
+  const denier = [...general, ...today].find((entry) => entry && denies(entry));
+  if (denier) return denial(denier);
+  const [first] = general;
+  const entries = today.map((own) => (own && (!first || own.position < first.position) ? own : first));
+  const asking = entries.filter((entry) => !entry || !allows(entry));
+  return entries[0] && asking.length === 0
+    ? { action: 'allow', entry: entries[0] }
+    : { action: 'ask', entries: asking };
+}
+
+/** A name is no proof that a rule still matches the call, so by its name a rule can only ask. */
+function successorOf({ entries }: Rulebook, { name, match }: RuleRef): Entry | undefined {
+  const named = entries.find(({ rule }) => name !== undefined && rule.name === name && rule.action === 'ask');
+  const alike = entries.filter(({ ref }) => ref.match === match);
+  return alike.find(denies) ?? named ?? alike[0];
+}
+
+function denial(entry: Entry): Ruling {
+  return { action: 'deny', entry, reason: 'reason' in entry.rule ? entry.rule.reason : undefined };
 }
 
 function partsOf(book: Rulebook, subject: Subject, byCommand: Entry[]): Part[] {

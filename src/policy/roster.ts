@@ -1,6 +1,6 @@
 import { formatIdentity, parseIdentity, sameIdentity, TERMINAL } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
-import type { Terms } from '../core/model/policy-port.ts';
+import type { Terms } from '../core/model/format.ts';
 import type { Directory } from './types.ts';
 
 /** Who is who: the identities behind names, and the person behind an identity. */

@@ -1,4 +1,5 @@
 import { digest } from '../base/digest.ts';
+import type { RuleRef } from '../core/model/format.ts';
 import { type Argument, type ArgumentTest, broadTest, narrowTest, readArgument } from './arguments.ts';
 import { Prefix } from './shell/prefix.ts';
 import { programName } from './shell/programs.ts';
@@ -11,8 +12,7 @@ export interface Entry {
   rule: Rule;
   position: number;
   label: string;
-  /** A digest of all that it says. */
-  content: string;
+  ref: RuleRef;
   prefixes: Prefix[];
   tool?: Matcher;
   agent?: Matcher;
@@ -48,9 +48,9 @@ export class Rulebook {
       for (const prefix of entry.prefixes) {
         const name = prefix.name.includes('*') ? ANY : prefix.name;
         const keywords = this.#index.get(name) ?? new Map<string, CommandEntry[]>();
-        const shelf = keywords.get(prefix.keyword ?? ANY) ?? [];
-        shelf.push({ entry, prefix });
-        this.#index.set(name, keywords.set(prefix.keyword ?? ANY, shelf));
+        const filed = keywords.get(prefix.keyword ?? ANY) ?? [];
+        filed.push({ entry, prefix });
+        this.#index.set(name, keywords.set(prefix.keyword ?? ANY, filed));
       }
     }
   }
@@ -111,7 +111,7 @@ function prepare(rule: Rule, position: number): Entry {
     rule,
     position,
     label: labelOf(rule, position),
-    content: digest(rule),
+    ref: { name: rule.name, match: digest(rule.match), content: digest(rule) },
     prefixes: command.map((text) => new Prefix(text)),
     tool: tool && anyOf(tool),
     agent: agent && anyOf(agent),

@@ -1,12 +1,8 @@
-import { digest } from '../base/digest.ts';
 import { formatIdentity } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
-import type { Terms } from '../core/model/policy-port.ts';
+import type { Terms } from '../core/model/format.ts';
 import type { Roster } from './roster.ts';
 import type { Entry } from './rulebook.ts';
-
-/** `match` finds a rule without a name again after a reload has moved it. */
-type StoredTerms = Terms & { match?: string };
 
 const ASK_OWNERS: Terms = { approvers: 'owners', askFrom: 'approvers', quorum: 1, selfApproval: true };
 const OPENNESS: Terms['askFrom'][] = ['approvers', 'anyone', 'unattended'];
@@ -14,7 +10,7 @@ const OPENNESS: Terms['askFrom'][] = ['approvers', 'anyone', 'unattended'];
 /** The terms of the rules that ask, and who may answer under them today. */
 export class TermsBook {
   readonly #roster: Roster;
-  readonly #terms = new Map<Entry | undefined, StoredTerms>();
+  readonly #terms = new Map<Entry | undefined, Terms>();
   readonly #byName = new Map<string | undefined, Terms>();
   readonly #byMatch = new Map<string | undefined, Terms>();
 
@@ -23,8 +19,8 @@ export class TermsBook {
     for (const entry of entries) {
       const { rule, label } = entry;
       if (rule.action !== 'ask') continue;
-      const terms: StoredTerms = { ...rule.terms, rule: label };
-      const match = digest(rule.match);
+      const terms: Terms = { ...rule.terms, rule: label };
+      const { match } = entry.ref;
       if (rule.name) this.#byName.set(rule.name, terms);
       else if (terms.approvers !== 'owners') terms.match = match;
       if (!this.#byMatch.has(match)) this.#byMatch.set(match, terms);
@@ -48,7 +44,7 @@ export class TermsBook {
     return { ...chosen, askFrom, selfApproval };
   }
 
-  approversOf(stored: StoredTerms, participants: Identity[]): Identity[] {
+  approversOf(stored: Terms, participants: Identity[]): Identity[] {
     const resolve = (terms: Terms): Identity[] => this.#roster.resolve(terms, participants);
     if (stored.approvers === 'owners') return resolve(stored);
     const today = this.#byName.get(stored.rule) ?? this.#byMatch.get(stored.match);

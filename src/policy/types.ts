@@ -1,5 +1,5 @@
 import type { Identity } from '../base/types.ts';
-import type { Terms } from '../core/model/policy-port.ts';
+import type { Terms } from '../core/model/format.ts';
 
 /** Which calls a rule is about. Every field that is present must match; within a list, any entry may. */
 interface Match {

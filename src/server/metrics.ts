@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import type { Change } from '../core/runtime/feed.ts';
+import type { Change } from '../core/engine.ts';
 import type { Service } from '../library/index.ts';
 
 /** What this process has done. Plain numbers, so that a request pays almost nothing for being counted. */
@@ -79,7 +79,7 @@ async function scrape(service: Service, tallies: Tallies): Promise<{ type: strin
 /** Serves `/metrics` for Prometheus. Its library is loaded at the first scrape. */
 export function addMetrics(app: FastifyInstance, service: Service): void {
   const tallies = new Tallies();
-  service.engine.feed.subscribe((change) => tallies.count(change));
+  service.engine.subscribe((change) => tallies.count(change));
   app.get('/metrics', async (_request, reply) => {
     const { type, text } = await scrape(service, tallies);
     return reply.type(type).send(text);

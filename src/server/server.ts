@@ -54,7 +54,7 @@ function addRoute(app: FastifyInstance, route: Route, keyring: Keyring, held: He
 
 /** The HTTP API over a service. It is not listening yet. */
 export function createServer({ service, keyring, held = new HeldConnections() }: ServerOptions): FastifyInstance {
-  const { log } = service.engine.context;
+  const { log } = service.engine;
   const refuse = (error: unknown, reply: FastifyReply): void => {
     const failure = failureOf(error);
     if (!failure) log.error({ err: error }, 'A request failed');

@@ -1,9 +1,9 @@
 import { CountersignError, messageOf } from '../base/errors.ts';
 import type { Database, ReadOnlyDatabase } from './database.ts';
 import { DatabaseFault } from './faults.ts';
+import { migrate, versionOf } from './migrations/index.ts';
 import { createQueries } from './queries.ts';
 import { SqlReader } from './reader.ts';
-import { migrate, versionOf } from './schema.ts';
 import { SqlStore } from './store.ts';
 
 export type { SqlReader, SqlStore };
@@ -34,7 +34,10 @@ export async function openStore(location: StoreLocation): Promise<SqlStore> {
   }
 }
 
-/** Reads a store that exists, beside whoever is using it. Nothing is created, migrated or locked. */
+/**
+ * Reads a store that exists, beside whoever is using it. Nothing is created, migrated or locked, so in an older
+ * format only the head, the documents and the audit can be read.
+ */
 export async function readStore<T>(location: StoreLocation, read: (reader: SqlReader) => Promise<T>): Promise<T> {
   const { dataDir, databaseUrl } = location;
   let database: ReadOnlyDatabase | undefined;

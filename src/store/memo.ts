@@ -1,4 +1,4 @@
-import type { ApprovalRecord } from '../core/model/record.ts';
+import type { ApprovalRecord } from '../core/model/format.ts';
 
 const MAX_ENTRIES = 2000;
 const MAX_ASK_CHARS = 8192;
@@ -10,7 +10,7 @@ const MAX_ASK_CHARS = 8192;
 export class Memo {
   version = 0;
   readonly #records = new Map<string, ApprovalRecord>();
-  readonly #shelves = new Map<string, Map<string, unknown>>();
+  readonly #collections = new Map<string, Map<string, unknown>>();
   readonly #cards = new Map<string, { since: number; atMost: number }>();
 
   record(id: string): ApprovalRecord | undefined {
@@ -38,26 +38,26 @@ export class Memo {
     this.#cards.set(capKey, { since, atMost });
   }
 
-  async fromShelf<T>(shelf: string, key: string, read: () => Promise<T>): Promise<T> {
-    const known = this.#shelves.get(shelf) ?? new Map<string, unknown>();
+  async fromCollection<T>(collection: string, key: string, read: () => Promise<T>): Promise<T> {
+    const known = this.#collections.get(collection) ?? new Map<string, unknown>();
     if (known.has(key)) return known.get(key) as T;
     const value = await read();
     if (known.size >= MAX_ENTRIES) known.clear();
-    this.#shelves.set(shelf, known.set(key, value));
+    this.#collections.set(collection, known.set(key, value));
     return value;
   }
 
-  forgetShelf(shelf: string): void {
-    this.#shelves.delete(shelf);
+  forgetCollection(collection: string): void {
+    this.#collections.delete(collection);
   }
 
-  forgetShelves(): void {
-    this.#shelves.clear();
+  forgetCollections(): void {
+    this.#collections.clear();
   }
 
   forgetAll(): void {
     this.#records.clear();
-    this.#shelves.clear();
+    this.#collections.clear();
     this.#cards.clear();
   }
 }

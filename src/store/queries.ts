@@ -7,7 +7,8 @@ import { SHOWN, type Tables } from './schema.ts';
 const AUDIT_CHUNKS = [64, 16, 4, 3, 2, 1];
 // A subquery, so that no planner is tempted by a join.
 const ASK = sql<string>`(select ask from asks where approval_seq = seq)`;
-const RECORD = ['seq', 'id', 'status', ASK.as('ask')] as const;
+const PRESENTATION = sql<string>`(select presentation from asks where approval_seq = seq)`;
+const RECORD = ['seq', 'id', 'status', ASK.as('ask'), PRESENTATION.as('presentation')] as const;
 
 function prepare<Values extends object, Row>(build: (values: Values) => Compilable<Row>): Prepared<Values, Row> {
   return new Prepared(build);
@@ -56,6 +57,14 @@ function approvalQueries(db: Kysely<Tables>) {
     firstInSession: prepare((v: { key: string }) =>
       within('session_key', v.key, 'asc').select(RECORD).where('state', '=', pending).orderBy('seq').limit(sql.lit(1)),
     ),
+    queuedSessions: prepare(() =>
+      approvals
+        .select('session_key')
+        .distinct()
+        .where('state', '=', pending)
+        .where('pushed_at', 'is', null)
+        .where('session_key', '>', sql.lit('')),
+    ),
     everywhere: {
       open: prepare((v: Page) => page(v).where('shown', '=', open)),
       missed: prepare((v: Page) => page(v).where('shown', '=', open).where('missed', '=', sql.lit(1))),
@@ -98,19 +107,30 @@ function approvalQueries(db: Kysely<Tables>) {
     updatePending: update(MOVING_COLUMNS),
     updateSettled: update(SETTLED_COLUMNS),
     updateDiscarded: update([...MOVING_COLUMNS, 'call_key']),
-    insertAsk: prepare((v: Tables['asks']) => db.insertInto('asks').values(pick(v, ['approval_seq', 'ask']))),
+    insertAsk: prepare((v: Tables['asks']) =>
+      db.insertInto('asks').values(pick(v, ['approval_seq', 'ask', 'presentation'])),
+    ),
+    updatePresentation: prepare((v: { seq: number; presentation: string }) =>
+      db.updateTable('asks').set({ presentation: v.presentation }).where('approval_seq', '=', v.seq),
+    ),
+    updatePlace: prepare((v: { seq: number; place: string }) =>
+      db.updateTable('approvals').set({ place: v.place }).where('seq', '=', v.seq),
+    ),
     redactAsk: prepare((v: Tables['asks']) =>
-      db.updateTable('asks').set({ ask: v.ask }).where('approval_seq', '=', v.approval_seq),
+      db
+        .updateTable('asks')
+        .set(pick(v, ['ask', 'presentation']))
+        .where('approval_seq', '=', v.approval_seq),
     ),
   };
 }
 
 function documentQueries(db: Kysely<Tables>) {
-  const onShelf = (v: { shelf: string }) => db.selectFrom('documents').select('body').where('shelf', '=', v.shelf);
+  const inCollection = (v: { shelf: string }) => db.selectFrom('documents').select('body').where('shelf', '=', v.shelf);
   return {
-    one: prepare((v: { shelf: string; key: string }) => onShelf(v).where('key', '=', v.key)),
-    group: prepare((v: { shelf: string; grp: string }) => onShelf(v).where('grp', '=', v.grp)),
-    all: prepare(onShelf),
+    one: prepare((v: { shelf: string; key: string }) => inCollection(v).where('key', '=', v.key)),
+    group: prepare((v: { shelf: string; grp: string }) => inCollection(v).where('grp', '=', v.grp)),
+    all: prepare(inCollection),
     put: prepare((v: Tables['documents']) =>
       db
         .insertInto('documents')

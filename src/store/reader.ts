@@ -1,5 +1,5 @@
 import { STATES } from '../base/types.ts';
-import type { ApprovalRecord } from '../core/model/record.ts';
+import type { ApprovalRecord } from '../core/model/format.ts';
 import type {
   AskedQuery,
   AuditEntry,
@@ -49,6 +49,15 @@ export class SqlReader implements Reader {
     return (await shownAt.rows(this.connection, { ...page, place, shown: SHOWN[which] })).map(toRecord);
   }
 
+  async firstInSession(key: string): Promise<ApprovalRecord | undefined> {
+    return this.first(await this.queries.approvals.firstInSession.rows(this.connection, { key }));
+  }
+
+  async queuedSessions(): Promise<string[]> {
+    const rows = await this.queries.approvals.queuedSessions.rows(this.connection, {});
+    return rows.flatMap((row) => row.session_key ?? []);
+  }
+
   async asked({ by, state, beforeSeq = LATEST, limit }: AskedQuery): Promise<number[]> {
     const { askedByAgent, askedInSession } = this.queries.approvals;
     const [query, key] = 'agent' in by ? [askedByAgent, by.agent] : [askedInSession, by.session];
@@ -87,9 +96,9 @@ export class SqlReader implements Reader {
     return rows.map((row) => ({ id: row.id, dueAt: Number(row.due_at) }));
   }
 
-  async document<T>(shelf: Collection<T>, key: string): Promise<T | undefined> {
+  async document<T>(collection: Collection<T>, key: string): Promise<T | undefined> {
     const [row] = await this.queries.documents.one.rows(this.connection, {
-      shelf: shelf.name,
+      shelf: collection.name,
       key: indexable(key),
     });
     return row && JSON.parse(row.body);

@@ -1,9 +1,11 @@
 import { keyOf } from '../base/canonical.ts';
-import { type ApprovalRecord, awaitsRunner, dueAt, isPending } from '../core/model/record.ts';
+import type { ApprovalRecord } from '../core/model/format.ts';
+import { awaitsRunner, capKey, dueAt, isPending } from '../core/model/record.ts';
 import type { Head, OutboxItem } from '../core/model/store-port.ts';
 import { SHOWN, type Tables } from './schema.ts';
 
-export type ApprovalRow = Pick<Tables['approvals'], 'seq' | 'id' | 'status'> & { ask: string };
+export type ApprovalRow = Pick<Tables['approvals'], 'seq' | 'id' | 'status'> &
+  Pick<Tables['asks'], 'ask' | 'presentation'>;
 
 export const FIXED_COLUMNS = ['seq', 'id', 'agent_key', 'session_key', 'place'] as const;
 /** All that can change once a request has settled. */
@@ -36,7 +38,7 @@ export function movingRow(record: ApprovalRecord): MovingRow {
     turn_key: pending || awaitsRunner(record) ? (keys.turn ?? null) : null,
     twin_key: pending || deniedAt !== null ? keys.twin : null,
     denied_at: deniedAt,
-    cap_key: pushedAt !== undefined && settlement?.state !== 'approved' ? keys.cap : null,
+    cap_key: pushedAt !== undefined && settlement?.state !== 'approved' ? capKey(record) : null,
     pushed_at: pushedAt ?? null,
     shown: shown ? SHOWN[pending ? 'open' : 'settled'] : null,
     missed: pending && status.pushes.some((push) => !push.received) ? 1 : null,
@@ -47,15 +49,15 @@ export function movingRow(record: ApprovalRecord): MovingRow {
 }
 
 export function newRow(record: ApprovalRecord): Tables['approvals'] {
-  const { id, ask } = record;
+  const { id, ask, presentation } = record;
   // Nothing queues in an anonymous session, and its random key would cost every write a page.
-  const sessionKey = ask.shown.anonymous ? null : ask.keys.session;
-  const fixed = { id, agent_key: ask.keys.agent, session_key: sessionKey, place: ask.keys.place };
+  const sessionKey = ask.anonymous ? null : ask.keys.session;
+  const fixed = { id, agent_key: ask.keys.agent, session_key: sessionKey, place: presentation.place };
   return Object.assign(movingRow(record), fixed);
 }
 
-export function askRow({ seq, ask }: ApprovalRecord): Tables['asks'] {
-  return { approval_seq: seq, ask: JSON.stringify(ask) };
+export function askRow({ seq, ask, presentation }: ApprovalRecord): Tables['asks'] {
+  return { approval_seq: seq, ask: JSON.stringify(ask), presentation: JSON.stringify(presentation) };
 }
 
 /** Any text as a key: JSON carries NUL and lone surrogates, and PostgreSQL indexes no more than 2,704 bytes. */
@@ -64,8 +66,8 @@ export function indexable(text: string): string {
   return json.length <= 512 ? json : keyOf(text);
 }
 
-export function toRecord({ id, seq, ask, status }: ApprovalRow): ApprovalRecord {
-  return { id, seq, ask: JSON.parse(ask), status: JSON.parse(status) };
+export function toRecord({ id, seq, ask, presentation, status }: ApprovalRow): ApprovalRecord {
+  return { id, seq, ask: JSON.parse(ask), presentation: JSON.parse(presentation), status: JSON.parse(status) };
 }
 
 export function toOutboxItem<Body>(row: Tables['outbox']): OutboxItem<Body> {

@@ -1,4 +1,6 @@
-import { type ApprovalRecord, isPending, type Keys } from '../core/model/record.ts';
+import type { ApprovalRecord } from '../core/model/format.ts';
+import type { Presented } from '../core/model/record.ts';
+import { capKey, isPending } from '../core/model/record.ts';
 import type { AuditEntry, AuditFields, Collection, Head, OutboxItem, Pressure, Tx } from '../core/model/store-port.ts';
 import { chainHash } from './audit-chain.ts';
 import type { Transaction } from './database.ts';
@@ -52,11 +54,12 @@ export class SqlTx extends SqlReader implements Tx {
     return this.first(await this.queries.approvals.byCall.rows(this.connection, { key }));
   }
 
-  async firstInSession(key: string): Promise<ApprovalRecord | undefined> {
-    return this.first(await this.queries.approvals.firstInSession.rows(this.connection, { key }));
-  }
-
-  async pressure(keys: Keys, { pushed, denied }: { pushed: number; denied: number }, cap = 0): Promise<Pressure> {
+  async pressure(
+    request: Presented,
+    { pushed, denied }: { pushed: number; denied: number },
+    cap = 0,
+  ): Promise<Pressure> {
+    const keys = { ...request.ask.keys, cap: capKey(request) };
     // Counting takes as long as there are cards, so under a high cap they are counted only when they could be near it.
     const known = this.#memo.cardsAtMost(keys.cap, pushed);
     const counts = known >= cap;
@@ -80,6 +83,11 @@ export class SqlTx extends SqlReader implements Tx {
     const { updatePending, updateSettled, updateDiscarded } = this.queries.approvals;
     const row = movingRow(record);
     this.#run(record.status.discarded ? updateDiscarded : isPending(previous) ? updatePending : updateSettled, row);
+    if (record.presentation !== previous.presentation) {
+      const { seq, presentation } = record;
+      this.#run(this.queries.approvals.updatePresentation, { seq, presentation: JSON.stringify(presentation) });
+      this.#run(this.queries.approvals.updatePlace, { seq, place: presentation.place });
+    }
     this.#memo.replace(record, row.due_at !== null);
     if (isPending(previous) && !isPending(record)) this.#countOpen(record, -1);
   }
@@ -90,35 +98,35 @@ export class SqlTx extends SqlReader implements Tx {
     this.#memo.replace(record, false);
   }
 
-  override document<T>(shelf: Collection<T>, key: string): Promise<T | undefined> {
-    return this.#memo.fromShelf(shelf.name, `key ${key}`, () => super.document(shelf, key));
+  override document<T>(collection: Collection<T>, key: string): Promise<T | undefined> {
+    return this.#memo.fromCollection(collection.name, `key ${key}`, () => super.document(collection, key));
   }
 
-  override documents<T>(shelf: Collection<T>, group?: string): Promise<readonly T[]> {
-    return this.#memo.fromShelf(shelf.name, group === undefined ? 'all' : `group ${group}`, () =>
-      super.documents(shelf, group),
+  override documents<T>(collection: Collection<T>, group?: string): Promise<readonly T[]> {
+    return this.#memo.fromCollection(collection.name, group === undefined ? 'all' : `group ${group}`, () =>
+      super.documents(collection, group),
     );
   }
 
-  put<T>(shelf: Collection<T>, key: string, document: T): void {
+  put<T>(collection: Collection<T>, key: string, document: T): void {
     this.#run(this.queries.documents.put, {
-      shelf: shelf.name,
+      shelf: collection.name,
       key: indexable(key),
-      grp: indexable(shelf.groupOf?.(document) ?? ''),
-      expires_at: shelf.expiryOf?.(document) ?? null,
+      grp: indexable(collection.groupOf?.(document) ?? ''),
+      expires_at: collection.expiryOf?.(document) ?? null,
       body: JSON.stringify(document),
     });
-    this.#memo.forgetShelf(shelf.name);
+    this.#memo.forgetCollection(collection.name);
   }
 
-  remove<T>(shelf: Collection<T>, key: string): void {
-    this.#run(this.queries.documents.remove, { shelf: shelf.name, key: indexable(key) });
-    this.#memo.forgetShelf(shelf.name);
+  remove<T>(collection: Collection<T>, key: string): void {
+    this.#run(this.queries.documents.remove, { shelf: collection.name, key: indexable(key) });
+    this.#memo.forgetCollection(collection.name);
   }
 
   sweepDocuments(now: number): void {
     this.#run(this.queries.documents.sweep, { now });
-    this.#memo.forgetShelves();
+    this.#memo.forgetCollections();
   }
 
   putOutbox({ id, approvalId, account, dueAt, body }: OutboxItem): void {

@@ -95,7 +95,7 @@ describe('commands for anyone', () => {
 
   it.each(['pair', 'start'])('makes an owner of whoever sends the code with %s in a DM, once', async (name) => {
     const { bot, service, ask } = await startChat();
-    const { code } = await newPairingCode(service.engine.context);
+    const { code } = await newPairingCode(service.engine);
     expect(await bot.command(DI, GROUP, name, code)).not.toContain('Paired');
     expect(await bot.command(BO, { userId: BO }, name, code)).toContain('Paired');
     expect(await bot.command(CY, { userId: CY }, name, code)).not.toContain('Paired');

@@ -3,7 +3,6 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { stringify } from 'yaml';
-import { setPaused } from '../../src/core/operations/pause.ts';
 import { listenOnLoopback } from '../support/fake-kit.ts';
 import { hasPostgres, startPostgres } from '../support/postgres.ts';
 import { startService } from '../support/service.ts';
@@ -110,7 +109,7 @@ describe('doctor', () => {
     writeFileSync(join(home.cwd, 'countersign.yaml'), stringify(settings));
     writeFileSync(join(home.cwd, '.env'), `COUNTERSIGN_PORT=${home.env.COUNTERSIGN_PORT}\n`, { mode: 0o644 });
     const { service } = await startService({ dataDir: home.env.COUNTERSIGN_DATA_DIR });
-    await setPaused(service.engine.context, true);
+    await service.engine.setPaused(true);
     expect(await examine(home, { COUNTERSIGN_PORT: '' })).toMatchObject({
       code: 0,
       warnings: matching(/Add someone to ops/, /chmod 600/, /paused/, /no bot/, /No daemon/, /export COUNTERSIGN_URL/),

@@ -14,10 +14,10 @@ const telegram = (userId) => ({ platform: 'telegram', userId });
 async function homeWith(paired, env = {}) {
   const home = await newHome(env);
   const { service } = await startService({ dataDir: home.env.COUNTERSIGN_DATA_DIR, settings: { owners: [] } });
-  const { context } = service.engine;
-  for (const userId of paired) await addOwner(context, telegram(userId));
+  const { engine } = service;
+  for (const userId of paired) await addOwner(engine, telegram(userId));
   const list = async () => JSON.parse((await home.cli(['owners', '--json'])).stdout).map(({ id }) => id);
-  return { ...home, list, isOwner: (userId) => context.policy.isOwner(telegram(userId)) };
+  return { ...home, list, isOwner: (userId) => engine.policy.isOwner(telegram(userId)) };
 }
 
 describe('owners', () => {

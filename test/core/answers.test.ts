@@ -1,7 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { transact } from '../../src/core/context.ts';
 import { REFUSALS } from '../../src/core/model/refusals.ts';
-import { addNote } from '../../src/core/steps/answers.ts';
 import { ANA, CALL, IN_GROUP, MINUTE, OWNER, refusal, STRANGER, withOwner } from './kit.ts';
 
 describe('an answer', () => {
@@ -94,7 +92,7 @@ describe('the message for the model', () => {
     const card = await owner.next();
     await owner.answer(card, 'deny', { noteFollows: true });
     const add = (who: typeof OWNER, note: string) =>
-      transact(service.engine.context, (work) => addNote(work, card.id, who, note));
+      service.engine.write((writer) => writer.addNote(card.id, who, note));
     expect([await add(ANA, 'Mine.'), await add(OWNER, 'Too early.'), await add(OWNER, 'Again.')]).toEqual([
       false,
       true,

@@ -85,7 +85,7 @@ test("a lease's fingerprint has the approval's id as its invocation id", async (
 
 test('a decision that brings another fingerprint fails before anything is saved', async () => {
   const { service, ask, audit } = await withOwner();
-  service.engine.context.policy.decide = () => ({ action: 'allow', rule: 'all', fingerprint: over({}) });
+  service.engine.policy.decide = () => ({ action: 'allow', rule: 'all', fingerprint: over({}) });
   await expect(ask()).rejects.toMatchObject(failure('fingerprint-mismatch'));
   expect(await audit()).toEqual([]);
 });

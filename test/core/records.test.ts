@@ -88,7 +88,7 @@ describe('the record of what was asked', () => {
     if (state === 'discarded') await cs.leases.discard(id);
     service.engine.context.newId = () => id;
     await expect(ask()).rejects.toThrow();
-    expect((await service.store.approval(id))?.ask.shown.facts.params).toEqual(CALL.args);
+    expect((await service.store.approval(id))?.ask.facts.params).toEqual(CALL.args);
   });
 
   test('outlives its turn, and is kept for ever by default', async () => {

@@ -55,9 +55,9 @@ describe('a configured rule', () => {
 
   test("holds against the asker's canAnswer even if it is about only a part of the call", async () => {
     const { cs, service, attend } = await setUp();
-    const { policy } = service.engine.context;
+    const { policy } = service.engine;
     const { decide } = policy;
-    policy.decide = (call) => ({ ...decide(call), ruled: true });
+    policy.decide = (call) => ({ ...decide(call), matched: [{ match: 'any', content: 'any' }] });
     await attend(ANA);
     const outcome = await cs.approvals.request({ ...TURN, origin: hand(ANA), canAnswer: () => true });
     expect(outcome).toMatchObject({ source: 'ineligible' });

@@ -87,6 +87,9 @@ describe('after a reload', () => {
 
 it('says that a rule matched even when the line falls to the owners', () => {
   const policy = policyOf([{ command: 'terraform apply', action: 'ask', approvers: ['telegram:2'] }]);
-  expect(policy.decide(shell('terraform apply; ls'))).toMatchObject({ ruled: true, terms: { approvers: 'owners' } });
-  expect(policy.decide(shell('ls'))).toMatchObject({ ruled: false });
+  expect(policy.decide(shell('terraform apply; ls'))).toMatchObject({
+    matched: expect.arrayContaining([expect.objectContaining({ match: expect.any(String) })]),
+    terms: { approvers: 'owners' },
+  });
+  expect(policy.decide(shell('ls'))).toMatchObject({ matched: [null] });
 });

@@ -34,7 +34,7 @@ onEachDatabase((fresh) => {
     for (const starter of starters) starter.stdin.end();
     expect(await Promise.all(starters.map((starter) => text(starter.stderr)))).toEqual(['', '', '', '']);
     const store = await open(place);
-    expect(await place.sql('select version from schema_version')).toEqual([{ version: 1 }]);
+    expect(await place.sql('select version from schema_version')).toEqual([{ version: 1 }, { version: 2 }]);
     expect(await store.document({ name: 'count' }, 'n')).toBe(80);
     expect(await verifyChain(store)).toMatchObject({ ok: true, head: { seq: 80 } });
   });

@@ -21,6 +21,7 @@ const INDEXES: Record<string, string> = {
   'approvals.liveInProcess': 'due',
   'approvals.liveInTurn': 'turn',
   'approvals.soonestDue': 'due',
+  'approvals.queuedSessions': 'queued',
   'approvals.pressure': 'session twin cap',
   'documents.group': 'group',
   'documents.all': 'group pkey',

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import type { Collection } from '../../src/core/model/store-port.ts';
 import { onEachDatabase, open } from './databases.ts';
-import { change, insert, KEYS, record, seqs, settled } from './records.ts';
+import { change, insert, record, seqs, settled } from './records.ts';
 
 const NOTES: Collection<{ group: string; until?: number }> = {
   name: 'note',
@@ -116,7 +116,7 @@ onEachDatabase((fresh) => {
     await insert(store, denied, open, record(3), record(4, { pushedAt: 70, ...settled('approved') }));
     const look = (pushed: number, denied: number) =>
       store.write(async (tx) => ({
-        ...(await tx.pressure(KEYS, { pushed, denied })),
+        ...(await tx.pressure(record(0), { pushed, denied })),
         first: (await tx.firstInSession('session'))?.seq,
         open: tx.openCount('agent'),
       }));

@@ -1,15 +1,21 @@
 import type { Settlement } from '../../src/base/types.ts';
-import type { ApprovalRecord, Ask, Keys, Status } from '../../src/core/model/record.ts';
+import type { ApprovalRecord, Ask, Keys, Status } from '../../src/core/model/format.ts';
 import type { Store } from '../../src/core/model/store-port.ts';
 
-export const KEYS: Keys = { agent: 'agent', session: 'session', parents: [], cap: 'cap', twin: 'twin', place: 'place' };
+const KEYS: Keys = { agent: 'agent', session: 'session', parents: [], twin: 'twin' };
 
 /** A record with only the parts that the store looks at. */
-export function record(seq: number, status: Partial<Status> = {}, keys: Partial<Keys> = {}, ask: object = {}) {
+export function record(
+  seq: number,
+  status: Partial<Status> = {},
+  { place = 'place', ownerOnly = true, ...keys } = {},
+  ask: object = {},
+) {
   return {
     id: `id-${seq}`,
     seq,
-    ask: { shown: { tool: 'deploy' }, keys: { ...KEYS, ...keys }, ...ask } as Ask,
+    ask: { tool: 'deploy', keys: { ...KEYS, ...keys }, ...ask } as Ask,
+    presentation: { ownerOnly, place },
     status: { pushes: [], votes: [], ...status },
   } satisfies ApprovalRecord;
 }

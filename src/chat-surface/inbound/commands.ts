@@ -1,7 +1,6 @@
+import { formatChat } from '../../base/identity.ts';
 import type { Identity } from '../../base/types.ts';
-import { toApproval } from '../../core/model/record.ts';
-import { setPaused } from '../../core/operations/pause.ts';
-import { listGrants } from '../../core/steps/grants.ts';
+import { toApproval } from '../../core/model/approval.ts';
 import type { Command, Message } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
 import type { CardItem } from '../outbox/cards.ts';
@@ -35,7 +34,7 @@ interface Handler {
 function help({ shared, bot, command, who }: Situation): Reply {
   const spell = (name: string): string => bot.adapter.spell(name);
   return {
-    answer: shared.views.help(who, { direct: command.direct, owner: shared.context.policy.isOwner(who), spell }),
+    answer: shared.views.help(who, { direct: command.direct, owner: shared.engine.policy.isOwner(who), spell }),
   };
 }
 
@@ -43,7 +42,7 @@ function pauseSwitch(paused: boolean): Handler {
   return {
     access: 'owner',
     async run({ shared, who }) {
-      await setPaused(shared.context, paused, { who, surface: SURFACE });
+      await shared.engine.setPaused(paused, { who, surface: SURFACE });
       return { answer: paused ? 'paused' : 'resumed' };
     },
   };
@@ -61,7 +60,7 @@ const HANDLERS: Record<string, Handler> = {
   },
   whoami: {
     run({ shared, bot, command: { chat, direct }, who }) {
-      const here = direct ? undefined : `${bot.platform}:${[chat.chatId, chat.threadId].filter(Boolean).join('/')}`;
+      const here = direct ? undefined : formatChat({ ...chat, platform: bot.platform });
       return { answer: shared.views.whoami(who, here) };
     },
   },
@@ -78,12 +77,12 @@ const HANDLERS: Record<string, Handler> = {
       };
     },
   },
-  away: { run: ({ shared, who }) => goAway(shared.context, who).then(() => ({ answer: 'away' })) },
-  back: { run: ({ shared, who }) => comeBack(shared.context, who).then(() => ({ answer: 'back' })) },
+  away: { run: ({ shared, who }) => goAway(shared.engine, who).then(() => ({ answer: 'away' })) },
+  back: { run: ({ shared, who }) => comeBack(shared.engine, who).then(() => ({ answer: 'back' })) },
   grants: {
     access: 'owner',
     async run({ shared, bot, who }) {
-      const grants = await listGrants(shared.context);
+      const grants = await shared.engine.listGrants();
       if (grants.length === 0) return { answer: 'no-grants' };
       return { answer: 'grants-follow', afterwards: () => sendGrantList(shared, bot, who.userId, grants) };
     },
@@ -109,6 +108,6 @@ export async function runCommand(shared: Shared, bot: Bot, command: Command): Pr
   const who = identityOf(bot, command);
   const { access, run } = (Object.hasOwn(HANDLERS, command.name) && HANDLERS[command.name]) || { run: help };
   if (access && !command.direct) return { answer: 'direct-only' };
-  if (access === 'owner' && !shared.context.policy.isOwner(who)) return { answer: 'owners-only' };
+  if (access === 'owner' && !shared.engine.policy.isOwner(who)) return { answer: 'owners-only' };
   return run({ shared, bot, command, who });
 }

@@ -1,10 +1,7 @@
 import { sameIdentity } from '../../base/identity.ts';
-import { transact } from '../../core/context.ts';
-import { type ApprovalRecord, isPending } from '../../core/model/record.ts';
+import type { ApprovalRecord } from '../../core/model/format.ts';
+import { isPending } from '../../core/model/record.ts';
 import { placeOf, type Seat } from '../../core/model/seats.ts';
-import { canAnswer, covers } from '../../core/steps/eligibility.ts';
-import { edit } from '../../core/steps/lifecycle.ts';
-import { browse } from '../../core/steps/presence.ts';
 import type { Act } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
 import type { CardItem } from '../outbox/cards.ts';
@@ -22,33 +19,30 @@ interface Found {
   seat: Seat;
 }
 
-function couldBeShown({ context }: Shared, { record, seat }: Found): boolean {
-  if (!covers(context, record.ask, seat)) return false;
+function couldBeShown({ engine }: Shared, { record, seat }: Found): boolean {
+  if (!engine.covers(record, seat)) return false;
   // An asker's own `canAnswer` ends with the request. After that, only those who were shown the card see it.
   const wasShown =
     record.ask.narrowed && !isPending(record) && record.status.pushes.some(({ who }) => sameIdentity(who, seat.who));
-  return wasShown || canAnswer(context, record, seat.who);
+  return wasShown || engine.canAnswer(record, seat.who);
 }
 
 /** Posts the newest open cards that this person could be shown here again. */
 export async function repostOpen(shared: Shared, bot: Bot, act: Act): Promise<{ items: CardItem[]; total: number }> {
-  const { context } = shared;
+  const { engine } = shared;
   const newest: Found[] = [];
   let total = 0;
   for (const seat of seatsOf(shared, bot, act)) {
-    for await (const record of browse(context, placeOf(seat), 'open')) {
+    for await (const record of engine.cards.at(placeOf(seat), 'open')) {
       if (couldBeShown(shared, { record, seat }) && ++total <= MAX_REPOSTED) newest.push({ record, seat });
     }
   }
-  const items = await transact(context, async (work) => {
+  const items = await engine.write(async (writer) => {
     const added: CardItem[] = [];
     for (const { record, seat } of newest.toReversed()) {
       const route = routeOf(shared.bots, seat);
-      await edit(work, record.id, (draft) => {
-        if (!route || !isPending(draft)) return;
-        draft.status.outboxed = true;
-        added.push(addCard(shared, work, draft, route, []));
-      });
+      const open = route && (await writer.watchInOutbox(record.id));
+      if (open) added.push(addCard(shared, writer, open, route, []));
     }
     return added;
   });
@@ -61,7 +55,7 @@ export async function recentlySettled(shared: Shared, bot: Bot, act: Act): Promi
   for (const seat of seatsOf(shared, bot, act)) {
     let read = 0;
     let kept = 0;
-    for await (const record of browse(shared.context, placeOf(seat), 'settled')) {
+    for await (const record of shared.engine.cards.at(placeOf(seat), 'settled')) {
       if (couldBeShown(shared, { record, seat })) {
         found.push(record);
         kept++;

@@ -4,7 +4,7 @@ import type { Act, AdapterEvents, Command, Note, Tap } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
 import { parseButton } from '../buttons.ts';
 import type { CardItem } from '../outbox/cards.ts';
-import { pushMissed, recordActivity } from '../presence.ts';
+import { offerMissed } from '../presence.ts';
 import { seatsOf } from '../routing.ts';
 import type { Shared } from '../shared.ts';
 import { sentence } from '../views/lists.ts';
@@ -92,13 +92,13 @@ export class Reception implements AdapterEvents {
   }
 
   async #record(act: Act): Promise<void> {
-    const { context } = this.#shared;
+    const { engine } = this.#shared;
     const seats = seatsOf(this.#shared, this.#bot, act);
-    await recordActivity(context, seats);
+    await engine.cards.reportActivity(seats);
     for (const seat of seats) {
       if (this.#searching.has(seat.key)) continue;
       this.#searching.add(seat.key);
-      await pushMissed(context, seat).finally(() => this.#searching.delete(seat.key));
+      await offerMissed(engine, seat).finally(() => this.#searching.delete(seat.key));
     }
   }
 
@@ -108,7 +108,7 @@ export class Reception implements AdapterEvents {
 
   async #inTime<T>(act: Pick<Tap, 'defer'>, work: Promise<T>, onFailure: T): Promise<T> {
     let deferring: Promise<void> | undefined;
-    const cancel = this.#shared.context.clock.after(DEFER_AFTER_MS, () => {
+    const cancel = this.#shared.engine.clock.after(DEFER_AFTER_MS, () => {
       deferring = this.#logged('Acknowledging', act.defer());
     });
     const result = await this.#logged('Handling a tap or command', work);
@@ -119,7 +119,7 @@ export class Reception implements AdapterEvents {
 
   #logged<T>(what: string, work: Promise<T>): Promise<T | undefined> {
     return work.catch((error) => {
-      this.#shared.context.log.warn({ bot: this.#bot.key }, `${what} failed: ${maskSecrets(messageOf(error))}`);
+      this.#shared.engine.log.warn({ bot: this.#bot.key }, `${what} failed: ${maskSecrets(messageOf(error))}`);
       return undefined;
     });
   }

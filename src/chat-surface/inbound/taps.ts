@@ -1,15 +1,13 @@
 import { sameIdentity } from '../../base/identity.ts';
 import type { Identity } from '../../base/types.ts';
-import { transact, type Work } from '../../core/context.ts';
+import type { Writer } from '../../core/engine.ts';
+import type { AnswerResult } from '../../core/model/answer.ts';
 import type { Seat } from '../../core/model/seats.ts';
 import type { Collection } from '../../core/model/store-port.ts';
-import { type AnswerResult, addNote, respond } from '../../core/steps/answers.ts';
-import { configurationAllows } from '../../core/steps/eligibility.ts';
 import type { Address, Note, Tap } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
 import { type Card, type CardItem, isSamePost, type Job, loadJob, updateCard } from '../outbox/cards.ts';
 import { destinationOf } from '../outbox/delivery.ts';
-import { refresh } from '../presence.ts';
 import { directSeat, identityOf, seatsOf, windowSeat } from '../routing.ts';
 import type { Shared } from '../shared.ts';
 import type { CardAction, Notice } from '../views/types.ts';
@@ -35,7 +33,7 @@ export interface Decided {
 function seatAt(shared: Shared, bot: Bot, { item, record }: Job, tap: Tap): Seat | undefined {
   const { userId } = tap.user;
   const to = destinationOf(shared, bot, item.body);
-  const { chat } = record.ask.shown;
+  const { chat } = record.presentation;
   if (!bot.keys.includes(item.account)) return undefined;
   if ('userId' in to) return tap.direct && to.userId === userId ? directSeat(chat ?? bot, userId) : undefined;
   return chat && isIn(bot, tap.chat, to) ? windowSeat(chat, userId) : undefined;
@@ -49,15 +47,16 @@ function isIn({ adapter }: Bot, { chatId, threadId }: Address, to: Address): boo
 
 /** A repeated send can leave a copy whose id we never learnt, until someone taps it. */
 function learnCopy(
-  work: Work,
+  { engine }: Shared,
+  writer: Writer,
   { item, record }: Job,
   seat: Seat,
   { message: posted, vouched }: Tap,
 ): Promise<CardItem | undefined> | undefined {
   const isNew = posted && !item.body.copies.some((copy) => isSamePost(copy.posted, posted));
   // Where a client can name any message, only an approver's word makes us edit one.
-  if (!isNew || !(vouched || configurationAllows(work.context, record.ask, seat.who))) return undefined;
-  return updateCard(work, item.id, ({ copies }: Card) => ({ copies: [...copies, { posted, shows: '' }] }));
+  if (!isNew || !(vouched || engine.configurationAllows(record, seat.who))) return undefined;
+  return updateCard(writer, item.id, ({ copies }: Card) => ({ copies: [...copies, { posted, shows: '' }] }));
 }
 
 function noticeOf(result: AnswerResult, action: CardAction, stillOpen: boolean): Notice {
@@ -76,25 +75,25 @@ export function decide(
   tap: Tap,
   { action, token }: { action: CardAction; token: string },
 ): Promise<Decided> {
-  return transact<Decided>(shared.context, async (work) => {
-    await shared.movedChats.load(work.tx);
-    const job = await loadJob(work.tx, token);
+  return shared.engine.write<Decided>(async (writer) => {
+    await shared.movedChats.load(writer.tx);
+    const job = await loadJob(writer.tx, token);
     const seat = job && seatAt(shared, bot, job, tap);
     if (!job || !seat) return { notice: 'not-found' };
     // First, so that the tapper is present for the request that their answer lets out of the queue.
-    await refresh(work, seatsOf(shared, bot, tap));
+    await writer.reportActivity(seatsOf(shared, bot, tap));
     const { id: approvalId, ask } = job.record;
     const noteFollows = action === 'deny-note';
     const decision = noteFollows ? 'deny' : action;
-    const result = await respond(work, seat, {
+    const result = await writer.answer(seat, {
       approvalId,
       decision,
-      contentHash: ask.shown.contentHash,
+      contentHash: ask.contentHash,
       noteFollows,
       name: tap.user.name,
     });
-    const item = await learnCopy(work, job, seat, tap);
-    const stillOpen = !(await work.tx.approval(approvalId))?.status.settlement;
+    const item = await learnCopy(shared, writer, job, seat, tap);
+    const stillOpen = !(await writer.tx.approval(approvalId))?.status.settlement;
     return {
       notice: noticeOf(result, action, stillOpen),
       wantsNote: result.ok && noteFollows ? approvalId : undefined,
@@ -104,24 +103,24 @@ export function decide(
 }
 
 /** Asks the denier for their note. If they cannot be asked, the asker is not kept waiting for it. */
-export async function promptForNote({ context, views }: Shared, bot: Bot, tap: Tap, approvalId: string): Promise<void> {
+export async function promptForNote({ engine, views }: Shared, bot: Bot, tap: Tap, approvalId: string): Promise<void> {
   const who = identityOf(bot, tap);
   try {
-    const ref = await tap.promptNote(views.notePrompt(context.newId()));
-    await transact(context, async ({ tx, now }) => tx.put(PROMPTS, `${bot.key} ${ref}`, { approvalId, who, at: now }));
+    const ref = await tap.promptNote(views.notePrompt(engine.newId()));
+    await engine.write(async ({ tx, now }) => tx.put(PROMPTS, `${bot.key} ${ref}`, { approvalId, who, at: now }));
   } catch (error) {
-    await transact(context, (work) => addNote(work, approvalId, who));
+    await engine.write((writer) => writer.addNote(approvalId, who));
     throw error;
   }
 }
 
 /** The approval whose prompt this text answers, if that prompt was put to its writer. */
-export async function promptedFor({ context }: Shared, bot: Bot, note: Note): Promise<string | undefined> {
-  const prompt = await context.store.document(PROMPTS, `${bot.key} ${note.ref}`);
+export async function promptedFor({ engine }: Shared, bot: Bot, note: Note): Promise<string | undefined> {
+  const prompt = await engine.store.document(PROMPTS, `${bot.key} ${note.ref}`);
   return prompt && sameIdentity(prompt.who, identityOf(bot, note)) ? prompt.approvalId : undefined;
 }
 
-export async function takeNote({ context }: Shared, bot: Bot, note: Note, approvalId: string): Promise<Notice> {
-  const taken = await transact(context, (work) => addNote(work, approvalId, identityOf(bot, note), note.text));
+export async function takeNote({ engine }: Shared, bot: Bot, note: Note, approvalId: string): Promise<Notice> {
+  const taken = await engine.write((writer) => writer.addNote(approvalId, identityOf(bot, note), note.text));
   return taken ? 'note-taken' : 'note-late';
 }

@@ -1,5 +1,6 @@
-import type { Work } from '../../core/context.ts';
-import { type ApprovalRecord, isPending } from '../../core/model/record.ts';
+import type { Writer } from '../../core/engine.ts';
+import type { ApprovalRecord } from '../../core/model/format.ts';
+import { isPending } from '../../core/model/record.ts';
 import type { OutboxItem, Reader } from '../../core/model/store-port.ts';
 import type { Destination, Posted } from '../adapter.ts';
 
@@ -50,8 +51,12 @@ export function isSamePost(a: Posted, b: Posted): boolean {
   return a.chatId === b.chatId && a.messageId === b.messageId;
 }
 
-export function nextReminder(card: Pick<Card, 'original'>, { ask }: ApprovalRecord, now: number): number | undefined {
-  const everyMs = ask.terms?.remindMs;
+export function nextReminder(
+  card: Pick<Card, 'original'>,
+  { presentation }: ApprovalRecord,
+  now: number,
+): number | undefined {
+  const everyMs = presentation.terms?.remindMs;
   return card.original && everyMs ? now + everyMs : undefined;
 }
 
@@ -85,18 +90,18 @@ export async function* dueCards(reader: Reader, account: string, from: number, t
   }
 }
 
-/** Stores a change to a card, and when it next needs work. */
+/** Stores a change to a card, and when it next needs writer. */
 export async function updateCard(
-  work: Work,
+  writer: Writer,
   id: string,
   change: (card: Card) => Partial<Card> = () => ({}),
-  notBefore = work.now,
+  notBefore = writer.now,
 ): Promise<CardItem | undefined> {
-  const job = await loadJob(work.tx, id);
+  const job = await loadJob(writer.tx, id);
   if (!job) return undefined;
   const body = { ...job.item.body, ...change(job.item.body) };
   const later = isPending(job.record) && body.copies.length > 0 ? body.remindAt : undefined;
-  const item = { ...job.item, body, dueAt: nextDelivery(body, job.record, work.now) ? notBefore : later };
-  work.tx.putOutbox(item);
+  const item = { ...job.item, body, dueAt: nextDelivery(body, job.record, writer.now) ? notBefore : later };
+  writer.tx.putOutbox(item);
   return item;
 }

@@ -1,8 +1,7 @@
 import { keyOf } from '../../base/canonical.ts';
 import { messageOf } from '../../base/errors.ts';
-import type { Work } from '../../core/context.ts';
-import { toApproval } from '../../core/model/record.ts';
-import { approversOf } from '../../core/steps/eligibility.ts';
+import type { Writer } from '../../core/engine.ts';
+import { toApproval } from '../../core/model/approval.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import { type Destination, PlatformError } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
@@ -50,12 +49,12 @@ function compose(
 }
 
 /** The approvers in this chat who have neither voted nor said `away`. */
-async function awaitedUsers({ context }: Shared, { platform }: Bot, { item, record }: Job): Promise<string[]> {
-  const { policy, store } = context;
+async function awaitedUsers({ engine }: Shared, { platform }: Bot, { item, record }: Job): Promise<string[]> {
+  const { policy, store } = engine;
   const { to } = item.body;
-  const isAway = await awayTest(context, store);
+  const isAway = await awayTest(engine, store);
   const voted = new Set(record.status.votes.map(({ who }) => policy.personOf(who)));
-  return (approversOf(context, record.ask) ?? [])
+  return (engine.approversOf(record) ?? [])
     .filter((who) => who.platform === platform && !('userId' in to && to.userId !== who.userId))
     .filter((who) => !voted.has(policy.personOf(who)) && !isAway(who))
     .map((who) => who.userId);
@@ -67,7 +66,7 @@ async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Pro
   const { record } = job;
   const { id, body } = job.item;
   const to = destinationOf(shared, bot, body);
-  const remindAt = nextReminder(body, record, shared.context.clock.now());
+  const remindAt = nextReminder(body, record, shared.engine.clock.now());
   if (delivery.call === 'edit') {
     const { posted } = delivery.copy;
     await adapter.edit(posted, compose(shared, bot, job, false).message);
@@ -100,27 +99,31 @@ async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Pro
 
 export interface Attempt {
   /** Stores how it went, and resolves to the card as it then stands. */
-  record(work: Work): Promise<CardItem | undefined>;
+  record(writer: Writer): Promise<CardItem | undefined>;
   /** The platform wants no more calls for this chat for so long. */
   pauseMs?: number;
 }
 
 /** Makes one delivery for a card. */
 export async function attempt(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Promise<Attempt> {
-  const { context, movedChats } = shared;
+  const { engine, movedChats } = shared;
   const { id, approvalId, body } = job.item;
   const to = destinationOf(shared, bot, body);
-  const startedAt = context.clock.now();
+  const startedAt = engine.clock.now();
   try {
     const change = await call(shared, bot, job, delivery);
     return {
-      async record(work) {
-        const item = await updateCard(work, id, (card) => ({ ...change(card), failures: 0, failingSince: undefined }));
+      async record(writer) {
+        const item = await updateCard(writer, id, (card) => ({
+          ...change(card),
+          failures: 0,
+          failingSince: undefined,
+        }));
         if (delivery.call !== 'send' || !item?.body.copies.length) return item;
-        work.tx.afterCommit(() => context.log.debug({ approvalId, bot: bot.key, to }, 'A card was delivered'));
-        if ((await work.tx.approval(approvalId))?.status.undelivered === undefined) return item;
-        await countAsReceived(shared, work, item);
-        return work.tx.outboxItem<Card>(id);
+        writer.tx.afterCommit(() => engine.log.debug({ approvalId, bot: bot.key, to }, 'A card was delivered'));
+        if ((await writer.tx.approval(approvalId))?.status.undelivered === undefined) return item;
+        await countAsReceived(shared, writer, item);
+        return writer.tx.outboxItem<Card>(id);
       },
     };
   } catch (thrown) {
@@ -128,10 +131,13 @@ export async function attempt(shared: Shared, bot: Bot, job: Job, delivery: Deli
       thrown instanceof PlatformError ? thrown : new PlatformError('lasting', maskSecrets(messageOf(thrown)));
     if (error.movedTo && delivery.call !== 'edit' && 'chatId' in to && to.chatId !== error.movedTo) {
       await movedChats.follow(bot.platform, to.chatId, error.movedTo);
-      return { record: (work) => updateCard(work, id) };
+      return { record: (writer) => updateCard(writer, id) };
     }
     const fields = { approvalId, bot: bot.key, to, call: delivery.call, kind: error.kind, failures: body.failures + 1 };
-    context.log.warn(fields, `${TROUBLES[delivery.call]}: ${maskSecrets(error.message)}`);
-    return { record: (work) => recordFailure(work, { job, delivery, error, startedAt }), pauseMs: error.retryAfterMs };
+    engine.log.warn(fields, `${TROUBLES[delivery.call]}: ${maskSecrets(error.message)}`);
+    return {
+      record: (writer) => recordFailure(writer, { job, delivery, error, startedAt }),
+      pauseMs: error.retryAfterMs,
+    };
   }
 }

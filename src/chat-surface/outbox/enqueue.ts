@@ -1,29 +1,27 @@
-import type { Work } from '../../core/context.ts';
-import { type ApprovalRecord, isPending } from '../../core/model/record.ts';
+import type { Writer } from '../../core/engine.ts';
+import type { ApprovalRecord } from '../../core/model/format.ts';
 import type { Seat } from '../../core/model/seats.ts';
-import type { Tx } from '../../core/model/store-port.ts';
-import { hasReceived, presentAudience, push } from '../../core/steps/audience.ts';
-import { approversOf } from '../../core/steps/eligibility.ts';
-import { edit } from '../../core/steps/lifecycle.ts';
+import type { SurfaceTx } from '../../core/model/store-port.ts';
 import { botsFor, type Route, routeKey, routeOf } from '../routing.ts';
 import { type Shared, SURFACE } from '../shared.ts';
 import { type Card, type CardItem, nextReminder } from './cards.ts';
 
 const MAX_MENTIONS = 20;
 
-type Step = Pick<Work, 'tx' | 'now'>;
+type Writing = Pick<Writer, 'tx' | 'now'>;
 
 /** The approvers whom a rule names, on the platform where it asks. */
-export function namedApprovers({ context }: Shared, { ask }: ApprovalRecord): string[] {
-  if (!Array.isArray(ask.terms?.approvers) || ask.ownerOnly) return [];
-  const here = (approversOf(context, ask) ?? []).filter((who) => who.platform === ask.shown.chat?.platform);
+export function namedApprovers({ engine }: Shared, record: ApprovalRecord): string[] {
+  const { terms, ownerOnly, chat } = record.presentation;
+  if (!Array.isArray(terms?.approvers) || ownerOnly) return [];
+  const here = (engine.approversOf(record) ?? []).filter((who) => who.platform === chat?.platform);
   return here.map((who) => who.userId);
 }
 
 /** Puts a new card in the outbox. One for no seats is a copy that someone asked for. */
 export function addCard(
   shared: Shared,
-  { tx, now }: Step,
+  { tx, now }: Writing,
   record: ApprovalRecord,
   route: Route,
   seats: Seat[],
@@ -42,7 +40,7 @@ export function addCard(
     failures: 0,
     remindAt: nextReminder({ original }, record, now),
   };
-  const item = { id: shared.context.newId(), approvalId: record.id, account: route.account, dueAt: now, body };
+  const item = { id: shared.engine.newId(), approvalId: record.id, account: route.account, dueAt: now, body };
   tx.putOutbox(item);
   return item;
 }
@@ -62,7 +60,7 @@ function seatsByChat({ bots }: Shared, seats: Seat[]): Map<string, { route: Rout
   return chats;
 }
 
-function addSeats(tx: Tx, item: CardItem, seats: Seat[], now: number): void {
+function addSeats(tx: SurfaceTx, item: CardItem, seats: Seat[], now: number): void {
   const body = { ...item.body, seats: [...new Set([...item.body.seats, ...seats.map(({ key }) => key)])] };
   // Someone is here now, so a send that is being retried need not sit out its pause.
   tx.putOutbox({ ...item, body, dueAt: body.copies.length === 0 ? now : item.dueAt });
@@ -71,28 +69,24 @@ function addSeats(tx: Tx, item: CardItem, seats: Seat[], now: number): void {
 /** A chat gets one card, however many seats it has and however often they come back. */
 export async function enqueue(
   shared: Shared,
-  step: Step,
+  writing: Writing,
   record: ApprovalRecord,
   { seats, again }: { seats: Seat[]; again: boolean },
 ): Promise<void> {
-  const earlier = again ? await step.tx.outboxOf<Card>(record.id) : [];
+  const earlier = again ? await writing.tx.outboxOf<Card>(record.id) : [];
   const usable = earlier.filter(({ body }) => !body.failed || body.copies.length > 0);
   for (const [key, chat] of seatsByChat(shared, seats)) {
     const here = usable.filter((item) => routeKeyOf(shared, item) === key);
     const card = here.find(({ body }) => body.copies.length > 0) ?? here[0];
-    if (card) addSeats(step.tx, card, chat.seats, step.now);
-    else addCard(shared, step, record, chat.route, chat.seats);
+    if (card) addSeats(writing.tx, card, chat.seats, writing.now);
+    else addCard(shared, writing, record, chat.route, chat.seats);
     const { account } = chat.route;
-    for (const bot of botsFor(shared.bots, account)) step.tx.afterCommit(() => bot.expect(account));
+    for (const bot of botsFor(shared.bots, account)) writing.tx.afterCommit(() => bot.expect(account));
   }
 }
 
 /** A card that arrives after it was reported undelivered counts after all. */
-export function countAsReceived(shared: Shared, work: Work, item: CardItem): Promise<void> {
-  return edit(work, item.approvalId, async (draft) => {
-    if (!isPending(draft)) return;
-    const here = seatsByChat(shared, await presentAudience(work, draft)).get(routeKeyOf(shared, item));
-    const behind = here?.seats.filter((seat) => seat.surface === SURFACE && !hasReceived(draft, seat.key)) ?? [];
-    if (behind.length > 0) await push(work, draft, behind);
-  });
+export function countAsReceived(shared: Shared, writer: Writer, item: CardItem): Promise<void> {
+  const chat = routeKeyOf(shared, item);
+  return writer.offer(item.approvalId, (seat) => seat.surface === SURFACE && seatsByChat(shared, [seat]).has(chat));
 }

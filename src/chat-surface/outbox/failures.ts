@@ -1,6 +1,6 @@
-import { type Context, transact, type Work } from '../../core/context.ts';
-import { hasReceived } from '../../core/steps/audience.ts';
-import { reportUndelivered } from '../../core/steps/presence.ts';
+import { backoffMs } from '../../base/backoff.ts';
+import type { Engine, Writer } from '../../core/engine.ts';
+import { hasReceived } from '../../core/model/record.ts';
 import type { PlatformError } from '../adapter.ts';
 import { lockAccount } from '../bot.ts';
 import {
@@ -16,8 +16,7 @@ import {
   updateCard,
 } from './cards.ts';
 
-const FIRST_PAUSE_MS = 250;
-const LONGEST_PAUSE_MS = 30_000;
+const BACKOFF = { firstMs: 250, longestMs: 30_000 };
 /** A card that has failed for so long counts as undelivered, though sending goes on until the grace period ends. */
 const PATIENCE_MS = 3500;
 /** Each send of unknown fate may leave a copy. */
@@ -47,25 +46,25 @@ function changeAfter({ job, delivery, error }: Failure, card: Card, now: number)
 }
 
 /** Stores when a call is tried again, if ever, and tells the core of a card that is not getting through. */
-export async function recordFailure(work: Work, failure: Failure): Promise<CardItem | undefined> {
+export async function recordFailure(writer: Writer, failure: Failure): Promise<CardItem | undefined> {
   const { job, delivery, error, startedAt } = failure;
   const { id, approvalId, body } = job.item;
   const { retryAfterMs } = error;
-  const retryAt = work.now + (retryAfterMs ?? Math.min(FIRST_PAUSE_MS * 2 ** body.failures, LONGEST_PAUSE_MS));
+  const retryAt = writer.now + (retryAfterMs ?? backoffMs(BACKOFF, body.failures));
   // Being told to wait is no sign that the card will not arrive, unless the wait outlasts the request.
   const count =
     retryAfterMs === undefined ? { failures: body.failures + 1, failingSince: body.failingSince ?? startedAt } : {};
   const hopeless =
     retryAfterMs === undefined
-      ? work.now - (count.failingSince ?? startedAt) >= PATIENCE_MS
+      ? writer.now - (count.failingSince ?? startedAt) >= PATIENCE_MS
       : retryAt >= (job.record.status.expiresAt ?? Infinity);
   const change = (card: Card): Partial<Card> => ({
     ...count,
-    ...changeAfter(failure, { ...card, ...count }, work.now),
+    ...changeAfter(failure, { ...card, ...count }, writer.now),
   });
-  const item = await updateCard(work, id, change, retryAt);
+  const item = await updateCard(writer, id, change, retryAt);
   if (delivery.call === 'send' && item?.body.copies.length === 0 && (item.body.failed || hopeless)) {
-    await reportUndelivered(work, approvalId, item.body.seats, error.message);
+    await writer.reportUndelivered(approvalId, item.body.seats, error.message);
   }
   return item;
 }
@@ -74,8 +73,8 @@ export async function recordFailure(work: Work, failure: Failure): Promise<CardI
  * For an account whose platform does not answer, so that nothing is sent: reports the cards that have waited too long
  * as undelivered. They stay due, and go out if the platform returns in time. Resolves to whether any card waits.
  */
-export async function reportStalled(context: Context, account: string, problem: string): Promise<boolean> {
-  const { store, clock } = context;
+export async function reportStalled(engine: Engine, account: string, problem: string): Promise<boolean> {
+  const { store, clock } = engine;
   const now = clock.now();
   const stale: CardItem[] = [];
   let waiting = false;
@@ -88,12 +87,12 @@ export async function reportStalled(context: Context, account: string, problem: 
     waiting ||= wanted;
   }
   // A replica that holds the lock reaches the platform, and these cards are only its backlog.
-  const lock = stale.length > 0 ? await lockAccount(context, account) : undefined;
+  const lock = stale.length > 0 ? await lockAccount(engine, account) : undefined;
   if (!lock) return waiting;
   const report = ({ id, approvalId, body }: CardItem): Promise<void> =>
-    transact(context, async (work) => {
-      await updateCard(work, id);
-      await reportUndelivered(work, approvalId, body.seats, problem);
+    engine.write(async (writer) => {
+      await updateCard(writer, id);
+      await writer.reportUndelivered(approvalId, body.seats, problem);
     });
   await Promise.all(stale.map(report)).finally(() => lock.release());
   return waiting;

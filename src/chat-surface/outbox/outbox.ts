@@ -1,13 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { Alarm } from '../../base/alarm.ts';
-import { systemClock } from '../../base/clock.ts';
-import { transact } from '../../core/context.ts';
+import { sleep, systemClock } from '../../base/clock.ts';
 import type { Bot } from '../bot.ts';
 import { destinationKey } from '../routing.ts';
 import type { Shared } from '../shared.ts';
 import { type CardItem, type Delivery, dueCards, loadJob, nextDelivery, updateCard } from './cards.ts';
 import { type Attempt, attempt, destinationOf } from './delivery.ts';
-import { sleep } from './pacer.ts';
 
 /** A scan starts this far before the last one: a card is stamped before its commit, and by another replica's clock. */
 const OVERLAP_MS = 10_000;
@@ -40,7 +38,7 @@ export class Outbox {
     this.#shared = shared;
     this.#bot = bot;
     setMaxListeners(0, this.#stopSends.signal, this.#stopEdits.signal);
-    this.#scan = new Alarm(shared.context, 'Reading the outbox', () => this.#findDue());
+    this.#scan = new Alarm(shared.engine, 'Reading the outbox', () => this.#findDue());
     this.#scan.ring();
   }
 
@@ -52,7 +50,7 @@ export class Outbox {
   offer({ id, dueAt, body, account }: CardItem): void {
     if (dueAt === undefined || !this.#bot.keys.includes(account)) return;
     const slot = this.#queued.get(id);
-    if (dueAt > this.#shared.context.clock.now()) this.#scan.ringAt(dueAt);
+    if (dueAt > this.#shared.engine.clock.now()) this.#scan.ringAt(dueAt);
     else if (slot?.started) slot.again = true;
     else {
       const isEdit = body.copies.length > 0 && dueAt !== body.remindAt;
@@ -78,7 +76,7 @@ export class Outbox {
   }
 
   async #findDue(): Promise<void> {
-    const { store, clock } = this.#shared.context;
+    const { store, clock } = this.#shared.engine;
     const now = clock.now();
     const from = Math.min(this.#scannedTo, now) - OVERLAP_MS;
     this.#scannedTo = now;
@@ -118,15 +116,15 @@ export class Outbox {
 
   /** Makes a card's deliveries for as long as they belong in this lane. Resolves to the card as it was last seen. */
   async #workOn(id: string, slot: Slot, signal: AbortSignal): Promise<CardItem | undefined> {
-    const { context } = this.#shared;
+    const { engine } = this.#shared;
     const { adapter, pacer } = this.#bot;
     let paced: Delivery['call'] | undefined;
     while (!signal.aborted && this.#bot.maySend) {
       slot.again = false;
-      const job = await loadJob(context.store, id);
-      if (!job || (job.item.dueAt ?? Infinity) > context.clock.now()) return job?.item;
-      const delivery = nextDelivery(job.item.body, job.record, context.clock.now());
-      if (!delivery) return transact(context, (work) => updateCard(work, id));
+      const job = await loadJob(engine.store, id);
+      if (!job || (job.item.dueAt ?? Infinity) > engine.clock.now()) return job?.item;
+      const delivery = nextDelivery(job.item.body, job.record, engine.clock.now());
+      if (!delivery) return engine.write((writer) => updateCard(writer, id));
       if (paced !== delivery.call) {
         paced = delivery.call;
         const to = destinationOf(this.#shared, this.#bot, job.item.body);
@@ -135,7 +133,7 @@ export class Outbox {
       }
       const { record, pauseMs } = await attempt(this.#shared, this.#bot, job, delivery);
       const item = await this.#persist(record);
-      if (pauseMs) await sleep(context.clock, pauseMs, signal);
+      if (pauseMs) await sleep(engine.clock, pauseMs, signal);
       // A card follows its files at once, so that no other card comes between.
       if (delivery.call !== 'send' || item?.body.copies.length !== 0) return item;
       paced = undefined;
@@ -148,7 +146,7 @@ export class Outbox {
     const { signal } = this.#stopEdits;
     for (let tries = 0; ; tries++) {
       try {
-        return await transact(this.#shared.context, record);
+        return await this.#shared.engine.write(record);
       } catch (error) {
         if (signal.aborted) return undefined;
         await this.#sitOut(error, signal, { quietly: tries > 0 });
@@ -157,7 +155,7 @@ export class Outbox {
   }
 
   async #sitOut(error: unknown, signal: AbortSignal, { quietly = signal.aborted } = {}): Promise<undefined> {
-    const { log, clock } = this.#shared.context;
+    const { log, clock } = this.#shared.engine;
     if (!quietly) log.error({ err: error }, 'The state of a card could not be read or stored');
     await sleep(clock, RETRY_MS, signal);
     return undefined;

@@ -1,21 +1,8 @@
 import type { Clock } from '../../base/clock.ts';
+import { sleep } from '../../base/clock.ts';
 import type { Pace } from '../adapter.ts';
 
 const TIDY_ABOVE = 10_000;
-
-/** Resolves after `ms`, or as soon as the signal aborts. */
-export function sleep(clock: Clock, ms: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    if (signal?.aborted) return resolve();
-    const wake = (): void => {
-      cancel();
-      signal?.removeEventListener('abort', wake);
-      resolve();
-    };
-    const cancel = clock.after(ms, wake);
-    signal?.addEventListener('abort', wake);
-  });
-}
 
 /** Keeps one bot's calls within its platform's rate limits. */
 export class Pacer {

@@ -1,4 +1,5 @@
-import type { Approval, Facts, Json, JsonObject } from '../../base/types.ts';
+import type { Facts, Json, JsonObject } from '../../base/types.ts';
+import type { Approval } from '../../core/model/approval.ts';
 import type { Block } from '../message.ts';
 import type { Pen } from './pen.ts';
 import { bold, line } from './spans.ts';

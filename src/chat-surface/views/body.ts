@@ -1,4 +1,4 @@
-import type { Approval } from '../../base/types.ts';
+import type { Approval } from '../../core/model/approval.ts';
 import { MASK } from '../../text/mask.ts';
 import type { Format } from '../adapter.ts';
 import type { Attachment, Block, Span } from '../message.ts';

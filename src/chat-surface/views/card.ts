@@ -1,4 +1,5 @@
-import type { Approval, Decision, State } from '../../base/types.ts';
+import type { Decision, State } from '../../base/types.ts';
+import type { Approval } from '../../core/model/approval.ts';
 import type { Attachment, Block, Button, Message } from '../message.ts';
 import { type Body, bodyOf } from './body.ts';
 import { drawToFit, type Pen } from './pen.ts';

@@ -1,4 +1,5 @@
-import type { Approval, Coverage } from '../../base/types.ts';
+import type { Coverage } from '../../base/types.ts';
+import type { Approval } from '../../core/model/approval.ts';
 import type { Block, Span } from '../message.ts';
 import { fitsInline, kindOf } from './action.ts';
 import type { Pen } from './pen.ts';

@@ -1,4 +1,5 @@
-import type { Approval, JsonObject } from '../../base/types.ts';
+import type { JsonObject } from '../../base/types.ts';
+import type { Approval } from '../../core/model/approval.ts';
 import type { Attachment } from '../message.ts';
 import { readsAsJson, textOf } from './action.ts';
 import { estimatesOf, sessionsOf } from './context.ts';

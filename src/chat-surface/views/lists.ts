@@ -1,4 +1,4 @@
-import type { Approval, Grant } from '../../base/types.ts';
+import type { Approval, Grant } from '../../core/model/approval.ts';
 import type { Format } from '../adapter.ts';
 import type { Block, Button, Message } from '../message.ts';
 import { gistOf } from './action.ts';

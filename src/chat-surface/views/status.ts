@@ -1,5 +1,6 @@
 import { formatIdentity, sameIdentity } from '../../base/identity.ts';
-import type { Approval, CallOutcome, Identity, Settlement } from '../../base/types.ts';
+import type { CallOutcome, Identity, Settlement } from '../../base/types.ts';
+import type { Approval } from '../../core/model/approval.ts';
 import { clip } from '../../text/sanitize.ts';
 import type { Block, Span } from '../message.ts';
 import { gistOf, kindOf } from './action.ts';

@@ -1,4 +1,5 @@
-import type { Approval, Decision, Grant, Identity } from '../../base/types.ts';
+import type { Decision, Identity } from '../../base/types.ts';
+import type { Approval, Grant } from '../../core/model/approval.ts';
 import type { Format, MenuEntry, NotePrompt } from '../adapter.ts';
 import type { Attachment, Message } from '../message.ts';
 

@@ -1,11 +1,12 @@
+import { findPlatform, PLATFORM_NAMES, spellingsOf } from '../../adapters/platforms.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { formatIdentity, sameIdentity } from '../../base/identity.ts';
 import type { Identity } from '../../base/types.ts';
-import { CHAT_PLATFORMS, parseIdentity } from '../../config/addresses.ts';
+import { readIdentity } from '../../config/addresses.ts';
 import { readVariables } from '../../config/environment.ts';
 import type { Settings } from '../../config/settings.ts';
 import { loadSettingsFile } from '../../config/settings-file.ts';
-import type { Context } from '../../core/context.ts';
+import type { Engine } from '../../core/engine.ts';
 import { Service } from '../../library/index.ts';
 import { addOwner, newPairingCode, PAIRING_MS, removeOwner, storedOwners } from '../../library/owners.ts';
 import { Roster } from '../../policy/roster.ts';
@@ -42,15 +43,16 @@ export async function ownersAdd(person: string | undefined): Promise<number> {
   const subject = who ? formatIdentity(who) : 'whoever gets the code';
   await requirePerson('Adding an owner', `Let ${subject} approve your agents' calls?`);
   if (who) {
-    await change((context) => addOwner(context, who));
-    const start =
-      who.platform === 'telegram' ? ' They must press Start in the bot once, before it can write to them.' : '';
-    return say(`${subject} is now an owner.${start}`);
+    await change((engine) => addOwner(engine, who));
+    return say([`${subject} is now an owner.`, findPlatform(who.platform)?.newOwnerNote].filter(Boolean).join(' '));
   }
   const { code } = await change(newPairingCode);
+  const ways = spellingsOf('pair').map(
+    ({ titles, typed }) => `  ${`${titles.join(', ')}:`.padEnd(17)}${typed} ${code}`,
+  );
   return say(
     `While the daemon runs, the new owner sends the bot this in a DM. It works once, within ${PAIRING_MS / 60_000} minutes.\n\n` +
-      `  Telegram:        /pair ${code}\n  Slack, Discord:  /countersign pair ${code}`,
+      ways.join('\n'),
   );
 }
 
@@ -72,7 +74,7 @@ export async function ownersRemove(person: string): Promise<number> {
   );
   // A daemon with no owner prints a pairing code, so this opens the door as adding one does.
   if (left.length === 0) await requirePerson('Removing the last owner', `Without ${id}, nobody can approve.`);
-  await change((context) => removeOwner(context, who));
+  await change((engine) => removeOwner(engine, who));
   if (!has(left, who)) return say(`${id} is no longer an owner.`);
   return say(`${id} is no longer paired, but is still an owner: see \`countersign owners\`.`);
 }
@@ -86,7 +88,7 @@ function parsePerson(text: string): Identity {
   const fail = (problem: string): never => {
     throw new CountersignError('bad-request', problem);
   };
-  return parseIdentity(text, fail, CHAT_PLATFORMS);
+  return readIdentity(text, fail, PLATFORM_NAMES);
 }
 
 function has(people: Identity[], who: Identity): boolean {
@@ -105,9 +107,9 @@ async function requirePerson(action: string, question: string): Promise<void> {
 }
 
 /** The service is never started: a running daemon learns of the change from the audit. */
-async function change<T>(step: (context: Context) => Promise<T>): Promise<T> {
+async function change<T>(step: (engine: Engine) => Promise<T>): Promise<T> {
   const service = await Service.open(findStore());
-  return step(service.engine.context).finally(() => service.close());
+  return step(service.engine).finally(() => service.close());
 }
 
 function say(text: string): number {

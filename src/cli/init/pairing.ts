@@ -1,9 +1,9 @@
 import { log } from '@clack/prompts';
+import { PLATFORMS } from '../../adapters/platforms.ts';
 import { formatIdentity } from '../../base/identity.ts';
 import type { Service } from '../../library/index.ts';
 import { newPairingCode, storedOwners } from '../../library/owners.ts';
 import { sanitizeForCard } from '../../text/sanitize.ts';
-import { GUIDES } from './guides.ts';
 import { type Setup, TimedOut, waitFor } from './setup.ts';
 import type { CheckedBot } from './tokens.ts';
 
@@ -12,11 +12,11 @@ const SAME_PERSON =
 
 /** Shows a code, and waits until someone has sent it to this bot. */
 export async function pairWith(setup: Setup, service: Service, bot: CheckedBot): Promise<void> {
-  const { title, pairing } = GUIDES[bot.platform];
+  const { title, pairing } = PLATFORMS[bot.platform];
   const deadline = Date.now() + setup.timeoutMs;
   while (Date.now() < deadline) {
     const before = new Set((await storedOwners(service.store)).map(formatIdentity));
-    const { code, expiresAt } = await newPairingCode(service.engine.context);
+    const { code, expiresAt } = await newPairingCode(service.engine);
     const steps = pairing(bot.account, `${bot.adapter.spell('pair')} ${code}`, code);
     log.step(sanitizeForCard([`Tell the ${title} bot who you are.`, ...steps].join('\n')));
     log.message('Waiting for you there. Whoever sends this code becomes an owner.');

@@ -98,7 +98,7 @@ export async function startDaemon(config: DaemonConfig, options: DaemonOptions):
     logHints(service.engine);
     const linkFor = addConsole(app, { service, address: () => config.url ?? url, views: () => views });
     const terminalLink = async (): Promise<string | undefined> => {
-      const visitor = terminalVisitor(service.engine.context);
+      const visitor = terminalVisitor(service.engine);
       return visitor && linkFor(visitor);
     };
     service.consoleLink = (who) => linkFor({ who });

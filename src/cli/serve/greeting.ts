@@ -1,3 +1,4 @@
+import { findPlatform } from '../../adapters/platforms.ts';
 import { formatIdentity, sameIdentity, TERMINAL } from '../../base/identity.ts';
 import type { Log } from '../../base/log.ts';
 import { LINK_MS } from '../../server/console/access.ts';
@@ -23,14 +24,14 @@ export async function greet(daemon: Daemon, { log, print, typing, watching }: Au
   const { url, service } = daemon;
   const link = watching ? await daemon.terminalLink() : undefined;
   const bots = service.bots();
-  const { policy } = service.engine.context;
+  const { policy } = service.engine;
   const owners = policy.owners().filter((who) => !sameIdentity(who, TERMINAL));
   const names = owners.map(formatIdentity).join(', ');
   const tell = (text: string): void => (watching ? print(text) : log.info({}, text));
   log.info(watching ? {} : { url }, `Listening on ${url}`);
   for (const { platform, account } of bots) {
-    const title = platform.charAt(0).toUpperCase() + platform.slice(1);
-    if (account?.link) tell(`${platform === 'discord' ? 'Invite' : 'Open'} the ${title} bot: ${account.link}`);
+    const entry = findPlatform(platform);
+    if (entry && account?.link) tell(`${entry.linkVerb} the ${entry.title} bot: ${account.link}`);
   }
   if (owners.length > 0 && bots.length > 0) tell(`Owners: ${names}`);
   if (owners.length > 0 && bots.length === 0) {

@@ -11,12 +11,12 @@ const HINTS = new Map([
 ]);
 
 /** The model is never told how to get round a refusal. The operator is told, once for each rule, what would lift it. */
-export function logHints({ feed, context }: Engine): void {
+export function logHints(engine: Engine): void {
   const given = new Set<string>();
-  feed.subscribe(({ entry: { source, rule, tool }, record, local }) => {
+  engine.subscribe(({ entry: { source, rule, tool }, record, local }) => {
     const hint = local && source === 'ineligible' && HINTS.get(record?.status.refusal ?? '');
     if (!hint || given.has(`${rule} ${hint}`)) return;
     given.add(`${rule} ${hint}`);
-    context.log.warn({ rule, tool }, `A call was refused without a card: ${hint}`);
+    engine.log.warn({ rule, tool }, `A call was refused without a card: ${hint}`);
   });
 }

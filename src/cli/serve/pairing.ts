@@ -5,18 +5,18 @@ import { newPairingCode, PAIRING_MS } from '../../library/owners.ts';
 
 /** While there is a bot and no owner, prints a pairing code, and a new one each time it expires or the alarm rings. */
 export function offerPairing(service: Service, adapters: Adapter[], print: (text: string) => void): Alarm {
-  const { context, feed } = service.engine;
+  const { engine } = service;
   const spellings = [...new Set(adapters.map((adapter) => adapter.spell('pair')))];
-  const alarm = new Alarm(context, 'Making a pairing code', async () => {
-    if (spellings.length === 0 || context.policy.owners().length > 0) return;
-    const { code, expiresAt } = await newPairingCode(context);
+  const alarm = new Alarm(engine, 'Making a pairing code', async () => {
+    if (spellings.length === 0 || engine.policy.owners().length > 0) return;
+    const { code, expiresAt } = await newPairingCode(engine);
     const commands = spellings.map((spelling) => `    ${spelling} ${code}\n`).join('');
     const fix = `Set COUNTERSIGN_OWNERS, or send the bot this in a DM within ${PAIRING_MS / 60_000} minutes:`;
     print(`\nNo owner is set, so nobody can approve yet.\n${fix}\n\n${commands}`);
     alarm.ringAt(expiresAt);
   });
-  feed.subscribe(({ entry }) => {
-    if (entry.event === 'owner-added') context.log.info({}, `${entry.subject} is now an owner`);
+  engine.subscribe(({ entry }) => {
+    if (entry.event === 'owner-added') engine.log.info({}, `${entry.subject} is now an owner`);
   });
   alarm.ring();
   return alarm;

@@ -1,11 +1,11 @@
 import { createInterface, type Interface } from 'node:readline';
 import { messageOf } from '../../base/errors.ts';
 import { TERMINAL } from '../../base/identity.ts';
-import type { Approval, Settlement } from '../../base/types.ts';
+import type { Settlement } from '../../base/types.ts';
 import { plainText } from '../../chat-surface/views/plain.ts';
 import type { Views } from '../../chat-surface/views/types.ts';
-import type { Engine } from '../../core/engine.ts';
-import type { Attendance } from '../../core/runtime/surfaces.ts';
+import type { Attendance, Engine } from '../../core/engine.ts';
+import type { Approval } from '../../core/model/approval.ts';
 import { consoleLine } from './greeting.ts';
 
 const QUESTION = 'Approve? [y]es, [n]o, or "no <reason>": ';
@@ -69,7 +69,7 @@ export class TerminalSurface {
 
   /** The terminal counts as present for as long as it is open. */
   attend(): Promise<void> {
-    const { clock, limits } = this.#engine.context;
+    const { clock, limits } = this.#engine;
     if (!this.#closed)
       this.#cancelReport = clock.after(Math.min(limits.presenceMs / 2, 30_000), () => void this.attend());
     return this.#attendance.presence(true);
@@ -95,7 +95,7 @@ export class TerminalSurface {
     this.#open.delete(id);
     if (!wasShown) return;
     const unanswered = this.#answering !== id;
-    if (unanswered) this.#deafUntil = this.#engine.context.clock.now() + SETTLE_IN_MS;
+    if (unanswered) this.#deafUntil = this.#engine.clock.now() + SETTLE_IN_MS;
     this.#options.output.write(`${unanswered ? '\n' : ''}${state.charAt(0).toUpperCase()}${state.slice(1)}.\n`);
     this.#show();
   }
@@ -130,7 +130,7 @@ export class TerminalSurface {
     const approves = /^\s*(y|yes|approve)\s*$/i.test(line);
     const denial = /^\s*(?:n|no|deny)(?:[\s,:]+(.*))?$/i.exec(line);
     if (!(approves || denial)) return this.#lines.prompt();
-    if (this.#engine.context.clock.now() < this.#deafUntil) {
+    if (this.#engine.clock.now() < this.#deafUntil) {
       this.#options.output.write('The request changed just as you answered. Read this one, then answer again.\n');
       return this.#lines.prompt();
     }

@@ -1,5 +1,5 @@
 import { CountersignError } from '../../base/errors.ts';
-import type { LeaseStatus } from './record.ts';
+import type { LeaseStatus } from './format.ts';
 
 export type LeaseMove = 'claim' | 'beginDispatch' | 'abortDispatch' | 'consume' | 'revoke';
 

@@ -1,5 +1,5 @@
-import type { Estimate, Identity, Scope } from '../../base/types.ts';
-import type { ApprovalRecord, LeaseStatus } from './record.ts';
+import type { CallKind, Estimate, Identity, JsonObject, Scope } from '../../base/types.ts';
+import type { ApprovalRecord, LeaseStatus } from './format.ts';
 
 /** The runner enforces all but the ceiling. */
 export interface Constraints {
@@ -27,10 +27,24 @@ export interface Lease {
   status: LeaseStatus;
 }
 
+/** The call that a runner is about to make. */
+export interface Replay {
+  tool: string;
+  args: JsonObject;
+  estimate?: Estimate;
+  /** Default: the kind that was asked. */
+  kind?: CallKind;
+}
+
 export type StandingTerms = Pick<Lease, 'capability' | 'grantee' | 'issuer' | 'expiresAt' | 'uses'> &
   Partial<Pick<Lease, 'effects' | 'constraints'>>;
 
 const OF_APPROVAL = 'lease-';
+export const STANDING_PREFIX = 'standing-';
+
+export function isStanding(id: string): boolean {
+  return id.startsWith(STANDING_PREFIX);
+}
 
 export function sameScope(a: Scope, b: Scope): boolean {
   return a.tenant === b.tenant && a.user === b.user && a.agent === b.agent && a.project === b.project;
@@ -43,7 +57,7 @@ export function approvalIdOf(id: string): string {
 
 /** A copy, which shares nothing with the record. */
 export function leaseOf({ id, ask, status }: ApprovalRecord): Lease | undefined {
-  const { tool, agent, effects, estimate } = ask.shown;
+  const { tool, agent, effects, estimate } = ask;
   const by = status.settlement?.by;
   return (
     status.lease && {

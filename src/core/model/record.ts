@@ -1,113 +1,37 @@
-import type {
-  Approval,
-  Call,
-  CallKind,
-  CallOutcome,
-  Display,
-  Identity,
-  JsonObject,
-  Scope,
-  Settlement,
-  Vote,
-} from '../../base/types.ts';
-import type { GrantOffer, Terms } from './policy-port.ts';
+// What can be read off a record without the store or the settings.
 
-/** The part of an approval that is fixed when it is asked. */
-type Shown = Omit<Approval, 'id' | 'state' | 'target' | 'message' | keyof Status>;
+import { CountersignError } from '../../base/errors.ts';
+import type { Call, Decision, JsonObject } from '../../base/types.ts';
+import type { ApprovalRecord, Ask } from './format.ts';
+import type { AuditEntry, AuditEvent } from './store-port.ts';
 
-/** What was asked. It is written once, masked; only the `keep` limit ever changes it. */
-export interface Ask {
-  shown: Shown;
-  scope: Scope;
-  kind: CallKind;
-  display?: Display;
-  fingerprint: string;
-  /** Tells a retry from another call under the same call id. */
-  digest: string;
-  /** `asker`: the asker's own `canAnswer` alone decides. Absent when a rule settled it. */
-  terms?: Omit<Terms, 'approvers'> & { approvers: Terms['approvers'] | 'asker' };
-  ownerOnly: boolean;
-  /** It is asked in the chat that it came from, and not in one that a rule names. */
-  askedInOwnChat: boolean;
-  /** The asker's `canAnswer` must agree too. Only the asker's process has it. */
-  narrowed?: boolean;
-  grantKey?: GrantOffer['key'];
-  /** The end of the asker's `maxWait`. */
-  deadline?: number;
-  attached?: boolean;
-  /** The process that awaits it, and with which it ends. */
-  process?: string;
-  keys: Keys;
+/** A request without its progress. */
+export type Presented = Pick<ApprovalRecord, 'id' | 'ask' | 'presentation'>;
+
+/** Which records a caller may know of. The others do not exist for it. */
+export type Visibility = (ask: Ask) => boolean;
+
+/** One approval, named by a caller who may not see every record. */
+export interface Target {
+  id: string;
+  sees: Visibility;
 }
 
-/** Digests by which an approval is found. */
-export interface Keys {
-  agent: string;
-  session: string;
-  /** The sessions above the asking one. */
-  parents: string[];
-  /** Shared by the cards that count toward one cap. */
-  cap: string;
-  /** Shared by identical calls under one root session. */
-  twin: string;
-  /** Where it is asked: see `placeOf`. */
-  place: string;
-  call?: string;
-  turn?: string;
+export function isVisibleTo(sees: Visibility, record: ApprovalRecord | undefined): record is ApprovalRecord {
+  return record !== undefined && !record.status.discarded && sees(record.ask);
 }
 
-/** One card given to one seat. */
-export interface Push {
-  seat: string;
-  who: Identity;
-  received: boolean;
-  /** The seat's surface keeps its cards in the outbox. */
-  outboxed?: boolean;
+export function notFound(): CountersignError {
+  return new CountersignError('not-found', 'There is no such approval.');
 }
 
-export type LeaseStatus = 'active' | 'claimed' | 'dispatching' | 'consumed' | 'revoked';
-
-/** The moving part of an approval's lease. Its terms are the ask itself. */
-interface LeaseState {
-  status: LeaseStatus;
-  /** The deadline for taking it. A heartbeat never moves this. */
-  expiresAt: number;
-  /** Whoever is running the call. */
-  claimId?: string;
-  /** The runner's last heartbeat, plus a lease's time. */
-  aliveUntil?: number;
+export function agentKey({ tenant, agent }: Pick<Ask['scope'], 'tenant' | 'agent'>): string {
+  return JSON.stringify([tenant, agent]);
 }
 
-export interface Status {
-  pushedAt?: number;
-  expiresAt?: number;
-  pushes: Push[];
-  graceUntil?: number;
-  /** Why the last card that failed could not be delivered. */
-  undelivered?: string;
-  /** When an attached request has gone unwatched for too long. */
-  abandonAt?: number;
-  votes: Vote[];
-  settlement?: Settlement;
-  /** For the model. It lacks the note. */
-  refusal?: string;
-  note?: string;
-  noteUntil?: number;
-  grantId?: string;
-  lease?: LeaseState;
-  outcome?: CallOutcome;
-  /** Some surface keeps a card of it in the outbox. */
-  outboxed?: boolean;
-  discarded?: boolean;
-}
-
-/** Records are values: a change makes a new one, and nested parts are replaced, never edited. */
-export interface ApprovalRecord {
-  readonly id: string;
-  /** Its place in the order of arrival. */
-  readonly seq: number;
-  readonly ask: Ask;
-  readonly status: Status;
+/** Shared by the cards that count toward one cap. Requests that name no session share their agent's. */
+export function capKey({ ask: { keys, anonymous }, presentation }: Presented): string {
+  return `${presentation.ownerOnly ? 'o' : 'm'} ${keys.parents[0] ?? (anonymous ? keys.agent : keys.session)}`;
 }
 
 export function isPending({ status }: ApprovalRecord): boolean {
@@ -124,9 +48,21 @@ export function isOver({ status }: ApprovalRecord): boolean {
   return status.settlement !== undefined && (!status.lease || status.outcome !== undefined);
 }
 
-/** Whether its asker can be told how it ended. */
+/** It has settled, and no note is still to come. */
 export function canTellAsker(record: ApprovalRecord): boolean {
   return !isPending(record) && record.status.noteUntil === undefined;
+}
+
+export function hasReceived({ status }: ApprovalRecord, seatKey: string): boolean {
+  return status.pushes.some((push) => push.seat === seatKey && push.received);
+}
+
+export function quorumOf({ presentation }: Presented): number {
+  return presentation.terms?.quorum ?? 1;
+}
+
+export function optionsOf({ presentation }: Presented): Decision[] {
+  return presentation.grant ? ['approve', 'deny', 'allow-hour', 'allow-always'] : ['approve', 'deny'];
 }
 
 export function messageFor({ status }: ApprovalRecord): string | undefined {
@@ -134,26 +70,15 @@ export function messageFor({ status }: ApprovalRecord): string | undefined {
 }
 
 export function callOf(ask: Ask, tool: string, args: JsonObject): Call {
-  const { server, effects, estimate } = ask.shown;
-  return { scope: ask.scope, kind: ask.kind, tool, args, display: ask.display, server, effects, estimate };
+  const { scope, kind, display, server, effects, estimate } = ask;
+  return { scope, kind, tool, args, display, server, effects, estimate };
 }
 
-export function toApproval(record: ApprovalRecord): Approval {
-  const { votes, pushedAt, expiresAt, settlement, note, noteUntil, outcome } = record.status;
-  return {
-    id: record.id,
-    state: settlement?.state ?? 'pending',
-    target: 'tool',
-    ...record.ask.shown,
-    votes,
-    pushedAt,
-    expiresAt,
-    settlement,
-    message: messageFor(record),
-    note,
-    noteUntil,
-    outcome,
-  };
+const CARD_CHANGES: ReadonlySet<AuditEvent> = new Set(['voted', 'settled', 'note-closed', 'finished']);
+
+/** Whether this event changes what a card says. */
+export function changesCard({ event }: AuditEntry): boolean {
+  return CARD_CHANGES.has(event);
 }
 
 const NEVER = Number.MAX_SAFE_INTEGER;

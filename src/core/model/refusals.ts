@@ -6,15 +6,16 @@ export interface Refusal {
   message: string;
 }
 
-const FINAL = 'Do not ask again, and do not try to achieve the same in another way.';
-const LATER = 'Asking again later may succeed.';
+const NO_DETOUR = 'do not try to achieve the same in another way';
+const FINAL = `Do not ask again, and ${NO_DETOUR}.`;
+const LATER = `Asking again later may succeed. Until then, ${NO_DETOUR}.`;
 
 function refusal(source: Source, cause: string, advice: string): Refusal {
   return { source, message: `Not approved: ${cause}. The call did not run. ${advice}` };
 }
 
 function ineligible(cause: string): Refusal {
-  return refusal('ineligible', cause, 'Asking again will not help.');
+  return refusal('ineligible', cause, `Asking again will not help. Say so to the person, and ${NO_DETOUR}.`);
 }
 
 export const REFUSALS = {

@@ -1,7 +1,7 @@
 import { keyOf } from '../../base/canonical.ts';
 import type { Chat, Identity } from '../../base/types.ts';
-import type { ApprovalRecord } from './record.ts';
-import type { Collection, Tx } from './store-port.ts';
+import type { ApprovalRecord } from './format.ts';
+import type { Collection, SurfaceTx } from './store-port.ts';
 
 /**
  * What an attendance covers. `window`: what a chat raises or, for requests from no chat, a root session.
@@ -17,6 +17,9 @@ export interface Seat {
   who: Identity;
   scope?: SeatScope;
 }
+
+/** Who acted, and on which surface as it was registered. */
+export type Actor = Pick<Seat, 'who'> & Partial<Pick<Seat, 'surface' | 'registrant'>>;
 
 export interface ReportedSeat extends Seat {
   presentUntil: number;
@@ -58,10 +61,10 @@ export interface StoredSurface {
   readonly name: string;
   /** Fills in the bot account, and follows a chat that has moved. */
   locate(chat: Chat): Chat;
-  /** Hears of a new request before presence is judged. */
-  heard(tx: Tx, record: ApprovalRecord, now: number): Promise<void>;
+  /** The seats of those who have just typed this new request, and so are present for it. */
+  typedBy(record: ApprovalRecord): Seat[];
   /** Its present seats for this approval, given those of its own that reported lately. */
-  present(tx: Tx, record: ApprovalRecord, reported: Seat[]): Promise<Seat[]>;
+  present(tx: SurfaceTx, record: ApprovalRecord, reported: Seat[]): Promise<Seat[]>;
   /** Puts cards in the outbox. `again`: the approval has been pushed before. */
-  push(tx: Tx, record: ApprovalRecord, seats: Seat[], options: { now: number; again: boolean }): Promise<void>;
+  push(tx: SurfaceTx, record: ApprovalRecord, seats: Seat[], options: { now: number; again: boolean }): Promise<void>;
 }

@@ -1,5 +1,8 @@
+// What the core needs of a database.
+
 import type { CallOutcome, Decision, Source, State } from '../../base/types.ts';
-import type { ApprovalRecord, Keys } from './record.ts';
+import type { ApprovalRecord } from './format.ts';
+import type { Presented } from './record.ts';
 
 export type AuditEvent =
   | 'requested'
@@ -90,6 +93,10 @@ export interface Reader {
   approval(id: string): Promise<ApprovalRecord | undefined>;
   approvalAt(seq: number): Promise<ApprovalRecord | undefined>;
   shown(query: ShownQuery): Promise<ApprovalRecord[]>;
+  /** The oldest unsettled request of a session. */
+  firstInSession(sessionKey: string): Promise<ApprovalRecord | undefined>;
+  /** The keys of the sessions that have a queued request. */
+  queuedSessions(): Promise<string[]>;
   /** Their `seq`s. */
   asked(query: AskedQuery): Promise<number[]>;
   /** Settled approvals below `beforeSeq` and from `fromSeq` on whose ask holds the text, newest first. */
@@ -134,28 +141,31 @@ export interface Pressure {
   cards: number;
 }
 
+/** The part of a transaction that cannot change an approval. */
+export interface SurfaceTx extends Reader {
+  put<T>(collection: Collection<T>, key: string, document: T): void;
+  remove<T>(collection: Collection<T>, key: string): void;
+  putOutbox(item: OutboxItem): void;
+  afterCommit(callback: () => void): void;
+}
+
 /** Transactions run one after another, across processes too, so a read followed by a write is a compare-and-set. */
-export interface Tx extends Reader {
+export interface Tx extends SurfaceTx {
   readonly paused: boolean;
   setPaused(paused: boolean): void;
   openCount(agentKey: string): number;
   approvalOfCall(callKey: string): Promise<ApprovalRecord | undefined>;
-  firstInSession(sessionKey: string): Promise<ApprovalRecord | undefined>;
   /** Comes before each first push. */
-  pressure(keys: Keys, since: { pushed: number; denied: number }, cap?: number): Promise<Pressure>;
+  pressure(request: Presented, since: { pushed: number; denied: number }, cap?: number): Promise<Pressure>;
   /** Fails if the id is taken. */
   insert(record: ApprovalRecord): void;
-  /** Writes the status; the ask stays as it was. */
+  /** Writes the status and the presentation; the ask stays as it was. */
   update(record: ApprovalRecord, previous: ApprovalRecord): void;
   /** The one way to change an ask. */
   redact(record: ApprovalRecord): void;
-  put<T>(collection: Collection<T>, key: string, document: T): void;
-  remove<T>(collection: Collection<T>, key: string): void;
   sweepDocuments(now: number): void;
-  putOutbox(item: OutboxItem): void;
   wakeOutbox(approvalId: string, now: number): void;
   audit(fields: AuditFields): AuditEntry;
-  afterCommit(callback: () => void): void;
 }
 
 export interface Lock {

@@ -1,32 +1,40 @@
 import { type Context, transact } from '../context.ts';
-import { type ApprovalRecord, dueAt } from '../model/record.ts';
+import type { ApprovalRecord } from '../model/format.ts';
+import { programName } from '../model/program.ts';
+import { dueAt } from '../model/record.ts';
 import type { Collection } from '../model/store-port.ts';
 
-/** Every approval up to this `seq` has been blanked. */
+/** By program: each of its approvals up to this `seq` has been blanked. */
 const BLANKED: Collection<number> = { name: 'blanked' };
 const PAGE = 200;
 
 function blanked(record: ApprovalRecord): ApprovalRecord {
-  const shown = { ...record.ask.shown, facts: { params: {} }, reason: undefined, grant: undefined };
-  return { ...record, ask: { ...record.ask, shown }, status: { ...record.status, note: undefined } };
+  return {
+    ...record,
+    ask: { ...record.ask, facts: { params: {} }, reason: undefined },
+    presentation: { ...record.presentation, grant: undefined },
+    status: { ...record.status, note: undefined },
+  };
 }
 
-/** Blanks the facts of approvals that ended longer ago than the `keep` limit. The audit is untouched. */
+/** Blanks the facts of this program's approvals that ended longer ago than the `keep` limit. The audit is untouched. */
 export async function blankOldFacts(context: Context): Promise<void> {
   const { keepMs } = context.limits;
   if (keepMs === undefined) return;
-  let after = (await context.store.document(BLANKED, 'seq')) ?? 0;
+  const program = programName(context.program);
+  let after = (await context.store.document(BLANKED, program)) ?? 0;
   let unbroken = true;
   for (let more = true; more && context.run; ) {
     ({ after, unbroken, more } = await transact(context, async ({ tx, now }) => {
       const page = await tx.approvalsAfter(after, PAGE);
-      const old = page.filter((record) => record.ask.shown.createdAt <= now - keepMs);
+      const old = page.filter((record) => record.ask.createdAt <= now - keepMs);
       let allSoFar = unbroken;
       for (const record of old) {
+        const isOurs = programName(record.ask.program ?? program) === program;
         const isOver = dueAt(record) === undefined && (record.status.settlement?.at ?? now) <= now - keepMs;
-        if (isOver) tx.redact(blanked(record));
-        allSoFar &&= isOver;
-        if (allSoFar) tx.put(BLANKED, 'seq', record.seq);
+        if (isOurs && isOver) tx.redact(blanked(record));
+        allSoFar &&= isOver || !isOurs;
+        if (allSoFar) tx.put(BLANKED, program, record.seq);
       }
       return { after: old.at(-1)?.seq ?? after, unbroken: allSoFar, more: old.length === PAGE };
     }));

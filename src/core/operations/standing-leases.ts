@@ -5,14 +5,12 @@ import type { Scope } from '../../base/types.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import { announce, type Context, transact, type Work } from '../context.ts';
 import { expired, inactive, nextStatus } from '../model/lease-moves.ts';
-import { type Lease, type StandingTerms, sameScope } from '../model/leases.ts';
+import { type Lease, STANDING_PREFIX, type StandingTerms, sameScope } from '../model/leases.ts';
 import { isExpired, permits, type Use } from '../model/permission.ts';
+import { notFound } from '../model/record.ts';
 import type { Collection, Reader } from '../model/store-port.ts';
-import { notFound } from '../steps/lifecycle.ts';
 
 type LeaseEvent = 'lease-issued' | 'lease-used' | 'lease-revoked';
-
-const PREFIX = 'standing-';
 
 /** Only active leases are in a capability's group, so spent ones never slow a search. */
 const STANDING: Collection<Lease> = {
@@ -24,11 +22,7 @@ function groupOf({ tenant, user, agent, project }: Scope, capability: string): s
   return keyOf(tenant, user, agent, project, capability);
 }
 
-export function isStanding(id: string): boolean {
-  return id.startsWith(PREFIX);
-}
-
-export async function readStanding(reader: Reader, scope: Scope, id: string): Promise<Lease | undefined> {
+async function readStanding(reader: Reader, scope: Scope, id: string): Promise<Lease | undefined> {
   const lease = await reader.document(STANDING, id);
   return lease && sameScope(lease.scope, scope) ? lease : undefined;
 }
@@ -53,32 +47,47 @@ function change(
   });
 }
 
-export function issueStanding(context: Context, scope: Scope, terms: StandingTerms): Promise<Lease> {
-  const { effects = [], constraints = {} } = terms;
-  const lease: Lease = { ...terms, id: PREFIX + context.newId(), scope, effects, constraints, status: 'active' };
-  return transact(context, async (work) => keep(work, lease, 'lease-issued'));
-}
+/** Permissions that a program issues by itself, for any number of calls. */
+export class StandingLeases {
+  readonly #context: Context;
 
-export async function findStanding({ store, clock }: Context, scope: Scope, use: Use): Promise<Lease | undefined> {
-  if ((await store.head()).paused) return undefined;
-  return (await store.documents(STANDING, groupOf(scope, use.capability))).find((lease) =>
-    permits({ ...lease, principal: lease.grantee, ceiling: lease.constraints.ceiling }, use, clock.now()),
-  );
-}
+  constructor(context: Context) {
+    this.#context = context;
+  }
 
-export function useStanding(context: Context, scope: Scope, id: string): Promise<Lease> {
-  return change(context, { scope, id, event: 'lease-used' }, ({ tx, now }, lease) => {
-    if (lease.status !== 'active') return inactive(`it is ${lease.status}`);
-    if (isExpired(lease, now)) return expired();
-    if (tx.paused) return inactive('an owner has paused all calls');
-    const uses = lease.uses === undefined ? undefined : lease.uses - 1;
-    return { ...lease, uses, status: uses === 0 ? 'consumed' : 'active' };
-  });
-}
+  get(scope: Scope, id: string): Promise<Lease | undefined> {
+    return readStanding(this.#context.store, scope, id);
+  }
 
-export function revokeStanding(context: Context, scope: Scope, id: string): Promise<Lease> {
-  return change(context, { scope, id, event: 'lease-revoked' }, (_, lease) => {
-    const status = nextStatus(lease.status, 'revoke');
-    return status instanceof CountersignError ? status : { ...lease, status };
-  });
+  issue(scope: Scope, terms: StandingTerms): Promise<Lease> {
+    const { effects = [], constraints = {} } = terms;
+    const id = STANDING_PREFIX + this.#context.newId();
+    const lease: Lease = { ...terms, id, scope, effects, constraints, status: 'active' };
+    return transact(this.#context, async (work) => keep(work, lease, 'lease-issued'));
+  }
+
+  async find(scope: Scope, use: Use): Promise<Lease | undefined> {
+    const { store, clock } = this.#context;
+    if ((await store.head()).paused) return undefined;
+    return (await store.documents(STANDING, groupOf(scope, use.capability))).find((lease) =>
+      permits({ ...lease, principal: lease.grantee, ceiling: lease.constraints.ceiling }, use, clock.now()),
+    );
+  }
+
+  use(scope: Scope, id: string): Promise<Lease> {
+    return change(this.#context, { scope, id, event: 'lease-used' }, ({ tx, now }, lease) => {
+      if (lease.status !== 'active') return inactive(`it is ${lease.status}`);
+      if (isExpired(lease, now)) return expired();
+      if (tx.paused) return inactive('an owner has paused all calls');
+      const uses = lease.uses === undefined ? undefined : lease.uses - 1;
+      return { ...lease, uses, status: uses === 0 ? 'consumed' : 'active' };
+    });
+  }
+
+  revoke(scope: Scope, id: string): Promise<Lease> {
+    return change(this.#context, { scope, id, event: 'lease-revoked' }, (_, lease) => {
+      const status = nextStatus(lease.status, 'revoke');
+      return status instanceof CountersignError ? status : { ...lease, status };
+    });
+  }
 }

@@ -2,14 +2,18 @@ import { keyOf } from '../../base/canonical.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { MAX_QUEUED } from '../../base/limits.ts';
 import { type Context, transact, type Work } from '../context.ts';
+import type { ApprovalRecord } from '../model/format.ts';
 import type { Verdict } from '../model/policy-port.ts';
-import { type ApprovalRecord, type Ask, awaitsRunner, isOver, isPending } from '../model/record.ts';
+import type { Presented, Target } from '../model/record.ts';
+import { awaitsRunner, isOver, isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
-import { type Claim, takeLease } from '../steps/claims.ts';
-import { audit, type Draft, newDraft, refuse, withdraw } from '../steps/draft.ts';
+import { type Claim, isHeldBy, takeLease } from '../steps/claims.ts';
+import { audit, cancelUnstarted, type Draft, newDraft, refuse } from '../steps/draft.ts';
 import { judge, pressureOn } from '../steps/judge.ts';
-import { act, currentDraft, editAll, save, type Visibility } from '../steps/lifecycle.ts';
+import { currentDraft, save } from '../steps/lifecycle.ts';
+import { presentationOf } from '../steps/presentation.ts';
 import { type EndedTurn, isWithin, rememberEnded } from '../steps/turns.ts';
+import { act, editAll } from './change.ts';
 import { intake, type Request } from './intake.ts';
 
 export interface Submitted {
@@ -17,6 +21,8 @@ export interface Submitted {
   /** False when the call had been asked before. */
   created: boolean;
   claimed: boolean;
+  /** The lease was held under this claim id already. */
+  repeated: boolean;
 }
 
 export interface SubmitOptions {
@@ -35,13 +41,13 @@ function conflict(): CountersignError {
 
 async function admit(
   work: Work,
-  id: string,
-  ask: Ask,
+  request: Presented,
   verdict: Verdict,
   signal?: AbortSignal,
 ): Promise<Draft | CountersignError> {
   const { context, tx } = work;
-  const pressure = verdict.action === 'ask' ? await pressureOn(work, ask.keys) : undefined;
+  const { ask } = request;
+  const pressure = verdict.action === 'ask' ? await pressureOn(work, request) : undefined;
   if (pressure && pressure.inSession > MAX_QUEUED) {
     return new CountersignError(
       'limit-exceeded',
@@ -54,7 +60,7 @@ async function admit(
       `This agent has reached the limit of ${context.limits.open} open requests.`,
     );
   }
-  const draft = newDraft(work, id, ask);
+  const draft = newDraft(work, request);
   if (!context.run || (ask.process && ask.process !== context.run.process)) refuse(work, draft, REFUSALS.shutdown);
   else if (signal?.aborted) refuse(work, draft, REFUSALS.turnEnded);
   else await judge(work, draft, verdict, pressure);
@@ -68,16 +74,18 @@ export async function submit(context: Context, request: Request, options: Submit
   let open = false;
   try {
     const { ask, verdict } = intake(context, id, request);
+    const presented = { id, ask, presentation: presentationOf(context, { id, ask }, verdict) };
     const submitted = await transact<Submitted>(context, async (work) => {
       const earlier = ask.keys.call === undefined ? undefined : await work.tx.approvalOfCall(ask.keys.call);
       if (earlier && earlier.ask.digest !== ask.digest) return conflict();
-      const draft = await (earlier ? currentDraft(work, earlier) : admit(work, id, ask, verdict, options.signal));
+      const draft = await (earlier ? currentDraft(work, earlier) : admit(work, presented, verdict, options.signal));
       if (draft instanceof CountersignError) return draft;
       const { claim } = options;
+      const repeated = !!claim && isHeldBy(draft, claim.claimId);
       const claimed = !!claim && draft.status.pushedAt === undefined && !(await takeLease(work, draft, claim, verdict));
       const record = await save(work, draft);
       work.tx.afterCommit(() => options.onStored?.(record));
-      return { record, created: !earlier, claimed };
+      return { record, created: !earlier, claimed, repeated };
     });
     open = submitted.created && !isOver(submitted.record);
     return submitted;
@@ -86,17 +94,17 @@ export async function submit(context: Context, request: Request, options: Submit
   }
 }
 
-/** Withdraws the card, or revokes the lease if nobody is running the call. */
-export function cancel(context: Context, id: string, sees: Visibility): Promise<ApprovalRecord> {
-  return act(context, { id, sees }, (work, draft) => {
-    withdraw(work, draft, REFUSALS.turnEnded);
+/** Ends the request, or revokes the lease if nobody is running the call. */
+export function cancel(context: Context, target: Target): Promise<ApprovalRecord> {
+  return act(context, target, (work, draft) => {
+    cancelUnstarted(work, draft, REFUSALS.turnEnded);
     return draft;
   });
 }
 
 /** Makes a pending request vanish. Its row stays, so that its id is never used again. */
-export function discard(context: Context, id: string, sees: Visibility): Promise<void> {
-  return act<void>(context, { id, sees }, (work, draft) => {
+export function discard(context: Context, target: Target): Promise<void> {
+  return act<void>(context, target, (work, draft) => {
     if (!isPending(draft)) return new CountersignError('call-conflict', 'Only a pending request can be discarded.');
     refuse(work, draft, REFUSALS.turnEnded);
     draft.status.discarded = true;
@@ -118,7 +126,7 @@ export async function endTurn(context: Context, agent: string, turnId: string, s
   });
   await editAll(context, ids, (work, draft) => {
     if (!isWithin(draft.ask.keys, ended) || !(isPending(draft) || awaitsRunner(draft))) return;
-    withdraw(work, draft, REFUSALS.turnEnded);
+    cancelUnstarted(work, draft, REFUSALS.turnEnded);
     cancelled.add(draft.id);
   });
   return cancelled.size;

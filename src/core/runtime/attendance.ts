@@ -1,11 +1,17 @@
 import { copyJson } from '../../base/canonical.ts';
-import type { Approval, Settlement } from '../../base/types.ts';
-import { type Context, harmless, transact, type Work } from '../context.ts';
-import { type ApprovalRecord, toApproval } from '../model/record.ts';
+import { harmless } from '../../base/log.ts';
+import type { Settlement } from '../../base/types.ts';
+import { type Context, transact, type Work } from '../context.ts';
+import type { Answer, AnswerResult } from '../model/answer.ts';
+import { refused } from '../model/answer.ts';
+import type { Approval } from '../model/approval.ts';
+import { publicCopy } from '../model/approval.ts';
+import type { ApprovalRecord } from '../model/format.ts';
+import { changesCard } from '../model/record.ts';
 import type { Seat } from '../model/seats.ts';
-import { type Answer, type AnswerResult, refused, respond } from '../steps/answers.ts';
-import { isVisible } from '../steps/draft.ts';
-import { catchUp, reportAbsent, reportPresent, reportUndelivered } from '../steps/presence.ts';
+import { respond } from '../steps/answers.ts';
+import { catchUp, reportAbsent, reportUndelivered } from '../steps/presence.ts';
+import { reportPresent } from '../steps/seats.ts';
 import type { Change } from './feed.ts';
 
 /** Where one attendance hears of approvals. Whatever it throws harms nothing. */
@@ -103,7 +109,7 @@ export class LiveAttendance implements Attendance {
       this.#mark(id, false);
       this.#cards.delete(id);
       this.#tell(() => this.#sink.settled(id, copyJson(settlement)));
-    } else if (isVisible(entry)) {
+    } else if (changesCard(entry)) {
       this.#tell(() => this.#sink.updated?.(publicCopy(record)));
     } else if (received && !this.#cards.get(id) && entry.event.startsWith('pushed')) {
       // It may have gone absent since the push was stored. The store will hear of that next.
@@ -136,9 +142,4 @@ export class LiveAttendance implements Attendance {
       this.#context.log.error({ err: error }, 'Presence could not be stored');
     });
   }
-}
-
-/** A copy for code outside, which must not be able to change what we remember. */
-export function publicCopy(record: ApprovalRecord): Approval {
-  return copyJson(toApproval(record));
 }

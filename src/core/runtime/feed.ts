@@ -1,5 +1,6 @@
-import { type Context, harmless } from '../context.ts';
-import type { ApprovalRecord } from '../model/record.ts';
+import { harmless } from '../../base/log.ts';
+import type { Context } from '../context.ts';
+import type { ApprovalRecord } from '../model/format.ts';
 import type { AuditEntry } from '../model/store-port.ts';
 
 export interface Change {

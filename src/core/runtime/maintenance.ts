@@ -1,10 +1,10 @@
 import { Alarm } from '../../base/alarm.ts';
 import { type Context, transact } from '../context.ts';
 import type { Lock } from '../model/store-port.ts';
-import { withdrawAll } from '../operations/pause.ts';
+import { editAll } from '../operations/change.ts';
+import { cancelAll } from '../operations/pause.ts';
 import { blankOldFacts } from '../operations/retention.ts';
-import { editAll } from '../steps/lifecycle.ts';
-import { advanceQueue } from '../steps/queue.ts';
+import { advanceQueue, isOursToAdvance } from '../steps/queue.ts';
 import type { Feed } from './feed.ts';
 import { enrol, retire, retireTheDead } from './processes.ts';
 
@@ -50,7 +50,10 @@ export class Maintenance {
     const head = await this.#context.store.head();
     this.#feed.startAfter(head.auditSeq);
     this.#lock = await enrol(this.#context, this.#process);
-    if (head.paused) await withdrawAll(this.#context);
+    if (head.paused) await cancelAll(this.#context);
+    // Another program may have closed a card of ours while we were down, and could not give the next its turn.
+    for (const key of await this.#context.store.queuedSessions()) this.#sessionsToAdvance.add(key);
+    if (this.#sessionsToAdvance.size > 0) this.#advance.ringIn(LOOK_EVERY_MS);
     this.#look.ring();
     this.#patrol.ringIn(LOOK_EVERY_MS);
     this.#tidy.ring();
@@ -84,10 +87,15 @@ export class Maintenance {
   }
 
   async #advanceQueues(): Promise<void> {
+    const context = this.#context;
     const sessions = [...this.#sessionsToAdvance];
     this.#sessionsToAdvance.clear();
     try {
-      await Promise.all(sessions.map((key) => transact(this.#context, (work) => advanceQueue(work, key))));
+      for (const key of sessions) {
+        // Nearly always the queue has moved on already, and a read finds that out without the write lock.
+        if (!isOursToAdvance(context, await context.store.firstInSession(key))) continue;
+        await transact(context, (work) => advanceQueue(work, key));
+      }
     } catch (error) {
       for (const key of sessions) this.#sessionsToAdvance.add(key);
       throw error;

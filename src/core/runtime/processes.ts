@@ -3,8 +3,8 @@ import { isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { SEATS } from '../model/seats.ts';
 import type { Collection, Lock } from '../model/store-port.ts';
+import { editAll } from '../operations/change.ts';
 import { refuse } from '../steps/draft.ts';
-import { editAll } from '../steps/lifecycle.ts';
 import { reportAbsent } from '../steps/presence.ts';
 
 /** The processes that use this store. Each holds a lock for as long as it lives. */

@@ -1,12 +1,12 @@
 import { CountersignError } from '../../base/errors.ts';
+import { harmless } from '../../base/log.ts';
 import type { Chat, Identity, Origin } from '../../base/types.ts';
-import { type Context, harmless } from '../context.ts';
-import { type ApprovalRecord, isPending } from '../model/record.ts';
+import type { Context } from '../context.ts';
+import type { ApprovalRecord } from '../model/format.ts';
+import { isPending } from '../model/record.ts';
 import type { SeatScope } from '../model/seats.ts';
 import { type Attendance, LiveAttendance, type Sink } from './attendance.ts';
 import type { Change } from './feed.ts';
-
-export { type Attendance, publicCopy, type Sink } from './attendance.ts';
 
 export interface Surface {
   readonly name: string;

@@ -1,7 +1,8 @@
 import { Alarm } from '../../base/alarm.ts';
 import type { Context } from '../context.ts';
-import { type ApprovalRecord, canTellAsker, isPending } from '../model/record.ts';
-import { editAll } from '../steps/lifecycle.ts';
+import type { ApprovalRecord } from '../model/format.ts';
+import { canTellAsker, isPending } from '../model/record.ts';
+import { editAll } from '../operations/change.ts';
 
 export interface WaitLimits {
   /** Default: until it ends. */

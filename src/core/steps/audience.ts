@@ -1,9 +1,15 @@
+// Which seats hold a card: giving it to them, and counting it as lost.
+
 import type { Work } from '../context.ts';
-import { type ApprovalRecord, isPending, type Push } from '../model/record.ts';
+import type { ApprovalRecord, Push } from '../model/format.ts';
+import { hasReceived, isPending } from '../model/record.ts';
 import { EVERYWHERE, placeOf, type ReportedSeat, SEATS, type Seat } from '../model/seats.ts';
 import type { Reader, ShownQuery } from '../model/store-port.ts';
 import { audit, type Draft } from './draft.ts';
 import { isAudience } from './eligibility.ts';
+
+/** Chooses among the seats that are present and lack this card. */
+export type SeatFilter = (seat: Seat, record: ApprovalRecord) => boolean;
 
 const PAGE = 100;
 
@@ -21,8 +27,14 @@ export async function* shownAt(
   } while (beforeSeq !== undefined);
 }
 
-export function hasReceived({ status }: ApprovalRecord, seatKey: string): boolean {
-  return status.pushes.some((push) => push.seat === seatKey && push.received);
+/** The ids of the records that match, oldest first. */
+export async function idsOf(
+  newestFirst: AsyncIterable<ApprovalRecord>,
+  matches: (record: ApprovalRecord) => boolean,
+): Promise<string[]> {
+  const ids: string[] = [];
+  for await (const record of newestFirst) if (matches(record)) ids.push(record.id);
+  return ids.reverse();
 }
 
 /** An open card keeps a seat present after its report has lapsed. Without one the seat is dropped. */
@@ -41,25 +53,26 @@ async function lingers({ tx }: Work, seat: ReportedSeat): Promise<boolean> {
 /** The seats that are present and could be shown this approval. */
 export async function presentAudience(work: Work, record: ApprovalRecord): Promise<Seat[]> {
   const { context, tx, now } = work;
-  const reported = [...(await tx.documents(SEATS, EVERYWHERE)), ...(await tx.documents(SEATS, record.ask.keys.place))];
+  const { place } = record.presentation;
+  const reported = [...(await tx.documents(SEATS, EVERYWHERE)), ...(await tx.documents(SEATS, place))];
   const live: Seat[] = [];
   const stored: Seat[] = [];
   for (const seat of reported) {
     if (!isAudience(context, record, seat)) continue;
     if (now < seat.presentUntil || (await lingers(work, seat))) (seat.process ? live : stored).push(seat);
   }
-  const standing = (await context.storedSurface?.present(tx, record, stored)) ?? [];
-  return [...live, ...standing.filter((seat) => isAudience(context, record, seat))];
+  const inChat = (await context.storedSurface?.present(tx, record, stored)) ?? [];
+  return [...live, ...inChat.filter((seat) => isAudience(context, record, seat))];
 }
 
 /** Gives the card to these seats. The first push starts the wait. */
 export async function push(work: Work, draft: Draft, seats: Seat[]): Promise<void> {
   const { context, tx, now } = work;
-  const { status, ask } = draft;
+  const { status, ask, presentation } = draft;
   const again = status.pushedAt !== undefined;
   if (!again) {
     status.pushedAt = now;
-    status.expiresAt = Math.min(now + (ask.terms?.waitMs ?? context.limits.waitMs), ask.deadline ?? Infinity);
+    status.expiresAt = Math.min(now + (presentation.terms?.waitMs ?? context.limits.waitMs), ask.deadline ?? Infinity);
   }
   const { storedSurface } = context;
   const outboxed = seats.filter((seat) => seat.surface === storedSurface?.name);
@@ -75,12 +88,17 @@ export async function push(work: Work, draft: Draft, seats: Seat[]): Promise<voi
   await storedSurface?.push(tx, draft, outboxed, { now, again });
 }
 
-/** Pushes an open card to whoever is present and has never had it. Resolves to whether there was anyone. */
-export async function pushToNewcomers(work: Work, draft: Draft): Promise<boolean> {
+/** Offers an open card again, to the wanted seats that are present and lack it. Resolves to whether there were any. */
+export async function offer(work: Work, draft: Draft, wanted: SeatFilter): Promise<boolean> {
+  if (!isPending(draft) || draft.status.pushedAt === undefined) return false;
   const present = await presentAudience(work, draft);
-  const newcomers = present.filter((seat) => !draft.status.pushes.some((old) => old.seat === seat.key));
-  if (newcomers.length > 0) await push(work, draft, newcomers);
-  return newcomers.length > 0;
+  const seats = present.filter((seat) => !hasReceived(draft, seat.key) && wanted(seat, draft));
+  if (seats.length > 0) await push(work, draft, seats);
+  return seats.length > 0;
+}
+
+export function isNewcomer(seat: Seat, { status }: ApprovalRecord): boolean {
+  return !status.pushes.some((old) => old.seat === seat.key);
 }
 
 /** Counts these pushes as not received. If that leaves nobody with the card, the grace period starts. */
@@ -88,6 +106,13 @@ export async function unreceive(work: Work, draft: Draft, lost: (push: Push) => 
   const { status } = draft;
   if (!status.pushes.some((old) => old.received && lost(old))) return;
   status.pushes = status.pushes.map((old) => (lost(old) ? { ...old, received: false } : old));
-  if (status.pushes.some((old) => old.received) || (await pushToNewcomers(work, draft))) return;
+  if (status.pushes.some((old) => old.received) || (await offer(work, draft, isNewcomer))) return;
   status.graceUntil = work.now + work.context.limits.graceMs;
+}
+
+/** Takes an open card from seats that have gone. One that has come back meanwhile keeps it. */
+export async function withdraw(work: Work, draft: Draft, gone: (push: Push) => boolean): Promise<void> {
+  if (!isPending(draft)) return;
+  const present = await presentAudience(work, draft);
+  await unreceive(work, draft, (held) => gone(held) && !present.some((seat) => seat.key === held.seat));
 }

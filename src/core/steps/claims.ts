@@ -1,23 +1,17 @@
 import { CountersignError } from '../../base/errors.ts';
-import type { CallKind, Estimate, JsonObject, RunResult } from '../../base/types.ts';
+import type { RunResult } from '../../base/types.ts';
 import type { Work } from '../context.ts';
 import { fingerprint } from '../model/fingerprint.ts';
+import type { ApprovalRecord } from '../model/format.ts';
 import { expired, inactive, type LeaseMove, nextStatus } from '../model/lease-moves.ts';
+import type { Replay } from '../model/leases.ts';
 import type { Verdict } from '../model/policy-port.ts';
-import { type ApprovalRecord, callOf, messageFor } from '../model/record.ts';
+import { callOf, messageFor } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
-import { audit, type Draft, finish, leaseMsOf, withdraw } from './draft.ts';
-import { hasQuorum } from './eligibility.ts';
+import { audit, cancelUnstarted, type Draft, finish, leaseMsOf } from './draft.ts';
+import { hasQuorum, isForeign } from './eligibility.ts';
 import { grantStands } from './grants.ts';
-
-/** The call that a runner is about to make. */
-export interface Replay {
-  tool: string;
-  args: JsonObject;
-  estimate?: Estimate;
-  /** Default: the kind that was asked. */
-  kind?: CallKind;
-}
+import { presentationOf } from './presentation.ts';
 
 export interface Claim {
   claimId: string;
@@ -25,7 +19,7 @@ export interface Claim {
 }
 
 /** A refusal, or nothing if the step was taken. */
-type Failure = CountersignError | undefined;
+export type Failure = CountersignError | undefined;
 
 function notApproved(record: ApprovalRecord): CountersignError {
   return new CountersignError('not-approved', messageFor(record) ?? 'Not approved yet: the request is still waiting.');
@@ -46,57 +40,65 @@ export function identify({ context }: Work, record: ApprovalRecord, replay: Repl
 
 /** What has changed since the approval that must stop the call. */
 async function objection(work: Work, draft: Draft, verdict: Verdict): Promise<string | undefined> {
+  const { context } = work;
   const { settlement } = draft.status;
   if (verdict.action === 'deny') return `the rule "${verdict.rule}" now denies this call`;
-  if (settlement?.source === 'grant' && !(await grantStands(work, draft, verdict))) return 'its grant no longer stands';
-  if (settlement?.source === 'answer' && !hasQuorum(work.context, draft)) {
-    return 'its approver may no longer approve it';
-  }
-  return undefined;
+  // Whoever is about to run the call goes by their own settings, even if a restart has changed their owners.
+  const record = isForeign(context, draft.ask) ? { ...draft, ask: { ...draft.ask, program: context.program } } : draft;
+  if (settlement?.source === 'grant' && !(await grantStands(work, record, verdict)))
+    return 'its grant no longer stands';
+  if (settlement?.source !== 'answer') return undefined;
+  if (!hasQuorum(context, record)) return 'its approver may no longer approve it';
+  if (!record.presentation.provisional || verdict.action === 'allow') return undefined;
+  const presentation = presentationOf(context, record, verdict);
+  return hasQuorum(context, { ...record, presentation }) ? undefined : 'its rule now needs other approvals';
 }
 
 /** Makes one move of the table, unless time has overtaken the lease. */
-export function move(work: Work, draft: Draft, step: LeaseMove): Failure {
+export function move(work: Work, draft: Draft, leaseMove: LeaseMove): Failure {
   const { lease, outcome } = draft.status;
   if (!lease) return notApproved(draft);
-  const status = nextStatus(lease.status, step);
+  const status = nextStatus(lease.status, leaseMove);
   if (status instanceof CountersignError) {
     return lease.status === 'revoked' && work.tx.paused ? inactive('an owner has paused all calls') : status;
   }
-  if (outcome !== undefined && step !== 'revoke') return expired();
+  if (outcome !== undefined && leaseMove !== 'revoke') return expired();
   const aliveUntil = status === 'dispatching' ? work.now + leaseMsOf(work.context, draft) : undefined;
   draft.status.lease = { ...lease, status, aliveUntil };
   draft.status.abandonAt = undefined;
-  if (step === 'beginDispatch') audit(work, draft, 'claimed');
-  if (step === 'abortDispatch' && lease.status === 'dispatching') audit(work, draft, 'released');
-  if (step === 'revoke' && !outcome) finish(work, draft, lease.status === 'dispatching' ? 'unknown' : 'never-ran');
+  if (leaseMove === 'beginDispatch') audit(work, draft, 'claimed');
+  if (leaseMove === 'abortDispatch' && lease.status === 'dispatching') audit(work, draft, 'released');
+  if (leaseMove === 'revoke' && !outcome) finish(work, draft, lease.status === 'dispatching' ? 'unknown' : 'never-ran');
   return undefined;
 }
 
 /** The moves toward running the call. Each checks again all that the approval rested on. */
-export async function advance(work: Work, draft: Draft, steps: LeaseMove[], verdict: Verdict): Promise<Failure> {
+export async function advance(work: Work, draft: Draft, moves: LeaseMove[], verdict: Verdict): Promise<Failure> {
   const why = draft.status.lease && draft.status.outcome === undefined && (await objection(work, draft, verdict));
   if (why) {
-    withdraw(work, draft, REFUSALS.turnEnded);
+    cancelUnstarted(work, draft, REFUSALS.turnEnded);
     return inactive(why);
   }
-  for (const step of steps) {
-    const failure = move(work, draft, step);
+  for (const next of moves) {
+    const failure = move(work, draft, next);
     if (failure) return failure;
   }
   return undefined;
 }
 
+export function isHeldBy({ status }: ApprovalRecord, claimId: string): boolean {
+  return status.lease?.status === 'dispatching' && status.lease.claimId === claimId && status.outcome === undefined;
+}
+
 /** Takes the lease through to `dispatching` for one runner. The same runner may ask again. */
 export async function takeLease(work: Work, draft: Draft, claim: Claim, verdict: Verdict): Promise<Failure> {
-  const { lease, outcome } = draft.status;
+  const { lease } = draft.status;
   if (!lease) return notApproved(draft);
-  const isRetry = lease.status === 'dispatching' && lease.claimId === claim.claimId && outcome === undefined;
-  if (!isRetry) {
+  if (!isHeldBy(draft, claim.claimId)) {
     // Without a `claimId`, a claimed lease belongs to whoever is taking it one move at a time.
     const wasReleased = lease.status === 'claimed' && lease.claimId !== undefined;
-    const steps: LeaseMove[] = wasReleased ? ['beginDispatch'] : ['claim', 'beginDispatch'];
-    const failure = await advance(work, draft, steps, verdict);
+    const moves: LeaseMove[] = wasReleased ? ['beginDispatch'] : ['claim', 'beginDispatch'];
+    const failure = await advance(work, draft, moves, verdict);
     if (failure) return failure;
     draft.status.lease = draft.status.lease && { ...draft.status.lease, claimId: claim.claimId };
   }

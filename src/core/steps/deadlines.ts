@@ -1,8 +1,8 @@
 import type { Work } from '../context.ts';
 import { dueAt, isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
-import { pushToNewcomers } from './audience.ts';
-import { audit, type Draft, finish, refuse, withdraw } from './draft.ts';
+import { isNewcomer, offer } from './audience.ts';
+import { audit, cancelUnstarted, type Draft, finish, refuse } from './draft.ts';
 
 /** Whether a grace period is over. Nobody could come back while the service was down, so it lasts beyond a start. */
 function hasLapsed({ context, now }: Work, { id, status }: Draft, period: 'graceUntil' | 'abandonAt'): boolean {
@@ -23,7 +23,7 @@ async function whilePending(work: Work, draft: Draft): Promise<void> {
     const wasUnseen = status.graceUntil !== undefined && (status.graceUntil < end || undelivered !== undefined);
     refuse(work, draft, wasUnseen ? unseen : REFUSALS.timeout);
   } else if (hasLapsed(work, draft, 'abandonAt')) refuse(work, draft, REFUSALS.turnEnded);
-  else if (hasLapsed(work, draft, 'graceUntil') && !(await pushToNewcomers(work, draft))) refuse(work, draft, unseen);
+  else if (hasLapsed(work, draft, 'graceUntil') && !(await offer(work, draft, isNewcomer))) refuse(work, draft, unseen);
 }
 
 export function closeNote(work: Work, draft: Draft): void {
@@ -39,5 +39,5 @@ export async function applyDeadlines(work: Work, draft: Draft): Promise<void> {
   else if (!lease) closeNote(work, draft);
   else if (lease.aliveUntil !== undefined) finish(work, draft, 'unknown');
   else if (work.now >= lease.expiresAt) finish(work, draft, 'never-ran');
-  else if (hasLapsed(work, draft, 'abandonAt')) withdraw(work, draft, REFUSALS.turnEnded);
+  else if (hasLapsed(work, draft, 'abandonAt')) cancelUnstarted(work, draft, REFUSALS.turnEnded);
 }

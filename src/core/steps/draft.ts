@@ -1,20 +1,20 @@
 import { formatIdentity } from '../../base/identity.ts';
 import type { CallOutcome, Identity, Settlement, Source } from '../../base/types.ts';
 import type { Context, Work } from '../context.ts';
-import { type ApprovalRecord, type Ask, awaitsRunner, isPending, type Status } from '../model/record.ts';
+import type { ApprovalRecord, Presentation, Status } from '../model/format.ts';
+import type { Presented } from '../model/record.ts';
+import { awaitsRunner, changesCard, isPending } from '../model/record.ts';
 import type { Refusal } from '../model/refusals.ts';
-import type { Seat } from '../model/seats.ts';
+import type { Actor } from '../model/seats.ts';
 import type { AuditEntry, AuditEvent, AuditFields } from '../model/store-port.ts';
 
-/** An approval while a transaction works on it. Its status may be edited until it is written. */
+/** An approval while a transaction works on it. Its status may be edited, and its presentation replaced, until it is written. */
 export interface Draft extends ApprovalRecord {
+  presentation: Presentation;
   /** What the store holds. Absent for a new one. */
   readonly stored?: ApprovalRecord;
   readonly entries: AuditEntry[];
 }
-
-/** Who acted, and on which surface as it was registered. */
-export type Actor = Pick<Seat, 'who'> & Partial<Pick<Seat, 'surface' | 'registrant'>>;
 
 const REFUSED_STATE: Record<Source, Settlement['state']> = {
   answer: 'denied',
@@ -29,27 +29,22 @@ const REFUSED_STATE: Record<Source, Settlement['state']> = {
   paused: 'cancelled',
 };
 
-/** The events that change what a card says. */
-const VISIBLE: ReadonlySet<AuditEvent> = new Set(['voted', 'settled', 'note-closed', 'finished']);
-
-export function isVisible(entry: AuditEntry): boolean {
-  return VISIBLE.has(entry.event);
-}
-
 export function draftOf(stored: ApprovalRecord): Draft {
-  return { id: stored.id, seq: stored.seq, ask: stored.ask, status: { ...stored.status }, stored, entries: [] };
+  const { id, seq, ask, presentation } = stored;
+  return { id, seq, ask, presentation, status: { ...stored.status }, stored, entries: [] };
 }
 
-export function newDraft(work: Work, id: string, ask: Ask): Draft {
+export function newDraft(work: Work, request: Presented): Draft {
+  const { id, ask, presentation } = request;
   const status: Status = { pushes: [], votes: [] };
   if (ask.attached) status.abandonAt = work.now + work.context.limits.graceMs;
-  const entry = work.tx.audit(fieldsOf(work, { id, ask }, 'requested'));
-  return { id, seq: entry.seq, ask, status, entries: [entry] };
+  const entry = work.tx.audit(fieldsOf(work, request, 'requested'));
+  return { id, seq: entry.seq, ask, presentation, status, entries: [entry] };
 }
 
-function fieldsOf({ now }: Work, { id, ask }: Pick<ApprovalRecord, 'id' | 'ask'>, event: AuditEvent): AuditFields {
-  const { agent, tool, rule } = ask.shown;
-  return { at: now, event, approvalId: id, tenant: ask.scope.tenant, agent, tool, rule };
+function fieldsOf({ now }: Work, { id, ask, presentation }: Presented, event: AuditEvent): AuditFields {
+  const { agent, tool } = ask;
+  return { at: now, event, approvalId: id, tenant: ask.scope.tenant, agent, tool, rule: presentation.rule };
 }
 
 export function actorFields(actor: Actor | undefined): Partial<AuditFields> {
@@ -67,8 +62,8 @@ function settle(work: Work, draft: Draft, state: Settlement['state'], source: So
   audit(work, draft, 'settled', { state, source, ...actorFields(actor) });
 }
 
-export function leaseMsOf({ limits }: Context, { ask }: ApprovalRecord): number {
-  return ask.terms?.leaseMs ?? limits.leaseMs;
+export function leaseMsOf({ limits }: Context, { presentation }: ApprovalRecord): number {
+  return presentation.terms?.leaseMs ?? limits.leaseMs;
 }
 
 /** The decision and its lease are one write, so neither is ever seen without the other. */
@@ -91,7 +86,7 @@ export function finish(work: Work, draft: Draft, outcome: CallOutcome): void {
 }
 
 /** Takes back what has not started: an open request, or a lease that nobody runs. */
-export function withdraw(work: Work, draft: Draft, refusal: Refusal): void {
+export function cancelUnstarted(work: Work, draft: Draft, refusal: Refusal): void {
   const { lease } = draft.status;
   if (isPending(draft)) refuse(work, draft, refusal);
   else if (lease && awaitsRunner(draft)) {
@@ -100,17 +95,18 @@ export function withdraw(work: Work, draft: Draft, refusal: Refusal): void {
   }
 }
 
-function isChanged({ status, stored }: Draft): boolean {
-  return !stored || (Object.keys(status) as (keyof Status)[]).some((key) => status[key] !== stored.status[key]);
+function isChanged({ presentation, status }: Draft, stored: ApprovalRecord): boolean {
+  if (presentation !== stored.presentation) return true;
+  return (Object.keys(status) as (keyof Status)[]).some((key) => status[key] !== stored.status[key]);
 }
 
 export function write({ context, tx, now }: Work, draft: Draft): ApprovalRecord {
-  const { id, seq, ask, status, stored, entries } = draft;
-  if (stored && !isChanged(draft)) return stored;
-  const record: ApprovalRecord = { id, seq, ask, status };
+  const { id, seq, ask, presentation, status, stored, entries } = draft;
+  if (stored && !isChanged(draft, stored)) return stored;
+  const record: ApprovalRecord = { id, seq, ask, presentation, status };
   if (stored) tx.update(record, stored);
   else tx.insert(record);
-  if (status.outboxed && entries.some(isVisible)) tx.wakeOutbox(id, now);
+  if (status.outboxed && entries.some(changesCard)) tx.wakeOutbox(id, now);
   tx.afterCommit(() => context.committed(entries, record));
   return record;
 }

@@ -1,42 +1,42 @@
 import { keyOf } from '../../base/canonical.ts';
 import { HOUR_GRANT_MS } from '../../base/limits.ts';
-import type { Grant, Vote } from '../../base/types.ts';
-import { announce, type Context, transact, type Work } from '../context.ts';
-import { isExpired, type Permission, permits } from '../model/permission.ts';
+import type { Vote } from '../../base/types.ts';
+import type { Work } from '../context.ts';
+import type { ApprovalRecord, GrantRecord } from '../model/format.ts';
+import { isExpired, permits } from '../model/permission.ts';
 import type { Verdict } from '../model/policy-port.ts';
-import type { ApprovalRecord, Ask } from '../model/record.ts';
+import type { Presented } from '../model/record.ts';
+import type { Actor } from '../model/seats.ts';
 import type { Collection } from '../model/store-port.ts';
-import { type Actor, actorFields, approve, audit, type Draft } from './draft.ts';
+import { actorFields, approve, audit, type Draft } from './draft.ts';
 import { canAnswer, couldStillAnswer, takesPart } from './eligibility.ts';
 
-type StoredGrant = Grant & Permission;
-
-const GRANTS: Collection<StoredGrant> = {
+export const GRANTS: Collection<GrantRecord> = {
   name: 'grant',
   groupOf: (grant) => grant.capability,
   expiryOf: (grant) => grant.expiresAt,
 };
 
 /** The scope is part of the capability, so a grant is found by one key however many there are. */
-function capabilityOf({ scope, kind, grantKey }: Ask): string {
-  return keyOf(scope.tenant, scope.user, scope.agent, scope.project, kind, grantKey);
+function capabilityOf({ ask: { scope, kind }, presentation }: Presented): string {
+  return keyOf(scope.tenant, scope.user, scope.agent, scope.project, kind, presentation.grant?.key);
 }
 
 export function issueGrant(work: Work, draft: Draft, vote: Vote, actor: Actor): void {
-  const { ask } = draft;
-  const { grant: coverage, agent, rule, effects, estimate } = ask.shown;
-  if (!coverage) return;
-  const grant: StoredGrant = {
+  const { ask, presentation } = draft;
+  const { agent, effects, estimate } = ask;
+  if (!presentation.grant) return;
+  const grant: GrantRecord = {
     id: work.context.newId(),
     scope: ask.scope,
-    rule,
-    coverage,
+    rule: presentation.rule,
+    coverage: presentation.grant.coverage,
     issuer: vote.who,
     issuerName: vote.name,
     createdAt: work.now,
     expiresAt: vote.decision === 'allow-hour' ? work.now + HOUR_GRANT_MS : undefined,
     uses: 0,
-    capability: capabilityOf(ask),
+    capability: capabilityOf(draft),
     principal: agent,
     effects,
     ceiling: estimate,
@@ -49,14 +49,14 @@ export function issueGrant(work: Work, draft: Draft, vote: Vote, actor: Actor): 
 export async function useGrant(work: Work, draft: Draft): Promise<boolean> {
   const { context, tx, now } = work;
   const { ask } = draft;
-  if (ask.grantKey === undefined || ask.shown.origin.kind !== 'hand') return false;
-  const { agent, effects, estimate } = ask.shown;
-  const use = { capability: capabilityOf(ask), principal: agent, effects, estimate };
+  if (!draft.presentation.grant) return false;
+  const { agent, effects, estimate } = ask;
+  const use = { capability: capabilityOf(draft), principal: agent, effects, estimate };
   const grant = (await tx.documents(GRANTS, use.capability)).find(
     (candidate) =>
       permits(candidate, use, now) &&
       context.policy.isOwner(candidate.issuer) &&
-      takesPart(context, ask, candidate.issuer) &&
+      takesPart(context, draft, candidate.issuer) &&
       canAnswer(context, draft, candidate.issuer),
   );
   if (!grant) return false;
@@ -70,27 +70,8 @@ export async function useGrant(work: Work, draft: Draft): Promise<boolean> {
 /** Whether the grant that approved this request is in force, fits today's rule, and its issuer could still approve. */
 export async function grantStands(work: Work, record: ApprovalRecord, verdict: Verdict): Promise<boolean> {
   const { context, tx, now } = work;
-  if (verdict.action === 'ask' && verdict.grant?.key !== record.ask.grantKey) return false;
+  if (verdict.action === 'ask' && verdict.grant?.key !== record.presentation.grant?.key) return false;
   const grant = await tx.document(GRANTS, record.status.grantId ?? '');
   if (!grant || isExpired(grant, now)) return false;
   return context.policy.isOwner(grant.issuer) && couldStillAnswer(context, record, grant.issuer);
-}
-
-/** The grants in force, oldest first. */
-export async function listGrants({ store, clock }: Context): Promise<Grant[]> {
-  const now = clock.now();
-  return (await store.documents(GRANTS))
-    .filter((grant) => !isExpired(grant, now))
-    .map(({ capability, principal, effects, ceiling, ...grant }) => grant)
-    .sort((a, b) => a.createdAt - b.createdAt);
-}
-
-/** Resolves to false if there is no such grant. */
-export function revokeGrant(context: Context, grantId: string, actor?: Actor): Promise<boolean> {
-  return transact(context, async (work) => {
-    if (!(await work.tx.document(GRANTS, grantId))) return false;
-    work.tx.remove(GRANTS, grantId);
-    announce(work, { event: 'grant-revoked', grantId, ...actorFields(actor) });
-    return true;
-  });
 }

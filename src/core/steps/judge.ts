@@ -2,18 +2,19 @@ import { MAX_IDENTICAL_OPEN } from '../../base/limits.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import type { Work } from '../context.ts';
 import type { Verdict } from '../model/policy-port.ts';
-import type { Keys } from '../model/record.ts';
+import type { Presented } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import type { Pressure } from '../model/store-port.ts';
 import { presentAudience, push } from './audience.ts';
 import { approve, type Draft, refuse } from './draft.ts';
 import { ineligibility } from './eligibility.ts';
 import { useGrant } from './grants.ts';
+import { reportActivity } from './seats.ts';
 import { hasEnded } from './turns.ts';
 
-export function pressureOn({ context, tx, now }: Work, keys: Keys): Promise<Pressure> {
+export function pressureOn({ context, tx, now }: Work, request: Presented): Promise<Pressure> {
   const { perMs, cooldownMs, cards } = context.limits;
-  return tx.pressure(keys, { pushed: now - perMs, denied: now - cooldownMs }, cards);
+  return tx.pressure(request, { pushed: now - perMs, denied: now - cooldownMs }, cards);
 }
 
 /**
@@ -32,16 +33,17 @@ export async function judge(work: Work, draft: Draft, verdict: Verdict | undefin
 
   const ineligible = ineligibility(context, draft);
   if (ineligible) return refuse(work, draft, ineligible);
-  const pressure = known ?? (await pressureOn(work, keys));
+  const pressure = known ?? (await pressureOn(work, draft));
   if (pressure.denied) return refuse(work, draft, REFUSALS.coolingDown);
-  if (verdict?.grant && (await useGrant(work, draft))) return;
+  if (await useGrant(work, draft)) return;
 
   const arriving = draft.stored === undefined;
-  if (arriving) await context.storedSurface?.heard(tx, draft, work.now);
+  if (arriving && context.storedSurface) await reportActivity(work, context.storedSurface.typedBy(draft));
   const seats = await presentAudience(work, draft);
   if (seats.length === 0) return refuse(work, draft, REFUSALS.absent);
   if (arriving && pressure.twins >= MAX_IDENTICAL_OPEN) return refuse(work, draft, REFUSALS.tooManyTwins);
   if (pressure.cards >= context.limits.cards) return refuse(work, draft, REFUSALS.overCap(context.limits.cards));
   if (work.now >= (draft.ask.deadline ?? Infinity)) return refuse(work, draft, REFUSALS.timeout);
   if (!arriving || pressure.inSession === 0) await push(work, draft, seats);
+  else draft.presentation = { ...draft.presentation, matched: verdict?.matched };
 }

@@ -1,6 +1,6 @@
 import { keyOf } from '../../base/canonical.ts';
 import type { Work } from '../context.ts';
-import type { Keys } from '../model/record.ts';
+import type { Keys } from '../model/format.ts';
 import type { Collection } from '../model/store-port.ts';
 
 export interface EndedTurn {

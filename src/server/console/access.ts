@@ -3,7 +3,7 @@ import { sha256 } from '../../base/canonical.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { TERMINAL } from '../../base/identity.ts';
 import type { Identity } from '../../base/types.ts';
-import { type Context, transact, type Work } from '../../core/context.ts';
+import type { Engine, Writer } from '../../core/engine.ts';
 import type { Seat } from '../../core/model/seats.ts';
 import type { Collection, Reader } from '../../core/model/store-port.ts';
 
@@ -27,13 +27,13 @@ const LINKS: Collection<Pass> = { name: 'console-link', expiryOf: (pass) => pass
 const SESSIONS: Collection<Pass> = { name: 'console-session', expiryOf: (pass) => pass.expiresAt };
 
 /** Whom a link printed at the daemon's terminal may stand for. Among several owners it could be anyone, so nobody. */
-export function terminalVisitor(context: Context): Visitor | undefined {
-  if (context.policy.isOwner(TERMINAL)) return { who: TERMINAL };
-  const [who] = context.policy.owners();
-  return who && mayEnter(context, { who, presumed: true }) ? { who, presumed: true } : undefined;
+export function terminalVisitor(engine: Engine): Visitor | undefined {
+  if (engine.policy.isOwner(TERMINAL)) return { who: TERMINAL };
+  const [who] = engine.policy.owners();
+  return who && mayEnter(engine, { who, presumed: true }) ? { who, presumed: true } : undefined;
 }
 
-function mayEnter({ policy }: Context, { who, presumed }: Visitor): boolean {
+function mayEnter({ policy }: Engine, { who, presumed }: Visitor): boolean {
   if (!policy.isOwner(who)) return false;
   return !presumed || policy.owners().every((owner) => policy.personOf(owner) === policy.personOf(who));
 }
@@ -44,47 +44,47 @@ export function seatOf({ who, presumed }: Visitor): Seat {
   return presumed ? { ...seat, registrant: 'terminal', scope: { selfId: undefined } } : seat;
 }
 
-function issue({ tx, now }: Work, collection: Collection<Pass>, visitor: Visitor, lifeMs: number): string {
+function issue({ tx, now }: Writer, collection: Collection<Pass>, visitor: Visitor, lifeMs: number): string {
   const secret = randomBytes(32).toString('base64url');
   tx.put(collection, sha256(secret), { visitor, expiresAt: now + lifeMs });
   return secret;
 }
 
 async function holderOf(
-  context: Context,
+  engine: Engine,
   reader: Reader,
   collection: Collection<Pass>,
   secret: string,
 ): Promise<Visitor | undefined> {
   const pass = await reader.document(collection, sha256(secret));
-  return pass && context.clock.now() < pass.expiresAt && mayEnter(context, pass.visitor) ? pass.visitor : undefined;
+  return pass && engine.clock.now() < pass.expiresAt && mayEnter(engine, pass.visitor) ? pass.visitor : undefined;
 }
 
 /** Resolves to the secret of a link that works once. */
-export function newLink(context: Context, visitor: Visitor): Promise<string> {
-  return transact(context, async (work) => issue(work, LINKS, visitor, LINK_MS));
+export function newLink(engine: Engine, visitor: Visitor): Promise<string> {
+  return engine.write(async (writer) => issue(writer, LINKS, visitor, LINK_MS));
 }
 
 /** Spends a link, and resolves to the secret of a session. */
-export async function signIn(context: Context, link: string): Promise<string> {
+export async function signIn(engine: Engine, link: string): Promise<string> {
   const spent = new CountersignError('unauthorized', 'This link has been used or is too old.');
   // Looked at first without the write lock, which a stranger must not be able to take.
-  if (!(await holderOf(context, context.store, LINKS, link))) throw spent;
-  return transact(context, async (work) => {
-    const visitor = await holderOf(context, work.tx, LINKS, link);
+  if (!(await holderOf(engine, engine.store, LINKS, link))) throw spent;
+  return engine.write(async (writer) => {
+    const visitor = await holderOf(engine, writer.tx, LINKS, link);
     if (!visitor) return spent;
-    work.tx.remove(LINKS, sha256(link));
-    return issue(work, SESSIONS, visitor, SESSION_MS);
+    writer.tx.remove(LINKS, sha256(link));
+    return issue(writer, SESSIONS, visitor, SESSION_MS);
   });
 }
 
 /** The owner behind a session, by today's configuration. */
-export async function visitorOf(context: Context, session: string): Promise<Visitor> {
-  const visitor = await holderOf(context, context.store, SESSIONS, session);
+export async function visitorOf(engine: Engine, session: string): Promise<Visitor> {
+  const visitor = await holderOf(engine, engine.store, SESSIONS, session);
   if (!visitor) throw new CountersignError('unauthorized', 'You are not signed in.');
   return visitor;
 }
 
-export function signOut(context: Context, session: string): Promise<void> {
-  return transact(context, async ({ tx }) => tx.remove(SESSIONS, sha256(session)));
+export function signOut(engine: Engine, session: string): Promise<void> {
+  return engine.write(async ({ tx }) => tx.remove(SESSIONS, sha256(session)));
 }

@@ -2,12 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { parseInput } from '../../api/schemas.ts';
 import { formatIdentity } from '../../base/identity.ts';
-import { transact } from '../../core/context.ts';
-import { isPending } from '../../core/model/record.ts';
-import { setPaused } from '../../core/operations/pause.ts';
-import { respond } from '../../core/steps/answers.ts';
-import { listGrants, revokeGrant } from '../../core/steps/grants.ts';
-import { isVisibleTo, notFound } from '../../core/steps/lifecycle.ts';
+import { isPending, isVisibleTo, notFound } from '../../core/model/record.ts';
 import type { Service } from '../../library/index.ts';
 import { signOut, type Visitor } from './access.ts';
 import { PAGE_ITEMS, searchHistory } from './history.ts';
@@ -39,11 +34,11 @@ const PAGE_CHARS = 1024 * 1024;
 const id = z.string().max(64);
 const cursor = z.int().min(0).optional();
 
-async function statusOf({ views, context, service, visitor }: Visit): Promise<object> {
-  const { auditSeq, paused, open } = await context.store.head();
+async function statusOf({ views, engine, service, visitor }: Visit): Promise<object> {
+  const { auditSeq, paused, open } = await engine.store.head();
   return {
     seen: auditSeq,
-    now: context.clock.now(),
+    now: engine.clock.now(),
     you: formatIdentity(visitor.who),
     paused,
     waiting: Object.values(open).reduce((sum, count) => sum + count, 0),
@@ -65,13 +60,13 @@ export const CALLS: Record<string, Call> = {
   }),
 
   open: call({ cursor }, async (visit, { cursor: beforeSeq }) => {
-    const { store } = visit.context;
+    const { store } = visit.engine;
     const [newest] = await store.shown({ which: 'open', limit: 1 });
     const records = await store.shown({ which: 'open', beforeSeq, limit: PAGE_ITEMS + 1 });
     let chars = 0;
     const page = records.slice(0, PAGE_ITEMS).filter(({ ask }) => {
       if (chars > PAGE_CHARS) return false;
-      chars += JSON.stringify(ask.shown.facts).length;
+      chars += JSON.stringify(ask.facts).length;
       return true;
     });
     return {
@@ -83,7 +78,7 @@ export const CALLS: Record<string, Call> = {
   }),
 
   card: call({ id }, async (visit, input) => {
-    const record = await visit.context.store.approval(input.id);
+    const record = await visit.engine.store.approval(input.id);
     if (!isVisibleTo(() => true, record)) throw notFound();
     return cardItem(visit, record, 'whole');
   }),
@@ -95,21 +90,21 @@ export const CALLS: Record<string, Call> = {
       decision: z.enum(['approve', 'deny', 'allow-hour', 'allow-always']),
       note: z.string().max(1000).optional(),
     },
-    ({ context, seat }, answer) =>
-      transact(context, async (work) => {
-        const result = await respond(work, seat, answer);
-        const record = await work.tx.approval(answer.approvalId);
+    ({ engine, seat }, answer) =>
+      engine.write(async (writer) => {
+        const result = await writer.answer(seat, answer);
+        const record = await writer.tx.approval(answer.approvalId);
         return { ...result, waits: record !== undefined && isPending(record) };
       }),
   ),
 
   history: call({ text: z.string().trim().max(200).default(''), cursor }, async (visit, input) => {
-    const { records, next } = await searchHistory(visit.context.store, input.text, input.cursor);
+    const { records, next } = await searchHistory(visit.engine.store, input.text, input.cursor);
     return { items: records.map((record) => historyItem(visit, record)), next };
   }),
 
   grants: call({ cursor }, async (visit, { cursor: start = 0 }) => {
-    const grants = (await listGrants(visit.context)).reverse();
+    const grants = (await visit.engine.listGrants()).reverse();
     const end = start + PAGE_ITEMS;
     return {
       items: grants.slice(start, end).map((grant) => grantItem(visit, grant)),
@@ -117,15 +112,15 @@ export const CALLS: Record<string, Call> = {
     };
   }),
 
-  revoke: call({ id }, async ({ context, seat }, input) => ({ revoked: await revokeGrant(context, input.id, seat) })),
+  revoke: call({ id }, async ({ engine, seat }, input) => ({ revoked: await engine.revokeGrant(input.id, seat) })),
 
-  pause: call({ paused: z.boolean() }, async ({ context, seat }, { paused }) => {
-    await setPaused(context, paused, seat);
+  pause: call({ paused: z.boolean() }, async ({ engine, seat }, { paused }) => {
+    await engine.setPaused(paused, seat);
     return { paused };
   }),
 
-  'sign-out': call({}, async ({ context, session }) => {
-    await signOut(context, session);
+  'sign-out': call({}, async ({ engine, session }) => {
+    await signOut(engine, session);
     return {};
   }),
 };

@@ -1,6 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { entriesOf } from '../../chat-surface/views/files.ts';
-import { type ApprovalRecord, isPending, toApproval } from '../../core/model/record.ts';
+import { toApproval } from '../../core/model/approval.ts';
+import type { ApprovalRecord } from '../../core/model/format.ts';
+import { isPending } from '../../core/model/record.ts';
 import type { Reader } from '../../core/model/store-port.ts';
 
 export const PAGE_ITEMS = 20;

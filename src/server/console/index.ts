@@ -36,7 +36,7 @@ function sessionOf({ headers }: FastifyRequest): string {
 /** Serves the owners' console under `/console/`. Returns the function that makes a one-time link to it. */
 export function addConsole(app: FastifyInstance, options: ConsoleOptions): (visitor: Visitor) => Promise<string> {
   const { service, address, views } = options;
-  const { context } = service.engine;
+  const { engine } = service;
   const watchers = new Watchers(service.engine);
   app.addHook('preClose', () => watchers.close());
 
@@ -54,18 +54,18 @@ export function addConsole(app: FastifyInstance, options: ConsoleOptions): (visi
       );
     }
     site.post('/console/api/sign-in', { bodyLimit: BODY_BYTES }, async ({ body }) => ({
-      session: await signIn(context, parseInput(signInSchema, body).link),
+      session: await signIn(engine, parseInput(signInSchema, body).link),
     }));
     for (const [name, run] of Object.entries(CALLS)) {
       site.post(`/console/api/${name}`, { bodyLimit: BODY_BYTES }, async (request, { raw: response }) => {
         const session = sessionOf(request);
-        const visitor = await visitorOf(context, session);
+        const visitor = await visitorOf(engine, session);
         const seat = seatOf(visitor);
-        return run({ service, context, watchers, views: views(), visitor, seat, session, response }, request.body);
+        return run({ service, engine, watchers, views: views(), visitor, seat, session, response }, request.body);
       });
     }
   });
 
   // A browser never sends the fragment, so no link preview spends the secret and no access log holds it.
-  return async (visitor) => `${address().replace(/\/$/, '')}/console/#${await newLink(context, visitor)}`;
+  return async (visitor) => `${address().replace(/\/$/, '')}/console/#${await newLink(engine, visitor)}`;
 }

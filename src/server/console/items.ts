@@ -1,10 +1,10 @@
-import type { Grant } from '../../base/types.ts';
 import type { Block, Button, Message } from '../../chat-surface/message.ts';
 import type { Views } from '../../chat-surface/views/types.ts';
-import type { Context } from '../../core/context.ts';
-import { type ApprovalRecord, toApproval } from '../../core/model/record.ts';
+import type { Engine } from '../../core/engine.ts';
+import type { Grant } from '../../core/model/approval.ts';
+import { toApproval } from '../../core/model/approval.ts';
+import type { ApprovalRecord } from '../../core/model/format.ts';
 import type { Seat } from '../../core/model/seats.ts';
-import { isAudience } from '../../core/steps/eligibility.ts';
 
 /** A page has room for any message, and draws text as it is. */
 const ROOMY = { fits: () => true, alters: () => false };
@@ -22,13 +22,13 @@ export interface Item {
 }
 
 export interface Drawing {
-  context: Context;
+  engine: Engine;
   views: Views;
   seat: Seat;
 }
 
 /** The chat's own card, with buttons only for someone whose answer would count. */
-export function cardItem({ context, views, seat }: Drawing, record: ApprovalRecord, size: 'listed' | 'whole'): Item {
+export function cardItem({ engine, views, seat }: Drawing, record: ApprovalRecord, size: 'listed' | 'whole'): Item {
   const approval = toApproval(record);
   const options = { format: ROOMY, platform: 'console', dataOf: String, mention: [], ping: false };
   const { message, files } = views.card(approval, options);
@@ -36,7 +36,7 @@ export function cardItem({ context, views, seat }: Drawing, record: ApprovalReco
     id: record.id,
     tone: message.tone,
     blocks: message.blocks,
-    buttons: isAudience(context, record, seat) ? message.buttons.flat() : [],
+    buttons: engine.isAudience(record, seat) ? message.buttons.flat() : [],
     contentHash: approval.contentHash,
     files: files.map(({ name, content }) => ({
       name,

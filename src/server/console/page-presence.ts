@@ -1,11 +1,6 @@
-import { transact } from '../../core/context.ts';
 import type { Engine } from '../../core/engine.ts';
-import { isPending } from '../../core/model/record.ts';
-import { SEATS, type Seat } from '../../core/model/seats.ts';
-import { hasReceived, push, unreceive } from '../../core/steps/audience.ts';
-import { isAudience } from '../../core/steps/eligibility.ts';
-import { editAll } from '../../core/steps/lifecycle.ts';
-import { reportPresent } from '../../core/steps/presence.ts';
+import { hasReceived, isPending } from '../../core/model/record.ts';
+import type { Seat } from '../../core/model/seats.ts';
 
 const FIRST_LOOK = 200;
 
@@ -26,8 +21,8 @@ export class PagePresence {
 
   constructor(engine: Engine, seat: Seat) {
     this.#engine = engine;
-    this.#seat = { ...seat, key: engine.context.newId() };
-    this.#unsubscribe = engine.feed.subscribe(({ record }) => {
+    this.#seat = { ...seat, key: engine.newId() };
+    this.#unsubscribe = engine.subscribe(({ record }) => {
       if (!record) return;
       if (isPending(record) && hasReceived(record, this.#seat.key)) this.#held.add(record.id);
       else this.#held.delete(record.id);
@@ -36,39 +31,34 @@ export class PagePresence {
 
   /** Counts as present for the presence period. */
   report(): Promise<void> {
-    const { context } = this.#engine;
-    return transact(context, async (work) => {
-      if (context.run && !this.#ended) reportPresent(work, this.#seat, context.run.process);
+    return this.#engine.write(async (writer) => {
+      if (!this.#ended) writer.takeSeat(this.#seat);
     });
   }
 
   /** Takes the cards whose grace is running out, the most urgent first. */
   async rescue(): Promise<void> {
-    const { context } = this.#engine;
-    await editAll(context, await this.#dueWithinGrace(), async (work, draft) => {
-      const stranded = isPending(draft) && draft.status.graceUntil !== undefined;
-      if (stranded && !this.#ended && isAudience(context, draft, this.#seat)) await push(work, draft, [this.#seat]);
-    });
+    await this.#engine.cards.offer(
+      await this.#dueWithinGrace(),
+      ({ key }, { status }) => key === this.#seat.key && status.graceUntil !== undefined && !this.#ended,
+    );
   }
 
   async end(): Promise<void> {
-    const { context, feed } = this.#engine;
-    const { key } = this.#seat;
+    const engine = this.#engine;
     this.#ended = true;
     try {
-      await transact(context, async ({ tx }) => tx.remove(SEATS, key));
+      await engine.write(async (writer) => writer.leaveSeat(this.#seat));
       // Another replica may have pushed a card that we have not heard of yet.
-      await feed.catchUp((await context.store.head()).auditSeq);
+      await engine.catchUp();
     } finally {
       this.#unsubscribe();
     }
-    await editAll(context, [...this.#held], async (work, draft) => {
-      if (isPending(draft)) await unreceive(work, draft, (held) => held.seat === key);
-    });
+    await engine.cards.withdraw([...this.#held], (held) => held.seat === this.#seat.key);
   }
 
   async #dueWithinGrace(): Promise<string[]> {
-    const { store, clock, limits } = this.#engine.context;
+    const { store, clock, limits } = this.#engine;
     for (let limit = FIRST_LOOK; ; limit *= 8) {
       const due = (await store.soonestDue(limit)).filter(({ dueAt }) => dueAt <= clock.now() + limits.graceMs);
       if (due.length < limit) return due.map(({ id }) => id);

@@ -32,7 +32,7 @@ export class Watchers {
 
   /** Resolves when the audit has gone past `seen`, or after a while. A page that hangs up is absent at once. */
   async watch(visitor: Visitor, page: string, seen: number, response: ServerResponse): Promise<void> {
-    const { clock, limits } = this.#engine.context;
+    const { clock, limits } = this.#engine;
     const key = JSON.stringify(visitor);
     const hungUp = this.#connections.hold(key, response);
     if (hungUp.aborted) return;
@@ -85,21 +85,21 @@ export class Watchers {
   /** These jobs grow with the cards that the console alone holds, so no page waits for them. */
   #inBackground(job: Promise<void>): void {
     const tracked = job
-      .catch((error) => this.#engine.context.log.error({ err: error }, "The console's presence could not be stored"))
+      .catch((error) => this.#engine.log.error({ err: error }, "The console's presence could not be stored"))
       .finally(() => this.#jobs.delete(tracked));
     this.#jobs.add(tracked);
   }
 
   async #changeAfter(seen: number, waitMs: number, signal: AbortSignal): Promise<void> {
-    const { context, feed } = this.#engine;
+    const engine = this.#engine;
     let wake = (): void => {};
     const woken = new Promise<void>((resolve) => {
       wake = resolve;
     });
-    const undo = [feed.subscribe(wake), context.clock.after(waitMs, wake)];
+    const undo = [engine.subscribe(wake), engine.clock.after(waitMs, wake)];
     signal.addEventListener('abort', wake);
     try {
-      if (!signal.aborted && (await context.store.head()).auditSeq === seen) await woken;
+      if (!signal.aborted && (await engine.store.head()).auditSeq === seen) await woken;
     } finally {
       for (const step of undo) step();
     }

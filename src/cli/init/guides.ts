@@ -1,1 +1,0 @@
-export { PLATFORMS as GUIDES } from '../../adapters/platforms.ts';

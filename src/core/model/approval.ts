@@ -1,0 +1,76 @@
+// What code outside the core is shown of the records.
+
+import { copyJson } from '../../base/canonical.ts';
+import type { Coverage, Decision, State } from '../../base/types.ts';
+import type { ApprovalRecord, Ask, GrantRecord, Presentation, Status } from './format.ts';
+import { messageFor, optionsOf, quorumOf } from './record.ts';
+
+type Asker = 'agent' | 'sessionId' | 'anonymous' | 'title' | 'chain' | 'turnId' | 'callId' | 'origin';
+type Action = 'tool' | 'server' | 'facts' | 'effects' | 'estimate' | 'reason' | 'contentHash' | 'createdAt';
+type Progress = 'votes' | 'pushedAt' | 'expiresAt' | 'settlement' | 'note' | 'noteUntil' | 'outcome';
+
+/** An approval as surfaces and observers see it. Its text is masked but not yet sanitised. */
+export interface Approval
+  extends Pick<Ask, Asker | Action>,
+    Pick<Presentation, 'chat' | 'rule'>,
+    Pick<Status, Progress> {
+  id: string;
+  state: State;
+  target: 'tool';
+  options: Decision[];
+  /** What `allow-hour` and `allow-always` would cover. Present when they are among the options. */
+  grant?: Coverage;
+  quorum: number;
+  /** For the model: why the call was refused, and whether to ask again. */
+  message?: string;
+}
+
+/** A standing permission that an owner gave from a card. */
+export type Grant = Omit<GrantRecord, 'capability' | 'principal' | 'effects' | 'ceiling'>;
+
+export function toApproval(record: ApprovalRecord): Approval {
+  const { ask, presentation, status } = record;
+  return {
+    id: record.id,
+    state: status.settlement?.state ?? 'pending',
+    target: 'tool',
+    agent: ask.agent,
+    sessionId: ask.sessionId,
+    anonymous: ask.anonymous,
+    title: ask.title,
+    chain: ask.chain,
+    turnId: ask.turnId,
+    callId: ask.callId,
+    origin: ask.origin,
+    tool: ask.tool,
+    server: ask.server,
+    facts: ask.facts,
+    effects: ask.effects,
+    estimate: ask.estimate,
+    reason: ask.reason,
+    contentHash: ask.contentHash,
+    createdAt: ask.createdAt,
+    chat: presentation.chat,
+    rule: presentation.rule,
+    options: optionsOf(record),
+    grant: presentation.grant?.coverage,
+    quorum: quorumOf(record),
+    votes: status.votes,
+    pushedAt: status.pushedAt,
+    expiresAt: status.expiresAt,
+    settlement: status.settlement,
+    message: messageFor(record),
+    note: status.note,
+    noteUntil: status.noteUntil,
+    outcome: status.outcome,
+  };
+}
+
+/** A copy for a user's code, which must not be able to change what we remember. */
+export function publicCopy(record: ApprovalRecord): Approval {
+  return copyJson(toApproval(record));
+}
+
+export function toGrant({ capability, principal, effects, ceiling, ...grant }: GrantRecord): Grant {
+  return grant;
+}

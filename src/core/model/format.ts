@@ -1,0 +1,212 @@
+// The stored format of approvals and grants. Each type here is written to the database as JSON, so a change to one
+// needs a migration, unless it only adds an optional field. The public types derive from these, in approval.ts.
+
+import type {
+  CallKind,
+  CallOutcome,
+  Chat,
+  Coverage,
+  Display,
+  Estimate,
+  Facts,
+  Identity,
+  Origin,
+  Scope,
+  Session,
+  Settlement,
+  Vote,
+} from '../../base/types.ts';
+
+/** Records are values: a change makes a new one, and nested parts are replaced, never edited. */
+export interface ApprovalRecord {
+  readonly id: string;
+  /** Its place in the order of arrival. */
+  readonly seq: number;
+  readonly ask: Ask;
+  readonly presentation: Presentation;
+  readonly status: Status;
+}
+
+/** What was asked. It is written once, masked; only the `keep` limit ever changes it. */
+export interface Ask {
+  agent: string;
+  sessionId: string;
+  /** True when the request named no session: the id was made up and means nothing to a person. */
+  anonymous?: boolean;
+  title?: string;
+  /** The sessions below the root, down to the asking one. Absent when the root asks. */
+  chain?: Required<Session>[];
+  turnId?: string;
+  callId?: string;
+  origin: Origin;
+  /** The chat that it came from. */
+  chat?: Chat;
+  tool: string;
+  server?: string;
+  facts: Facts;
+  effects: string[];
+  estimate: Estimate;
+  /** The agent's own words. */
+  reason?: string;
+  contentHash: string;
+  createdAt: number;
+  scope: Scope;
+  kind: CallKind;
+  display?: Display;
+  fingerprint: string;
+  /** Tells a retry from another call under the same call id. */
+  digest: string;
+  /** The asker's own rule, which holds where none of ours matches. `window` is the place of its root session. */
+  own?: { rule?: string; ownerOnly?: boolean; window: string };
+  /** The asker's `canAnswer` must agree too. Only the asker's process has it. */
+  narrowed?: boolean;
+  /** The end of the asker's `maxWait`. */
+  deadline?: number;
+  attached?: boolean;
+  /** The program whose settings judge it. Absent in what a library program stored in format 1. */
+  program?: string;
+  /** The process that awaits it, and with which it ends. */
+  process?: string;
+  keys: Keys;
+}
+
+/** Digests by which an approval is found. */
+export interface Keys {
+  agent: string;
+  session: string;
+  /** The sessions above the asking one. */
+  parents: string[];
+  /** Shared by identical calls under one root session. */
+  twin: string;
+  call?: string;
+  turn?: string;
+}
+
+/** How the request is put to people now. Unlike the ask, it can change while the request is open. */
+export interface Presentation {
+  /** How often it has changed. Absent: never. */
+  revision?: number;
+  /** The rule that matched. */
+  rule?: string;
+  /** `asker`: the asker's own `canAnswer` alone decides. Absent when a rule settled it. */
+  terms?: Omit<Terms, 'approvers'> & { approvers: Terms['approvers'] | 'asker' };
+  /** Whom the terms named, each person with their identities. Another program goes by this, not by its settings. */
+  people?: Identity[][];
+  ownerOnly: boolean;
+  /** Where it is asked, unless it is owner-only. */
+  chat?: Chat;
+  /** Where seats meet it: see `placeOf`. */
+  place: string;
+  /** The grant that its card offers, masked. */
+  grant?: GrantOffer;
+  /** While it is queued: the rules that asked about its parts. Null stands for a part that no rule spoke of. */
+  matched?: (RuleRef | null)[];
+  /** These terms were chosen without the raw call, so the claim must check the votes against the true ones. */
+  provisional?: boolean;
+}
+
+/** Who may answer and how. Names are resolved again at each tap. */
+export interface Terms {
+  /** The rule's name, or its place in the file. Absent when no rule matched. */
+  rule?: string;
+  /** Finds a rule without a name again after a reload has moved it. */
+  match?: string;
+  /** A list holds names of roles and people, and identities. */
+  approvers: 'owners' | 'participants' | string[];
+  chat?: Chat;
+  askFrom: 'approvers' | 'anyone' | 'unattended';
+  quorum: number;
+  selfApproval: boolean;
+  waitMs?: number;
+  remindMs?: number;
+  leaseMs?: number;
+}
+
+/** What finds a rule again after a reload, and tells whether it has changed. `match` and `content` are digests. */
+export interface RuleRef {
+  name?: string;
+  match: string;
+  content: string;
+}
+
+export interface GrantOffer {
+  /** A digest of the rule and of all that the grant binds but the scope. Calls with equal keys share a grant. */
+  key: string;
+  coverage: Coverage;
+}
+
+/** How far the request has come. Its fields are grouped by the stage that sets them. */
+export interface Status {
+  /** When an attached request, or its unclaimed lease, has gone unwatched for too long. */
+  abandonAt?: number;
+
+  // From the first push on.
+  /** When the wait began. It is absent, like `expiresAt`, until the card is pushed. */
+  pushedAt?: number;
+  expiresAt?: number;
+  pushes: Push[];
+  /** Some surface keeps a card of it in the outbox. */
+  outboxed?: boolean;
+  /** Every answer that counted, in order. */
+  votes: Vote[];
+  /** Set while nobody holds the card. */
+  graceUntil?: number;
+  /** Why the last card that failed could not be delivered. */
+  undelivered?: string;
+
+  // Once it has settled.
+  settlement?: Settlement;
+
+  // If it was refused.
+  /** For the model. It lacks the note. */
+  refusal?: string;
+  /** The denier's note. */
+  note?: string;
+  /** While set, the denier is still typing a note, and the asker's reply is held. */
+  noteUntil?: number;
+  discarded?: boolean;
+
+  // If it was approved.
+  lease?: LeaseState;
+  grantId?: string;
+  outcome?: CallOutcome;
+}
+
+/** One card given to one seat. */
+export interface Push {
+  seat: string;
+  who: Identity;
+  received: boolean;
+  /** The seat's surface keeps its cards in the outbox. */
+  outboxed?: boolean;
+}
+
+export type LeaseStatus = 'active' | 'claimed' | 'dispatching' | 'consumed' | 'revoked';
+
+/** The moving part of an approval's lease. Its terms are the ask itself. */
+interface LeaseState {
+  status: LeaseStatus;
+  /** The deadline for taking it. A heartbeat never moves this. */
+  expiresAt: number;
+  /** Whoever is running the call. */
+  claimId?: string;
+  /** The runner's last heartbeat, plus a lease's time. */
+  aliveUntil?: number;
+}
+
+export interface GrantRecord {
+  id: string;
+  scope: Scope;
+  rule?: string;
+  coverage: Coverage;
+  issuer: Identity;
+  issuerName?: string;
+  createdAt: number;
+  expiresAt?: number;
+  uses: number;
+  /** A digest of the scope and the offer's key. */
+  capability: string;
+  principal: string;
+  effects: string[];
+  ceiling?: Estimate;
+}

@@ -1,0 +1,76 @@
+// A surface often has documents and cards of its own that must commit together with an answer or a report.
+
+import type { Identity } from '../../base/types.ts';
+import { announce, type Work } from '../context.ts';
+import type { Answer, AnswerResult } from '../model/answer.ts';
+import type { ApprovalRecord } from '../model/format.ts';
+import { isPending } from '../model/record.ts';
+import { SEATS, type Seat } from '../model/seats.ts';
+import type { AuditFields, SurfaceTx } from '../model/store-port.ts';
+import { addNote, respond } from '../steps/answers.ts';
+import { offer, type SeatFilter } from '../steps/audience.ts';
+import { edit } from '../steps/lifecycle.ts';
+import { reportUndelivered } from '../steps/presence.ts';
+import { reportActivity, reportPresent } from '../steps/seats.ts';
+
+/** One transaction, as code outside the core gets it. It changes an approval only through these methods. */
+export class Writer {
+  readonly tx: SurfaceTx;
+  /** Time stands still within a transaction. */
+  readonly now: number;
+  readonly #work: Work;
+
+  constructor(work: Work) {
+    this.#work = work;
+    this.tx = work.tx;
+    this.now = work.now;
+  }
+
+  /** Audits something that is about no approval. */
+  audit(fields: Omit<AuditFields, 'at'>): void {
+    announce(this.#work, fields);
+  }
+
+  answer(seat: Seat, answer: Answer): Promise<AnswerResult> {
+    return respond(this.#work, seat, answer);
+  }
+
+  /** Hands the denier's note, or its absence, to the waiting asker. Resolves to false if that is too late. */
+  addNote(approvalId: string, who: Identity, note?: string): Promise<boolean> {
+    return addNote(this.#work, approvalId, who, note);
+  }
+
+  reportActivity(seats: Seat[]): Promise<void> {
+    return reportActivity(this.#work, seats);
+  }
+
+  /** Makes a seat present for the presence period, or until this process ends. */
+  takeSeat(seat: Seat): void {
+    const { run } = this.#work.context;
+    if (run) reportPresent(this.#work, seat, run.process);
+  }
+
+  /** Its cards are still to be withdrawn. */
+  leaveSeat({ key }: Seat): void {
+    this.tx.remove(SEATS, key);
+  }
+
+  offer(approvalId: string, wanted: SeatFilter): Promise<void> {
+    return edit(this.#work, approvalId, (draft) => offer(this.#work, draft, wanted));
+  }
+
+  reportUndelivered(approvalId: string, seatKeys: string[], why: string): Promise<void> {
+    return reportUndelivered(this.#work, approvalId, seatKeys, why);
+  }
+
+  /** From now on each change to the approval makes its outbox items due. Resolves to it, unless it has ended. */
+  async watchInOutbox(approvalId: string): Promise<ApprovalRecord | undefined> {
+    let open: ApprovalRecord | undefined;
+    await edit(this.#work, approvalId, (draft) => {
+      if (!isPending(draft)) return;
+      draft.status.outboxed = true;
+      open = draft;
+    });
+    return open;
+  }
+}

@@ -1,0 +1,86 @@
+// From the policy's verdict to how a request is put to people.
+
+import { isDeepStrictEqual } from 'node:util';
+import { copyJson } from '../../base/canonical.ts';
+import type { Coverage, Identity } from '../../base/types.ts';
+import { maskSecrets } from '../../text/mask.ts';
+import type { Context } from '../context.ts';
+import type { ApprovalRecord, Ask, GrantOffer, Presentation } from '../model/format.ts';
+import type { Verdict } from '../model/policy-port.ts';
+import { type Presented, quorumOf } from '../model/record.ts';
+import { OWNERS, windowPlace } from '../model/seats.ts';
+import type { Draft } from './draft.ts';
+import { approversOf, canAnswer } from './eligibility.ts';
+
+function maskedCoverage(coverage: Coverage): Coverage {
+  switch (coverage.kind) {
+    case 'command': {
+      const { command, cwd, scripts } = coverage;
+      return {
+        ...coverage,
+        command: maskSecrets(command),
+        cwd: cwd && maskSecrets(cwd),
+        scripts: scripts.map(maskSecrets),
+      };
+    }
+    case 'edit':
+      return { ...coverage, project: maskSecrets(coverage.project) };
+    case 'fetch':
+      return { ...coverage, host: maskSecrets(coverage.host) };
+    case 'tool':
+      return { ...coverage, tool: maskSecrets(coverage.tool), server: coverage.server && maskSecrets(coverage.server) };
+  }
+}
+
+function termsOf({ own, narrowed }: Ask, verdict: Verdict): Pick<Presentation, 'terms' | 'ownerOnly'> {
+  if (verdict.action !== 'ask') return { ownerOnly: true };
+  const { terms, matched } = verdict;
+  if (own && !matched.some(Boolean)) {
+    const { rule, ownerOnly = !narrowed } = own;
+    const approvers = narrowed ? 'asker' : ownerOnly ? 'owners' : 'participants';
+    return { terms: { ...terms, rule, approvers }, ownerOnly };
+  }
+  return { terms, ownerOnly: terms.approvers === 'owners' || own?.ownerOnly === true };
+}
+
+function byPerson({ policy }: Context, identities: Identity[]): Identity[][] {
+  const people = new Map<string, Identity[]>();
+  for (const who of identities) {
+    const person = policy.personOf(who);
+    if (!people.get(person)?.push(who)) people.set(person, [who]);
+  }
+  return [...people.values()];
+}
+
+/** A grant is offered only where it would work: it stands in for an owner who takes part in a hand turn. */
+function grantToOffer(context: Context, request: Presented, grant: GrantOffer): GrantOffer | undefined {
+  const { own, origin } = request.ask;
+  if (own || origin.kind !== 'hand' || quorumOf(request) > 1) return undefined;
+  if (!origin.participants.some((who) => context.policy.isOwner(who) && canAnswer(context, request, who))) {
+    return undefined;
+  }
+  return { key: grant.key, coverage: maskedCoverage(grant.coverage) };
+}
+
+export function presentationOf(
+  context: Context,
+  { id, ask }: Pick<ApprovalRecord, 'id' | 'ask'>,
+  verdict: Verdict,
+): Presentation {
+  const { terms, ownerOnly } = termsOf(ask, verdict);
+  const chat = terms?.chat ? (context.storedSurface?.locate(terms.chat) ?? terms.chat) : ask.chat;
+  const place = ownerOnly ? OWNERS : chat ? windowPlace(chat) : (ask.own?.window ?? '');
+  if (verdict.action !== 'ask') return { rule: verdict.rule, ownerOnly, chat, place };
+  const presentation: Presentation = { rule: terms?.rule, terms, ownerOnly, chat, place };
+  const request = { id, ask, presentation };
+  presentation.people = byPerson(context, approversOf(context, request) ?? []);
+  presentation.grant = verdict.grant && grantToOffer(context, request, verdict.grant);
+  return presentation;
+}
+
+/** Puts an open request to people in another way. */
+export function revise(draft: Draft, next: Presentation): void {
+  const { revision, matched, ...current } = draft.presentation;
+  if (isDeepStrictEqual(copyJson(current), copyJson(next))) return;
+  draft.presentation = { ...next, revision: (revision ?? 0) + 1 };
+}

@@ -1,0 +1,48 @@
+import type { Kysely } from 'kysely';
+import { CountersignError } from '../../base/errors.ts';
+import type { Connection, Database } from '../database.ts';
+import type { Tables } from '../schema.ts';
+import { createTables } from './format-1.ts';
+import { toFormat2 } from './format-2.ts';
+import { type Migrator, migratorOf } from './migrator.ts';
+
+/** Entry n takes the store from format n to n + 1. A released one never changes. */
+const MIGRATIONS: ((migrator: Migrator) => Promise<void> | void)[] = [
+  ({ database, run }) => createTables(database).forEach(run),
+  toFormat2,
+];
+
+/** The format of the database. One that is newer than this code is refused. */
+export async function versionOf(connection: Connection, builder: Kysely<Tables>): Promise<number> {
+  const query = builder.selectFrom('schema_version').select('version').orderBy('version', 'desc').compile();
+  const [row] = await connection.rows<Tables['schema_version']>({ name: '', sql: query.sql }, []);
+  const version = row?.version ?? 0;
+  if (version <= MIGRATIONS.length) return version;
+  const found = `The database has format ${version}, and this countersign knows formats up to ${MIGRATIONS.length}.`;
+  throw new CountersignError('bad-config', `${found} Upgrade countersign; nothing was changed.`);
+}
+
+/** Checks and migrates under the write lock, in one transaction, so that any number of processes can start at once. */
+export async function migrate(database: Database): Promise<void> {
+  const { builder } = database;
+  const transaction = await database.begin();
+  try {
+    const migrator = migratorOf(database, transaction);
+    migrator.run(
+      builder.schema
+        .createTable('schema_version')
+        .ifNotExists()
+        .addColumn('version', 'integer', (column) => column.notNull()),
+    );
+    const version = await versionOf(transaction, builder);
+    for (const [from, migration] of MIGRATIONS.entries()) {
+      if (from < version) continue;
+      await migration(migrator);
+      migrator.run(builder.insertInto('schema_version').values({ version: from + 1 }));
+    }
+    await transaction.commit();
+  } catch (error) {
+    await transaction.rollback();
+    throw error;
+  }
+}
