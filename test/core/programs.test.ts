@@ -42,6 +42,15 @@ test("another program lets the request's own approvers answer, and never its own
   expect(await daemon.gate.claim(asked.id, CALL)).toHaveProperty('claimId');
 });
 
+test("a call that is approved at another program has its own program's lease and grace", async () => {
+  const daemon = await withOwner();
+  const other = await beside(daemon, { limits: { lease: '2s', grace: '1s' } });
+  const asked = await daemon.ask({ ...CALL, attached: true });
+  await (await other.attend(OWNER)).answer(asked);
+  await other.pass(5 * SECOND);
+  expect(await daemon.gate.claim(asked.id, CALL)).toHaveProperty('claimId');
+});
+
 test("one program's `keep` leaves another's facts alone", async () => {
   const daemon = await withOwner();
   const other = await beside(daemon, { limits: { keep: '1m' } });

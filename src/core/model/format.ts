@@ -92,6 +92,8 @@ export interface Presentation {
   terms?: Omit<Terms, 'approvers'> & { approvers: Terms['approvers'] | 'asker' };
   /** Whom the terms named, each person with their identities. Another program goes by this, not by its settings. */
   people?: Identity[][];
+  /** Its program's limits, which another program goes by too. */
+  periods?: { leaseMs: number; graceMs: number };
   ownerOnly: boolean;
   /** Where it is asked, unless it is owner-only. */
   chat?: Chat;

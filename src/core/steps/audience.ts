@@ -6,7 +6,7 @@ import { hasReceived, isPending } from '../model/record.ts';
 import { EVERYWHERE, placeOf, type ReportedSeat, SEATS, type Seat } from '../model/seats.ts';
 import type { Reader, ShownQuery } from '../model/store-port.ts';
 import { audit, type Draft } from './draft.ts';
-import { isAudience } from './eligibility.ts';
+import { isAudience, periodsFor } from './eligibility.ts';
 
 /** Chooses among the seats that are present and lack this card. */
 export type SeatFilter = (seat: Seat, record: ApprovalRecord) => boolean;
@@ -107,7 +107,7 @@ export async function unreceive(work: Work, draft: Draft, lost: (push: Push) => 
   if (!status.pushes.some((old) => old.received && lost(old))) return;
   status.pushes = status.pushes.map((old) => (lost(old) ? { ...old, received: false } : old));
   if (status.pushes.some((old) => old.received) || (await offer(work, draft, isNewcomer))) return;
-  status.graceUntil = work.now + work.context.limits.graceMs;
+  status.graceUntil = work.now + periodsFor(work.context, draft).graceMs;
 }
 
 /** Takes an open card from seats that have gone. One that has come back meanwhile keeps it. */

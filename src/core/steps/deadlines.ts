@@ -3,14 +3,17 @@ import { dueAt, isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { isNewcomer, offer } from './audience.ts';
 import { audit, cancelUnstarted, type Draft, finish, refuse } from './draft.ts';
+import { periodsFor } from './eligibility.ts';
 
 /** Whether a grace period is over. Nobody could come back while the service was down, so it lasts beyond a start. */
-function hasLapsed({ context, now }: Work, { id, status }: Draft, period: 'graceUntil' | 'abandonAt'): boolean {
+function hasLapsed({ context, now }: Work, draft: Draft, period: 'graceUntil' | 'abandonAt'): boolean {
+  const { id, status } = draft;
   const end = status[period];
   if (end === undefined || now < end) return false;
   // A process that was suspended has missed its heartbeats, and still knows who is waiting.
   const watchedAt = period === 'abandonAt' ? (context.lastWatchedAt(id) ?? 0) : 0;
-  status[period] = Math.max(end, Math.max(watchedAt, context.run?.startedAt ?? now) + context.limits.graceMs);
+  const { graceMs } = periodsFor(context, draft);
+  status[period] = Math.max(end, Math.max(watchedAt, context.run?.startedAt ?? now) + graceMs);
   return now >= status[period];
 }
 

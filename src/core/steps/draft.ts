@@ -7,6 +7,7 @@ import { awaitsRunner, changesCard, isPending } from '../model/record.ts';
 import type { Refusal } from '../model/refusals.ts';
 import type { Actor } from '../model/seats.ts';
 import type { AuditEntry, AuditEvent, AuditFields } from '../model/store-port.ts';
+import { periodsFor } from './eligibility.ts';
 
 /** An approval while a transaction works on it. Its status may be edited, and its presentation replaced, until it is written. */
 export interface Draft extends ApprovalRecord {
@@ -62,15 +63,15 @@ function settle(work: Work, draft: Draft, state: Settlement['state'], source: So
   audit(work, draft, 'settled', { state, source, ...actorFields(actor) });
 }
 
-export function leaseMsOf({ limits }: Context, { presentation }: ApprovalRecord): number {
-  return presentation.terms?.leaseMs ?? limits.leaseMs;
+export function leaseMsOf(context: Context, record: ApprovalRecord): number {
+  return record.presentation.terms?.leaseMs ?? periodsFor(context, record).leaseMs;
 }
 
 /** The decision and its lease are one write, so neither is ever seen without the other. */
 export function approve(work: Work, draft: Draft, source: 'answer' | 'rule' | 'grant', actor?: Actor): void {
   settle(work, draft, 'approved', source, actor);
   draft.status.lease = { status: 'active', expiresAt: work.now + leaseMsOf(work.context, draft) };
-  if (draft.ask.attached) draft.status.abandonAt = work.now + work.context.limits.graceMs;
+  if (draft.ask.attached) draft.status.abandonAt = work.now + periodsFor(work.context, draft).graceMs;
 }
 
 export function refuse(work: Work, draft: Draft, { source, message }: Refusal, actor?: Actor): void {

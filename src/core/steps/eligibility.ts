@@ -3,7 +3,7 @@
 import { formatIdentity, sameIdentity, TERMINAL } from '../../base/identity.ts';
 import type { Identity } from '../../base/types.ts';
 import type { Context } from '../context.ts';
-import type { ApprovalRecord, Ask } from '../model/format.ts';
+import type { ApprovalRecord, Ask, Presentation } from '../model/format.ts';
 import type { People } from '../model/policy-port.ts';
 import { type Presented, quorumOf } from '../model/record.ts';
 import { REFUSALS, type Refusal } from '../model/refusals.ts';
@@ -23,6 +23,11 @@ export function peopleFor(context: Context, { ask, presentation }: Presented): P
     isOwner: (who) => presentation.ownerOnly && find(who) !== undefined,
     personOf: (who) => formatIdentity(find(who) ?? who),
   };
+}
+
+/** Likewise, how long its lease and its grace last. */
+export function periodsFor(context: Context, { ask, presentation }: Presented): NonNullable<Presentation['periods']> {
+  return (isForeign(context, ask) && presentation.periods) || context.limits;
 }
 
 /** Everyone whom the configuration lets answer, or undefined if the asker's own function alone decides. */

@@ -71,7 +71,15 @@ export function presentationOf(
   const chat = terms?.chat ? (context.storedSurface?.locate(terms.chat) ?? terms.chat) : ask.chat;
   const place = ownerOnly ? OWNERS : chat ? windowPlace(chat) : (ask.own?.window ?? '');
   if (verdict.action !== 'ask') return { rule: verdict.rule, ownerOnly, chat, place };
-  const presentation: Presentation = { rule: terms?.rule, terms, ownerOnly, chat, place };
+  const { leaseMs, graceMs } = context.limits;
+  const presentation: Presentation = {
+    rule: terms?.rule,
+    terms,
+    ownerOnly,
+    chat,
+    place,
+    periods: { leaseMs, graceMs },
+  };
   const request = { id, ask, presentation };
   presentation.people = byPerson(context, approversOf(context, request) ?? []);
   presentation.grant = verdict.grant && grantToOffer(context, request, verdict.grant);
