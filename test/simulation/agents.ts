@@ -1,12 +1,15 @@
 import type { ApprovalView, AskRequest } from '../../src/api/types.ts';
-import { awaitsRunner, type Call, expiresAt, isPending } from './call.ts';
-import { chatOf, IDENTITIES, identityOf, MS, platformOf, RULES, SESSIONS } from './cast.ts';
+import { awaitsRunner, type Call, expiresAt, isOpen, isPending } from './call.ts';
+import { chatOf, IDENTITIES, identityOf, MS, platformOf, SESSIONS, TOKEN } from './cast.ts';
 import { hold } from './invariant.ts';
 import { MAYBE, YES } from './model.ts';
+import { TOOLS } from './rules.ts';
+import { ruleFor } from './terms.ts';
 import type { World } from './world.ts';
 
-const TOOLS = [...Object.keys(RULES), 'mail', 'mail', 'poll', 'deploy'];
+const USUAL_TOOLS = [...TOOLS, 'mail', 'mail', 'poll', 'deploy'];
 const TOO_LONG_FOR_A_CARD = 'word '.repeat(900);
+const TEXTS = ['a', 'a', 'b', 'a secret', `use ${TOKEN}`, `use ${TOKEN}`];
 const RUNNERS = ['runner-a', 'runner-b', 'runner-c'];
 
 function requestOf(call: Call): AskRequest {
@@ -38,21 +41,33 @@ function checkView(call: Call, view: ApprovalView) {
   hold('what is acknowledged is stored', view.id === call.id && isTrue, `${call.name} was said to be ${view.state}`);
   const isOnTime = view.expiresAt === undefined || view.expiresAt === expiresAt(call);
   hold('each ending has its cause', isOnTime, `${call.name} expires at ${view.expiresAt}`);
+  if (view.source === 'absent' || view.source === 'ineligible')
+    hold('a refusal says to leave it alone', /another way/.test(view.message ?? ''), `${view.message}`);
 }
 
 export function submit(world: World, asked: Partial<Call> & Pick<Call, 'session' | 'tool' | 'participants'>) {
-  const { calls } = world.model;
+  const { calls, setup } = world.model;
   const usual = { agent: 'default', turn: 'turn', args: { text: 'a' }, hand: true, attached: false, awaited: false };
-  const fresh = { askedAt: 0, watchedUntil: 0, votes: [], acknowledged: 0, runners: new Map() };
-  const call: Call = { ...usual, ...asked, ...fresh, name: `call-${calls.length}` };
+  const fresh = {
+    askedAt: 0,
+    watchedUntil: 0,
+    approvers: [],
+    grantable: false,
+    votes: [],
+    acknowledged: 0,
+    runners: new Map(),
+  };
+  const request = { ...usual, ...asked, name: `call-${calls.length}` };
+  const call: Call = { ...request, ...fresh, rule: ruleFor(setup, request) };
   calls.push(call);
-  world.log(JSON.stringify({ ...asked, args: call.args.text.slice(0, 4) }));
+  world.log(JSON.stringify({ ...asked, args: call.args.text.slice(0, 8) }));
   sendAsk(world, call);
   return call;
 }
 
 function sendAsk(world: World, call: Call) {
   const { now } = world;
+  if (call.awaited) world.turnTo(world.host);
   const asking = world.gate(call).ask(requestOf(call), { awaited: call.awaited });
   world.send(
     `ask ${call.name}`,
@@ -66,22 +81,26 @@ function sendAsk(world: World, call: Call) {
   world.demand(() => hold('what is valid is accepted', call.id, `${call.name} was not stored`));
 }
 
-export function ask(world: World) {
+export function ask(world: World, session = world.random.pick(SESSIONS)) {
   const { random, model } = world;
-  const session = random.pick(SESSIONS);
   const here = IDENTITIES.filter((who) => platformOf(who) === platformOf(session.chat ?? who));
   submit(world, {
     agent: random.percent(80) ? 'default' : 'other',
     session,
     turn: `turn-${Math.floor(model.calls.length / 4) + random.below(2)}`,
-    tool: random.pick(TOOLS),
-    args: { text: random.percent(4) ? TOO_LONG_FOR_A_CARD : random.pick(['a', 'b']) },
+    tool: random.pick(USUAL_TOOLS),
+    args: { text: random.percent(4) ? TOO_LONG_FOR_A_CARD : random.pick(TEXTS) },
     hand: random.percent(92),
     participants: [...new Set([random.pick(here), random.percent(60) ? here[0] : random.pick(here)])],
     maxWaitMs: random.percent(20) ? random.pick([10_000, 90_000]) : undefined,
     attached: random.percent(20),
     awaited: random.percent(15),
   });
+}
+
+/** Another call in a session that has a card open, which is how queues come about. */
+export function followUp(world: World) {
+  ask(world, someCall(world, (call) => isOpen(call) && call.session.id)?.session);
 }
 
 /** An agent that insists: the same call again under a new id, up to a flood. */
@@ -107,6 +126,7 @@ export function watch(world: World) {
   const call = someCall(world, (each) => isPending(each) && each.attached) ?? someCall(world, isPending);
   if (!call) return;
   const { host, now } = world;
+  world.turnTo(host);
   const waitMs = world.random.pick([5000, 60_000]);
   const wait = { call };
   world.waits.add(wait);

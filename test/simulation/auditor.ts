@@ -1,8 +1,8 @@
 import type { AuditEntry } from '../../src/core/model/store-port.ts';
-import { awaitsRunner, type Call, claimBy, expiresAt, isOpen, isPending, sameSession } from './call.ts';
-import { MS, OWNERS, personOf, RULES } from './cast.ts';
+import { awaitsRunner, type Call, claimBy, expiresAt, hasQuorum, isOpen, isPending, sameSession } from './call.ts';
+import { FOREIGN_DESK, MS, OWNERS, personOf } from './cast.ts';
 import { hold } from './invariant.ts';
-import type { Model } from './model.ts';
+import { type Model, YES } from './model.ts';
 
 const STATES: Record<string, string> = {
   grant: 'approved',
@@ -17,18 +17,20 @@ const STATES: Record<string, string> = {
 
 type Step = (model: Model, call: Call, entry: AuditEntry, arriving: boolean) => void;
 
-function countVote(model: Model, call: Call, { at, actor = '' }: AuditEntry, decision: string) {
+function countVote(model: Model, call: Call, { at, actor = '', surface }: AuditEntry, decision: string) {
   const what = `${decision} of ${call.name} by ${actor}`;
   hold('only the right people decide', model.wanted(decision, call, actor), `${what}, with no valid tap`);
   hold('only the right people decide', isOpen(call) && at < expiresAt(call) && !model.paused, `${what}, not open`);
-  const repeats = decision === 'approve' && call.votes.map(personOf).includes(personOf(actor));
-  hold('only the right people decide', !repeats, `${what}, counted twice`);
+  const approvers = surface === FOREIGN_DESK ? (call.shown?.approvers ?? []) : call.approvers;
+  // When a reload has made the earlier votes enough, a second tap closes the card.
+  const repeats = call.votes.map(personOf).includes(personOf(actor)) && !hasQuorum(call, approvers);
+  hold('only the right people decide', decision === 'deny' || !repeats, `${what}, counted twice`);
   call.votes.push(actor);
-  return call.votes.length >= (RULES[call.tool].quorum ?? 1);
+  return hasQuorum(call, approvers);
 }
 
 function mayBeWithdrawn(model: Model, call: Call, at: number) {
-  return model.wanted('cancel', call) || model.turnEnded(call) || at >= model.abandonedAt(call);
+  return model.wanted('cancel', call) || model.turnEnded(call) || model.mayBeAbandoned(call, at);
 }
 
 function hasCause(model: Model, call: Call, { at, source = '' }: AuditEntry, arriving: boolean) {
@@ -52,14 +54,13 @@ const STEPS: Partial<Record<AuditEntry['event'], Step>> = {
     hold('a session shows one card at a time', first === call && !call.pushedAt, `${call.name} before ${first?.name}`);
     const verdicts = model.verdicts(call, at, arriving);
     hold('each ending has its cause', verdicts.includes('ask'), `${call.name} was pushed, not ${verdicts}`);
-    call.pushedAt = at;
+    model.show(call, at, !arriving);
   },
   voted(model, call, entry) {
     hold('what is valid is accepted', !countVote(model, call, entry, 'approve'), `${call.name} has its quorum`);
   },
   'grant-issued'(model, call, { at, actor = '', decision = '', grantId = '' }) {
-    const { grants = true, quorum = 1, selfApproval = true } = RULES[call.tool];
-    const isAllowed = grants && quorum === 1 && selfApproval && OWNERS.includes(personOf(actor));
+    const isAllowed = call.grantable && OWNERS.includes(personOf(actor));
     hold('only the right people decide', isAllowed && model.wanted(decision, call, actor), `grant by ${actor}`);
     model.grants.set(grantId, {
       from: call,
@@ -76,10 +77,10 @@ const STEPS: Partial<Record<AuditEntry['event'], Step>> = {
     const what = `${call.name} ended ${state} by ${source}`;
     hold('the audit is whole', isPending(call), `${what}, a second time`);
     if (source === 'answer') {
-      const hasQuorum = countVote(model, call, entry, state === 'approved' ? 'approve' : 'deny');
-      hold('only the right people decide', hasQuorum || state === 'denied', `${what}, short of its quorum`);
+      const isEnough = countVote(model, call, entry, state === 'approved' ? 'approve' : 'deny');
+      hold('only the right people decide', isEnough || state === 'denied', `${what}, short of its quorum`);
     } else {
-      const expected = STATES[source] ?? (RULES[call.tool].action === 'allow' ? 'approved' : 'denied');
+      const expected = STATES[source] ?? (call.rule.action === 'allow' ? 'approved' : 'denied');
       hold('each ending has its cause', state === expected && hasCause(model, call, entry, arriving), what);
     }
     call.ending = { state, source, at, by: actor };
@@ -88,6 +89,7 @@ const STEPS: Partial<Record<AuditEntry['event'], Step>> = {
     hold('nothing runs twice', !call.alive, `${call.name} was handed out again`);
     const isValid = awaitsRunner(call) && at < claimBy(call) && !model.paused && !grantLapsed(model, call, at);
     hold('nothing runs without a valid approval', isValid && model.wanted('claim', call), `${call.name} was claimed`);
+    hold('nothing runs without a valid approval', model.isOverruled(call) !== YES, `${call.name} is overruled`);
     call.alive = { atLeast: at + MS.lease, atMost: at + MS.lease };
   },
   released(model, call) {
@@ -95,7 +97,8 @@ const STEPS: Partial<Record<AuditEntry['event'], Step>> = {
     call.alive = undefined;
   },
   finished(model, call, { at, outcome = '' }) {
-    const isStopped = at >= claimBy(call) || call.wasPaused || grantLapsed(model, call, at);
+    const isRefused = model.wanted('claim', call) && model.isOverruled(call);
+    const isStopped = isRefused || at >= claimBy(call) || call.wasPaused || grantLapsed(model, call, at);
     const causes: Record<string, unknown> = {
       'never-ran': awaitsRunner(call) && (isStopped || mayBeWithdrawn(model, call, at)),
       unknown: !call.outcome && at >= (call.alive?.atLeast ?? Infinity),
@@ -131,10 +134,11 @@ export class Auditor {
     else if (event === 'requested') {
       hold('nothing runs twice', call && !call.id, `${call?.name} was stored twice`);
       Object.assign(call, { id: entry.approvalId, askedAt: at, watchedUntil: at });
-      model.stored.push(call);
+      model.arrive(call);
       this.#arrival = { call, verdicts: model.verdicts(call, at, true) };
     } else {
       hold('the audit is whole', call?.id === entry.approvalId && call, `${event} with no request`);
+      if (!arriving && isPending(call) && !isOpen(call)) model.reachFront(call);
       STEPS[event]?.(model, call, entry, arriving);
     }
   }

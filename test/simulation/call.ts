@@ -1,4 +1,5 @@
-import { DESK, IDENTITIES, MS, OWNERS, personOf, platformOf, RULES, type Session } from './cast.ts';
+import { DESK, IDENTITIES, MS, OWNERS, personOf, platformOf, type Session, TOKEN } from './cast.ts';
+import type { Rule } from './rules.ts';
 
 /** What an agent asks. */
 export interface Asked {
@@ -21,6 +22,14 @@ export interface Call extends Asked {
   id?: string;
   hash?: string;
   askedAt: number;
+  /** The rule that it is judged by. It is fixed once the card is shown. */
+  rule: Rule;
+  /** The people who may answer it under today's settings. */
+  approvers: string[];
+  /** Whether a grant may approve it, and so whether its card offers one. */
+  grantable: boolean;
+  /** How it was put to people. `places` grows when a reload brings in another approver. */
+  shown?: { approvers: string[]; places: Set<string>; wasQueued: boolean };
   pushedAt?: number;
   /** Until when someone is known to wait on it. */
   watchedUntil: number;
@@ -41,11 +50,11 @@ export interface Call extends Asked {
 export const isPending = (call: Call) => call.id !== undefined && !call.ending;
 export const isOpen = (call: Call) => isPending(call) && call.pushedAt !== undefined;
 export const awaitsRunner = (call: Call) => call.ending?.state === 'approved' && !call.alive && !call.outcome;
-export const isOwnerOnly = (call: Asked) => RULES[call.tool].approvers === undefined;
-const chatAskedIn = (call: Asked) => RULES[call.tool].chat ?? call.session.chat;
+export const holdsToken = (call: Asked) => call.args.text.includes(TOKEN);
+export const isOwnerOnly = (call: Call) => call.rule.approvers === undefined;
+const chatAskedIn = (call: Call) => call.rule.chat ?? call.session.chat;
 export const takesPart = (call: Asked, who: string) => call.participants.map(personOf).includes(personOf(who));
-const askFrom = ({ tool }: Asked) =>
-  RULES[tool].askFrom ?? (RULES[tool].selfApproval === false ? 'anyone' : 'approvers');
+const askFrom = ({ rule }: Call) => rule.askFrom ?? (rule.selfApproval === false ? 'anyone' : 'approvers');
 
 export const sameRoot = (a: Asked, b: Asked) =>
   a.agent === b.agent && (a.session.parent ?? a.session.id) === (b.session.parent ?? b.session.id);
@@ -56,14 +65,22 @@ export const expiresAt = ({ askedAt, maxWaitMs = Infinity, pushedAt = Infinity }
   Math.min(askedAt + maxWaitMs, pushedAt + MS.wait);
 export const claimBy = (call: Call) => (call.ending?.at ?? Infinity) + MS.lease;
 
-export function isApprover(call: Asked, who: string) {
-  const { approvers = OWNERS, selfApproval = true } = RULES[call.tool];
-  if (approvers === 'participants') return takesPart(call, who);
-  return approvers.includes(personOf(who)) && (selfApproval || !takesPart(call, who));
+export const isApprover = (call: Call, who: string) => call.approvers.includes(personOf(who));
+
+/** Whether enough of these people have approved it. */
+export function hasQuorum({ votes, rule }: Call, people: string[], { quorum = 1 } = rule) {
+  return people.filter((person) => votes.map(personOf).includes(person)).length >= quorum;
+}
+
+/** A grant stands in for one tap by an owner who takes part. */
+export function isGrantable(call: Call) {
+  const { grants = true, quorum = 1, selfApproval = true } = call.rule;
+  const hasIssuer = call.participants.some((who) => OWNERS.includes(personOf(who)) && isApprover(call, who));
+  return grants && quorum === 1 && selfApproval && call.hand && hasIssuer;
 }
 
 /** Whether this person, in this place, may see the call and answer it. */
-export function mayAnswer(call: Asked, who: string, place: string) {
+export function mayAnswer(call: Call, who: string, place: string) {
   if (!isApprover(call, who)) return false;
   if (place === DESK.place) return true;
   if (!isOwnerOnly(call)) return place === chatAskedIn(call);
@@ -73,17 +90,16 @@ export function mayAnswer(call: Asked, who: string, place: string) {
 }
 
 /** The people whom a chat can show the call, each with the place. */
-export function audienceOf(call: Asked) {
+export function audienceOf(call: Call) {
   const seats = IDENTITIES.map((who) => ({ who, place: isOwnerOnly(call) ? who : (chatAskedIn(call) ?? '') }));
   return seats.filter(({ who, place }) => platformOf(who) === platformOf(place) && mayAnswer(call, who, place));
 }
 
-export function isEligible(call: Asked) {
-  const approvers = new Set(IDENTITIES.filter((who) => isApprover(call, who)).map(personOf));
+export function isEligible(call: Call) {
   return (
     (call.hand || askFrom(call) === 'unattended') &&
     (isOwnerOnly(call) || chatAskedIn(call) !== undefined) &&
-    approvers.size >= (RULES[call.tool].quorum ?? 1) &&
+    call.approvers.length >= (call.rule.quorum ?? 1) &&
     (askFrom(call) !== 'approvers' || call.participants.some((who) => isApprover(call, who)))
   );
 }

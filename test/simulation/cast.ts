@@ -1,5 +1,3 @@
-import type { SettingsInput } from '../../src/config/settings.ts';
-
 const SECOND = 1000;
 export const MS = {
   wait: 120 * SECOND,
@@ -22,6 +20,8 @@ export const OWNERS = ['first', 'second'];
 export const IDENTITIES = Object.values(PEOPLE).flat();
 /** This owner also sits at a surface inside the process. */
 export const DESK = { who: 'telegram:1', place: 'desk' };
+/** A surface inside the library program, where anyone may sit. */
+export const FOREIGN_DESK = 'foreign-desk';
 
 export const personOf = (who: string) => Object.keys(PEOPLE).find((person) => PEOPLE[person].includes(who)) ?? who;
 export const platformOf = (whoOrPlace: string) => whoOrPlace.split(':')[0];
@@ -53,39 +53,15 @@ export const SESSIONS: Session[] = [
   { id: 'direct', chat: 'telegram:3' },
 ];
 
-interface Rule {
-  action: 'allow' | 'deny' | 'ask';
-  approvers?: 'participants' | string[];
-  chat?: string;
-  askFrom?: 'anyone' | 'unattended';
-  quorum?: number;
-  selfApproval?: boolean;
-  grants?: boolean;
-  remind?: string;
-}
+/** Where rules ask, when they name a chat. */
+export const RULE_CHATS = ['telegram:-300', 'slack:C00000002'];
 
-export const RULES: Record<string, Rule> = {
-  read: { action: 'allow' },
-  wipe: { action: 'deny' },
-  mail: { action: 'ask' },
-  nightly: { action: 'ask', askFrom: 'unattended', grants: false },
-  poll: { action: 'ask', approvers: 'participants' },
-  publish: { action: 'ask', approvers: ['second', 'member'], selfApproval: false },
-  deploy: {
-    action: 'ask',
-    approvers: ['first', 'second', 'member'],
-    chat: 'telegram:-300',
-    askFrom: 'anyone',
-    quorum: 2,
-    remind: '1m',
-  },
-};
+/** Made up, in the shape of a GitHub token. */
+export const TOKEN = `ghp_${'x7Kq2Mz9Lw4B'.repeat(3)}`;
 
-const { hour, ...limits } = MS;
+const { hour, ...periods } = MS;
 
-export const SETTINGS: SettingsInput = {
-  owners: OWNERS,
-  people: PEOPLE,
-  limits: { cards: CAP, ...Object.fromEntries(Object.entries(limits).map(([key, ms]) => [key, `${ms / SECOND}s`])) },
-  rules: Object.entries(RULES).map(([tool, rule]) => ({ tool, ...rule })),
+export const LIMITS = {
+  cards: CAP,
+  ...Object.fromEntries(Object.entries(periods).map(([key, ms]) => [key, `${ms / SECOND}s`])),
 };

@@ -1,7 +1,7 @@
 import { toView } from '../../src/library/view.ts';
 import { verifyChain } from '../../src/store/audit-chain.ts';
-import { audienceOf, awaitsRunner, type Call, claimBy, expiresAt, isOpen, isPending, sameSession } from './call.ts';
-import { MS } from './cast.ts';
+import { awaitsRunner, type Call, claimBy, expiresAt, isOpen, isPending, sameSession } from './call.ts';
+import { MS, TOKEN } from './cast.ts';
 import { hold } from './invariant.ts';
 import { type Card, cardsOf } from './people.ts';
 import type { World } from './world.ts';
@@ -19,7 +19,8 @@ function dueAt({ model }: World, call: Call) {
 
 function checkProgress(world: World) {
   const pending = world.model.stored.filter(isPending);
-  for (const call of pending) {
+  // A request that another program ended leaves its queue to the daemon, which must first hear of it.
+  for (const call of world.isSteady || !world.hadLibrary ? pending : []) {
     const hasTurn = isOpen(call) || pending.some((other) => isOpen(other) && sameSession(other, call));
     hold('every request settles', hasTurn, `${call.name} is queued behind nothing`);
   }
@@ -39,10 +40,12 @@ function checkProgress(world: World) {
 function checkCard(world: World, { bot, shown, place, call }: Card) {
   const { text, buttons, messageId } = shown;
   const what = `${call.name} in ${place}, message ${messageId}: ${JSON.stringify(text.replace(/(word )+/g, '…'))}`;
-  const belongs = call.pushedAt && audienceOf(call).some((seat) => seat.place === place);
-  hold('a card appears only where it belongs', belongs, what);
+  hold('a card appears only where it belongs', call.shown?.places.has(place), what);
+  hold('no secret is shown', !text.includes(TOKEN), what);
+  const offersGrant = buttons.some((label) => label.endsWith('Always allow'));
+  hold('every card ends up true', buttons.length === 0 || offersGrant === call.grantable, `grants on ${what}`);
   const above = bot.messages.slice(0, Number(messageId)).filter((message) => bot.placeOf(message) === place);
-  const isWhole = text.includes(call.args.text) || above.some(({ file }) => file);
+  const isWhole = text.includes(call.args.text.replace(TOKEN, '')) || above.some(({ file }) => file);
   hold('nothing runs without a valid approval', isWhole, `not all is shown of ${what}`);
   const state = ENDING.exec(text)?.[0].toLowerCase();
   hold('every card ends up true', !state || state === call.ending?.state, `a lie on ${what}`);

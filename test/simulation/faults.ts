@@ -1,4 +1,3 @@
-import { revokeGrant } from '../../src/core/steps/grants.ts';
 import { awaitsRunner, claimBy, expiresAt, isPending } from './call.ts';
 import { hold } from './invariant.ts';
 import type { World } from './world.ts';
@@ -51,7 +50,7 @@ export function revoke(world: World) {
   const { grants } = world.model;
   if (grants.size === 0) return;
   const id = world.random.pick([...grants.keys()]);
-  world.send(`revoke ${id}`, revokeGrant(world.host.service.engine.context, id), () =>
+  world.send(`revoke ${id}`, world.serving.service.engine.revokeGrant(id), () =>
     hold('what is acknowledged is stored', world.now >= (grants.get(id)?.until ?? 0), `${id} was not revoked`),
   );
 }

@@ -9,6 +9,8 @@ export type Invariant =
   | 'a session shows one card at a time'
   | 'a card appears only where it belongs'
   | 'every card ends up true'
+  | 'no secret is shown'
+  | 'a refusal says to leave it alone'
   | 'the audit is whole'
   | 'no error is unexpected';
 

@@ -1,7 +1,19 @@
 import type { Shown } from '../support/memory-adapter.ts';
 import type { Bot } from './bot.ts';
 import { audienceOf, type Call, isOpen, isPending, mayAnswer } from './call.ts';
-import { chatOf, DESK, IDENTITIES, identityOf, MS, OWNERS, personOf, platformOf, SESSIONS } from './cast.ts';
+import {
+  chatOf,
+  DESK,
+  FOREIGN_DESK,
+  IDENTITIES,
+  identityOf,
+  MS,
+  OWNERS,
+  personOf,
+  platformOf,
+  RULE_CHATS,
+  SESSIONS,
+} from './cast.ts';
 import { hold } from './invariant.ts';
 import { MAYBE, NO, YES } from './model.ts';
 import type { World } from './world.ts';
@@ -14,7 +26,7 @@ const DECISIONS: Record<string, string> = {
   'Always allow': 'allow-always',
 };
 const COUNTED = /^(Approved|Denied|Your approval counts)/;
-const CHATS = [...new Set(SESSIONS.flatMap(({ chat }) => chat ?? [])), 'telegram:-300'];
+const CHATS = [...new Set(SESSIONS.flatMap(({ chat }) => chat ?? [])), ...RULE_CHATS];
 
 export interface Card {
   bot: Bot;
@@ -37,18 +49,17 @@ function addressOf(place: string) {
 }
 
 /** Tells the model of an answer. Returns the check for a reply that says that it counted. */
-function answer(world: World, call: Call, who: string, decision: string, isRightful: boolean) {
-  const isValid = isRightful && (!decision.startsWith('allow') || OWNERS.includes(personOf(who)));
-  if (isValid) {
-    const kinds = decision.startsWith('allow') ? [decision, 'approve'] : [decision];
-    world.model.intents.push(...kinds.map((kind) => ({ kind, call, who })));
-  }
-  if (isValid && isOpen(call)) {
+function answer(world: World, call: Call, who: string, decision: string, isRightful: () => boolean) {
+  // Asked anew each time, since a queued call may come to the front, under other terms, before the answer is heard.
+  const isValid = () => isRightful() && (!decision.startsWith('allow') || OWNERS.includes(personOf(who)));
+  const kinds = decision.startsWith('allow') ? [decision, 'approve'] : [decision];
+  world.model.intents.push(...kinds.map((kind) => ({ kind, call, who, isValid })));
+  if (isValid() && isOpen(call)) {
     const isHeard = () => call.ending || (decision !== 'deny' && call.votes.map(personOf).includes(personOf(who)));
     world.demand(() => hold('what is valid is accepted', isHeard(), `${decision} of ${call.name} by ${who}`));
   }
   return () => {
-    hold('only the right people decide', isValid, `${who} was told that ${decision} of ${call.name} counts`);
+    hold('only the right people decide', isValid(), `${who} was told that ${decision} of ${call.name} counts`);
     const isStored = call.votes.includes(who) && ++call.acknowledged <= call.votes.length;
     hold('what is acknowledged is stored', isStored, `${decision} of ${call.name} by ${who}`);
   };
@@ -57,7 +68,7 @@ function answer(world: World, call: Call, who: string, decision: string, isRight
 export function press(world: World, { bot, shown, place, call }: Card, who: string, label: string, from = place) {
   if (!bot.events) return;
   const isRightful = from === place && mayAnswer(call, who, place);
-  const counted = answer(world, call, who, DECISIONS[label], isRightful);
+  const counted = answer(world, call, who, DECISIONS[label], () => isRightful);
   const tapping = bot.tap(identityOf(who).userId, shown, label, { in: addressOf(from) });
   world.send(`${who} taps ${label} on ${call.name} (message ${shown.messageId}) in ${from}`, tapping, (tapped) => {
     const { reply = '', submitNote } = tapped;
@@ -85,28 +96,46 @@ export function tap(world: World) {
   } while (random.percent(35));
 }
 
-export function answerAtDesk(world: World) {
-  const { random, model } = world;
+function respond(world: World, who: string, place: string, isRightful: (call: Call) => boolean) {
+  const { random, model, serving } = world;
   const call = random.pick(model.stored.filter(isPending).concat(model.stored.slice(-1)));
   if (!call?.id) return;
   const decision = random.pick(['approve', 'approve', 'deny']);
   const sawIt = random.percent(80);
-  const counted = answer(world, call, DESK.who, decision, sawIt && mayAnswer(call, DESK.who, DESK.place));
-  const answering = world.desk.respond({ approvalId: call.id, decision, contentHash: sawIt ? (call.hash ?? '') : 'x' });
+  const counted = answer(world, call, who, decision, () => sawIt && isRightful(call));
+  const contentHash = sawIt ? (call.hash ?? '') : 'x';
+  const answering = serving.seat(place, who).respond({ approvalId: call.id, decision, contentHash });
   world.send(
-    `desk: ${decision} ${call.name}${sawIt ? '' : ' by another hash'}`,
+    `${who} at ${place}: ${decision} ${call.name}${sawIt ? '' : ' by another hash'}`,
     answering,
     ({ ok }) => ok && counted(),
   );
 }
 
+export function answerAtDesk(world: World) {
+  respond(world, DESK.who, DESK.place, (call) => mayAnswer(call, DESK.who, DESK.place));
+}
+
+/** The library program knows nothing of the daemon's settings, so it goes by whom the card was put to. */
+export function answerAtForeignDesk(world: World) {
+  if (world.second?.role !== 'library') return;
+  world.turnTo(world.second);
+  const who = world.random.pick(IDENTITIES);
+  respond(world, who, FOREIGN_DESK, (call) => !!call.shown?.approvers.includes(personOf(who)));
+}
+
 export function moveAtDesk(world: World) {
   const { model, now } = world;
   if (!world.takeTurn(DESK.place)) return;
+  world.turnTo(world.host);
   const present = world.random.percent(60);
   model.desk.present = MAYBE;
   if (!present) model.troubleAt = now;
-  world.send(`desk: ${present ? 'present' : 'absent'}`, world.desk.presence(present), () => {});
+  world.send(
+    `desk: ${present ? 'present' : 'absent'}`,
+    world.host.seat(DESK.place, DESK.who).presence(present),
+    () => {},
+  );
   world.demand(() => {
     model.desk = { present: present ? YES : NO, until: now + MS.presence };
   });

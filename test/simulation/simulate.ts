@@ -1,13 +1,15 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ask, cancel, claim, endTurn, repeat, retry, run, submit, watch } from './agents.ts';
+import { ask, cancel, claim, endTurn, followUp, repeat, retry, run, submit, watch } from './agents.ts';
 import { awaitsRunner, isPending } from './call.ts';
 import { MS, PEOPLE, SESSIONS } from './cast.ts';
 import { checkAtEnd, checkAtRest } from './checks.ts';
 import { failCommits, failPlatform, healPlatforms, killAtCommit, nearDeadline, revoke } from './faults.ts';
 import { hold } from './invariant.ts';
-import { answerAtDesk, cardsOf, command, moveAtDesk, pause, press, speak, tap } from './people.ts';
+import { configure, reload, toggleSecond } from './operator.ts';
+import { answerAtDesk, answerAtForeignDesk, cardsOf, command, moveAtDesk, pause, press, speak, tap } from './people.ts';
+import { FIRST_SETUP } from './rules.ts';
 import { RECOVERY_MS, World } from './world.ts';
 
 const STEPS = 70;
@@ -25,6 +27,7 @@ const USUAL: [Action, number][] = [
 ];
 /** Each run leaves some of these out, so that the others meet more often. */
 const OPTIONAL: [Action, number][] = [
+  [followUp, 3],
   [repeat, 3],
   [retry, 2],
   [watch, 2],
@@ -34,20 +37,33 @@ const OPTIONAL: [Action, number][] = [
   [speak, 3],
   [pause, 1],
   [answerAtDesk, 2],
+  [answerAtForeignDesk, 2],
   [moveAtDesk, 1],
   [failPlatform, 3],
   [failCommits, 2],
   [killAtCommit, 1],
 ];
 
-async function step(world: World, actions: Action[], restarts: boolean) {
+/** What one run does. */
+interface Plan {
+  actions: Action[];
+  restarts: boolean;
+  reloads: boolean;
+  second?: 'replica' | 'library';
+}
+
+async function step(world: World, { actions, restarts, reloads, second }: Plan) {
   const { random } = world;
+  if (reloads && random.percent(15)) reload(world);
+  if (second && random.percent(world.second ? 4 : 10)) return toggleSecond(world, second);
   if (random.percent(14)) return world.pass(random.pick([300, 2000, 2000, 10_000, 10_000, 40_000, 40_000, 130_000]));
   if (random.percent(1)) return world.pass(MS.hour);
   if (random.percent(4)) healPlatforms(world);
   if (random.percent(4)) nearDeadline(world);
-  do (world.model.paused && random.percent(30) ? pause : random.pick(actions))(world);
-  while (random.percent(35));
+  do {
+    world.turnTo(random.pick(world.daemons));
+    (world.model.paused && random.percent(30) ? pause : random.pick(actions))(world);
+  } while (random.percent(35));
   await (restarts && random.percent(4) ? world.restart(random.pick(['stop', 'crash'])) : world.settle());
 }
 
@@ -56,7 +72,10 @@ async function recover(world: World) {
   const { model } = world;
   world.commits = [];
   healPlatforms(world);
+  configure(world, FIRST_SETUP);
+  await world.endSecond('stop');
   await world.pass(2 * RECOVERY_MS);
+  world.turnTo(world.host);
   const [owner] = PEOPLE.second;
   for (const name of ['resume', 'back']) command(world, owner, name);
   await world.settle();
@@ -80,11 +99,12 @@ export async function simulate(seed: number) {
   const { random } = world;
   const chosen = [...USUAL, ...OPTIONAL.filter(() => random.percent(65))];
   const actions = chosen.flatMap(([action, weight]) => Array<Action>(weight).fill(action));
-  const restarts = random.percent(65);
+  const second = random.pick([undefined, undefined, 'replica', 'library']);
+  const plan = { actions, restarts: random.percent(65), reloads: random.percent(65), second };
   try {
     await world.start();
     for (let steps = 0; steps < STEPS; steps++) {
-      await step(world, actions, restarts);
+      await step(world, plan);
       checkAtRest(world);
     }
     await recover(world);
@@ -96,7 +116,7 @@ export async function simulate(seed: number) {
       cause,
     });
   } finally {
-    await world.host?.bury();
+    for (const host of world.hosts) await host?.bury();
     rmSync(dataDir, { recursive: true });
   }
 }

@@ -1,18 +1,19 @@
 import { CountersignError } from '../../src/base/errors.ts';
-import type { Attendance } from '../../src/core/runtime/surfaces.ts';
 import { FakeClock } from '../support/clock.ts';
 import { Auditor } from './auditor.ts';
 import { Bot } from './bot.ts';
 import { type Call, isPending } from './call.ts';
-import { DESK, identityOf, SETTINGS } from './cast.ts';
-import { type CommitFate, Host } from './host.ts';
+import { type CommitFate, Host, type Role } from './host.ts';
 import { hold } from './invariant.ts';
 import { MAYBE, Model, NO } from './model.ts';
 import { Random } from './random.ts';
+import { FOREIGN_SETTINGS, settingsOf } from './rules.ts';
 
 /** Longer than the longest pause between two attempts at anything. */
 export const RECOVERY_MS = 35_000;
 const HOPS = 4;
+/** How often a process looks for what another has written. */
+const LOOK_MS = 1000;
 
 /** The product, the platforms and the model, on one clock. */
 export class World {
@@ -22,7 +23,11 @@ export class World {
   readonly bots = [new Bot(), new Bot({ platform: 'slack', selfId: 'U00009000' })];
   readonly trace: string[] = [];
   host!: Host;
-  desk!: Attendance;
+  /** The other process on the store, while one runs. */
+  second?: Host;
+  /** The process that takes what is sent next. */
+  serving!: Host;
+  hadLibrary = false;
   /** The fates of the next commits. */
   commits: CommitFate[] = [];
   /** The runners and people with a message under way in this step. Each sends one at a time. */
@@ -35,6 +40,8 @@ export class World {
   #faults = 0;
   readonly #lastFault = { process: { at: 0, hops: -HOPS }, platform: { at: 0, hops: -HOPS } };
   #hops = 0;
+  /** The looks still needed for one process to read the other's last commit, and then to act on it. */
+  #lag = 0;
   #auditSeq = 0;
   #ids = 0;
   readonly #auditor = new Auditor(this.model);
@@ -57,9 +64,17 @@ export class World {
     return this.clock.now();
   }
 
-  /** Whether the process has had the time to get over its last fault. */
+  get hosts() {
+    return this.second ? [this.host, this.second] : [this.host];
+  }
+
+  get daemons() {
+    return this.hosts.filter(({ role }) => role !== 'library');
+  }
+
+  /** Whether the processes have had the time to get over their last fault, and to hear of each other. */
   get isSteady() {
-    return this.#isOver('process');
+    return this.#isOver('process') && this.#lag === 0;
   }
 
   get arePlatformsSteady() {
@@ -70,14 +85,19 @@ export class World {
     this.trace.push(`${((this.now - this.#startedAt) / 1000).toFixed(3).padStart(9)} ${line}`);
   }
 
+  turnTo(host: Host) {
+    this.serving = host;
+    for (const bot of this.bots) bot.events = host.listeners.get(bot);
+  }
+
   gate({ agent }: Pick<Call, 'agent'>) {
-    return this.host.service.gate({ agent, tenant: 'default' });
+    return this.serving.service.gate({ agent, tenant: 'default' });
   }
 
   /** Sends something. Its answer, if one comes, is checked once the model has caught up with the audit. */
   send<T>(what: string, sending: Promise<T>, check: (answer: T) => void, refused = (_code: string) => {}) {
-    const { host } = this;
-    this.log(what);
+    const host = this.serving;
+    this.log(host === this.host ? what : `${what}, at the ${host.role}`);
     const hear = (said: string, then: () => void) => {
       if (host.dead) return;
       this.log(`  ${what} -> ${said}`);
@@ -109,7 +129,8 @@ export class World {
 
   /** Lets all that is under way come to rest, and brings the model up to date. */
   async settle() {
-    await this.host.idle();
+    await Host.idle(this.hosts);
+    if (this.second?.dead) await this.endSecond('crash');
     if (this.host.dead) return this.restart('crash');
     await this.#catchUp();
     if (this.isSteady) for (const bot of this.bots) for (const id of bot.told.splice(0)) bot.known.add(id);
@@ -119,7 +140,9 @@ export class World {
     this.log(`${ms} ms pass`);
     for (let hop = 0; hop < HOPS; hop++) {
       this.#hops++;
-      this.clock.advance(Math.floor((ms + hop) / HOPS));
+      const hopMs = Math.floor((ms + hop) / HOPS);
+      if (hopMs >= LOOK_MS) this.#lag = Math.max(0, this.#lag - 1);
+      this.clock.advance(hopMs);
       await this.settle();
     }
   }
@@ -134,17 +157,16 @@ export class World {
   async restart(how: 'stop' | 'crash') {
     const { model } = this;
     this.log(how);
-    this.mayHaveStrays ||= how === 'crash';
-    this.#faults++;
     model.restarting = true;
     model.desk.present = Math.min(model.desk.present, MAYBE);
-    if (how === 'stop') await this.#drive(this.host.service.close());
-    do {
-      await this.host.bury();
-      for (const bot of this.bots) bot.release();
-      await this.host.idle();
-      this.clock.skip(this.random.pick([0, 0, 1000, 25_000, 150_000]));
-    } while (!(await this.start()));
+    await this.#end(this.host, how);
+    for (;;) {
+      // A second process has the store to itself for that long.
+      this.clock.advance(this.random.pick([0, 0, 1000, 25_000, 150_000]));
+      await Host.idle(this.hosts);
+      if (await this.start()) break;
+      await this.#end(this.host, 'crash');
+    }
     await this.settle();
     const survivor = model.stored.find((call) => call.awaited && isPending(call));
     hold('every request settles', !survivor, `${survivor?.name} outlived its process`);
@@ -153,50 +175,75 @@ export class World {
   }
 
   /** Resolves to whether the process came up. */
-  async start() {
-    const { model, clock, bots } = this;
-    this.log('start');
-    for (const bot of bots) Object.assign(bot, { told: [], events: undefined });
-    this.waits.clear();
-    const host = new Host();
+  async start(role: Role = 'daemon') {
+    const { model, clock } = this;
+    this.log(`the ${role} starts`);
+    const host = new Host(role);
     const note = ({ err }: { err?: Error }) => {
       const isExpected = !err || host.dead || err instanceof CountersignError;
       if (!isExpected) this.#checks.push(() => hold('no error is unexpected', false, `${err.stack}`));
     };
-    await host.open({
-      settings: SETTINGS,
+    const start = await host.open({
+      settings: role === 'library' ? FOREIGN_SETTINGS : settingsOf(model.setup),
       dataDir: this.#dataDir,
       clock,
-      adapters: bots,
+      adapters: role === 'library' ? [] : this.bots,
       logger: { debug: note, info: note, warn: note, error: note },
       newId: () => `id-${++this.#ids}`,
       nextCommit: () => this.#nextCommit(),
     });
-    this.host = host;
-    if (model.restarting) model.troubleAt = this.now;
-    await this.#readAudit();
+    if (role === 'daemon') {
+      this.host = host;
+      this.waits.clear();
+      if (model.restarting) model.troubleAt = this.now;
+      await this.#readAudit();
+      for (const call of model.stored) call.watchedUntil = Math.min(call.watchedUntil, this.now);
+    } else {
+      this.second = host;
+      model.hadCompany = true;
+      this.hadLibrary ||= role === 'library';
+    }
     model.startedAt = this.now;
-    for (const call of model.stored) call.watchedUntil = Math.min(call.watchedUntil, this.now);
-    const sink = { requested() {}, settled() {} };
-    this.desk = host.service.engine.surfaces.register(DESK.place).attend(identityOf(DESK.who), sink);
-    return this.#drive(host.service.start());
+    return this.#drive(host, start());
+  }
+
+  async endSecond(how: 'stop' | 'crash') {
+    if (!this.second) return;
+    this.log(`the ${this.second.role}: ${how}`);
+    await this.#end(this.second, how);
+    this.second = undefined;
+  }
+
+  async #end(host: Host, how: 'stop' | 'crash') {
+    this.#faults++;
+    if (how === 'stop') await this.#drive(host, host.service.close());
+    await host.bury();
+    if (host.role !== 'library') {
+      this.mayHaveStrays ||= how === 'crash';
+      for (const bot of this.bots) bot.release();
+    }
+    await Host.idle(this.hosts);
+    if (host.role === 'library') return;
+    for (const bot of this.bots) bot.told = [];
+    // The other process has yet to take over the bots.
+    if (this.second && this.second.role !== 'library') this.#noteFault('process');
   }
 
   /** Lets time pass for as long as the process needs it to start or to stop. Resolves to whether that worked. */
-  async #drive(work: Promise<void>) {
+  async #drive(host: Host, work: Promise<unknown>) {
     let worked: boolean | undefined;
     const ended = (result: boolean) => () => {
       worked = result;
     };
     work.then(ended(true), ended(false));
-    await this.host.idle();
-    for (let seconds = 0; worked === undefined && !this.host.dead; seconds++) {
+    await Host.idle(this.hosts);
+    for (let seconds = 0; worked === undefined && !host.dead; seconds++) {
       hold('every request settles', seconds < 600, 'starting or stopping never ends');
       for (const bot of this.bots) bot.release();
       this.clock.advance(1000);
-      await this.host.idle();
+      await Host.idle(this.hosts);
     }
-    return worked && !this.host.dead;
+    return worked && !host.dead;
   }
 
   #noteFault(kind: 'process' | 'platform') {
@@ -211,6 +258,7 @@ export class World {
 
   #nextCommit() {
     const fate = this.commits.shift() ?? 'done';
+    if (this.second) this.#lag = 2;
     if (fate === 'done') return fate;
     this.log(`commit ${fate}`);
     this.mayHaveStrays = true;
@@ -231,9 +279,9 @@ export class World {
     const { calls } = this.model;
     for (const entry of await store.auditAfter(this.#auditSeq, 10_000)) {
       const { event, approvalId = '', state, source, outcome, actor } = entry;
-      const shown = event === 'requested' ? (await store.approval(approvalId))?.ask.shown : undefined;
-      const call = calls.find((each) => each.name === shown?.callId || each.id === approvalId);
-      if (call) call.hash ??= shown?.contentHash;
+      const ask = event === 'requested' ? (await store.approval(approvalId))?.ask : undefined;
+      const call = calls.find((each) => each.name === ask?.callId || each.id === approvalId);
+      if (call) call.hash ??= ask?.contentHash;
       this.log(`    audit: ${[call?.name, event, state, source, outcome, actor].filter(Boolean).join(' ')}`);
       this.#auditor.take(entry, call);
       this.#auditSeq = entry.seq;
