@@ -47,16 +47,24 @@ export interface Act {
   direct: boolean;
 }
 
-export interface NotePrompt {
+export interface TextPrompt {
   /** Shaped like a button's data. */
   id: string;
   /** At most 24 characters. */
   title: string;
   /** At most 45 characters. */
   label: string;
+  /**
+   * The text to start from, at most `MAX_INITIAL_CHARS` long and one that sanitising leaves alone. Where a platform
+   * cannot fill it in, it is shown to be copied.
+   */
+  initial?: string;
 }
 
-/** The surface ends every tap with exactly one of `answer` and `promptNote`, after one `defer` if it is slow. */
+/** What Slack's modal holds. The other platforms take more. */
+export const MAX_INITIAL_CHARS = 3000;
+
+/** The surface ends every tap with exactly one of `answer` and `promptText`, after one `defer` if it is slow. */
 export interface Tap extends Act {
   data: string;
   /** Absent when the platform does not say which message was tapped. */
@@ -71,9 +79,10 @@ export interface Tap extends Act {
    */
   answer(text?: string, options?: { toastOnly?: boolean }): Promise<void>;
   /** Acknowledges the tap and asks for a text. Resolves to the `ref` that the note will carry. */
-  promptNote(prompt: NotePrompt): Promise<string>;
+  promptText(prompt: TextPrompt): Promise<string>;
 }
 
+/** A text that a person typed into a modal of ours, or as a reply to a message of ours. */
 export interface Note extends Omit<Act, 'chat' | 'direct'> {
   ref: string;
   text: string;

@@ -8,11 +8,20 @@ const ACTION_CODES: Record<CardAction, string> = {
   'allow-always': 'g',
 };
 
-export function buttonData(action: CardAction, token: string): string {
-  return `${ACTION_CODES[action]}:${token}`;
+export interface Pressed {
+  action: CardAction;
+  token: string;
+  /** Which of several like buttons it is. Like the rest, it is only what the tapper's client says. */
+  argument?: string;
 }
 
-export function parseButton(data: string): { action: CardAction; token: string } | undefined {
-  const action = (Object.keys(ACTION_CODES) as CardAction[]).find((each) => data.startsWith(buttonData(each, '')));
-  return action && { action, token: data.slice(2) };
+/** `argument`: at most 9 characters of `[A-Za-z0-9_-]`. */
+export function buttonData(action: CardAction, token: string, argument?: string | number): string {
+  return [ACTION_CODES[action], token, argument].filter((part) => part !== undefined).join(':');
+}
+
+export function parseButton(data: string): Pressed | undefined {
+  const [code, token, argument] = data.split(':');
+  const action = (Object.keys(ACTION_CODES) as CardAction[]).find((each) => ACTION_CODES[each] === code);
+  return action && token ? { action, token, argument } : undefined;
 }

@@ -117,7 +117,7 @@ export function adapterContract(name: string, startFake: () => Promise<FakePlatf
       it('asks the tapper for a note and passes it on whole', async () => {
         const refs: string[] = [];
         const heard = await listenTo(adapter, {
-          tap: async (tap) => void refs.push(await tap.promptNote(PROMPT)),
+          tap: async (tap) => void refs.push(await tap.promptText(PROMPT)),
           note: (note) => note.answer('Passed on.').then(() => true),
         });
         const { seen } = await post(place(kind));
@@ -126,6 +126,17 @@ export function adapterContract(name: string, startFake: () => Promise<FakePlatf
         const text = '/tmp is full, so use <staging> & *wait*\n你好';
         expect(await tapped.submitNote?.(text)).toContain('Passed on.');
         expect(heard.notes).toMatchObject([{ ref: refs[0], text, user: { userId: ana } }]);
+      });
+
+      it('takes a changed text from a prompt that starts with one', async () => {
+        const heard = await listenTo(adapter, {
+          tap: async (tap) => void (await tap.promptText({ ...PROMPT, initial: 'Dear <team>, `*`' })),
+          note: (note) => note.answer('Passed on.').then(() => true),
+        });
+        const { seen } = await post(place(kind));
+        await (await fake.tap(ana, seen, 'Deny with reason')).submitNote?.('Dear all');
+        expect(heard.notes).toMatchObject([{ text: 'Dear all' }]);
+        expect(fake.violations).toEqual([]);
       });
 
       it('takes a typed yes as activity and nothing more', async () => {

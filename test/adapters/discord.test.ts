@@ -170,7 +170,7 @@ describe('Discord messages', () => {
 describe('Discord events', () => {
   it('offer the note behind a button once the tap was deferred', async () => {
     const heard = await listenTo(adapter, {
-      tap: (tap) => tap.defer().then(async () => void (await tap.promptNote(PROMPT))),
+      tap: (tap) => tap.defer().then(async () => void (await tap.promptText(PROMPT))),
       note: (note) => note.answer('Passed on.').then(() => true),
     });
     const tapped = await fake.tap(ana, await post(), 'Deny with reason');
@@ -181,7 +181,7 @@ describe('Discord events', () => {
 
   it('acknowledge a note in time although its handler is slow', async () => {
     await listenTo(adapter, {
-      tap: async (tap) => void (await tap.promptNote(PROMPT)),
+      tap: async (tap) => void (await tap.promptText(PROMPT)),
       note: () => new Promise(() => {}),
     });
     const tapped = await fake.tap(ana, await post(), 'Deny with reason');

@@ -46,7 +46,7 @@ describe.each(['a socket', 'HTTP'])("Slack on the user's own app, over %s", (tra
   it('takes its taps, notes and commands', async () => {
     const { fake, ana, adapter } = await attach();
     const heard = await listenTo(adapter, {
-      tap: async (tap) => void (await (tap.data.startsWith('reason') ? tap.promptNote(PROMPT) : tap.answer('Yes.'))),
+      tap: async (tap) => void (await (tap.data.startsWith('reason') ? tap.promptText(PROMPT) : tap.answer('Yes.'))),
       note: (note) => note.answer('Noted.').then(() => true),
     });
     await adapter.send(fake.thread, card(), 'key');

@@ -150,7 +150,7 @@ describe('Slack taps and commands', () => {
     const heard = await listenTo(adapter);
     await fake.tap(ana, await post(), 'Deny with reason');
     vi.setSystemTime(Date.now() + 3001);
-    expect(await failureOf(fake, Promise.resolve(heard.taps[0]?.promptNote(PROMPT)))).toMatchObject({
+    expect(await failureOf(fake, Promise.resolve(heard.taps[0]?.promptText(PROMPT)))).toMatchObject({
       kind: 'lasting',
       message: expect.stringContaining('expired_trigger_id'),
     });
@@ -158,7 +158,7 @@ describe('Slack taps and commands', () => {
 
   it("answers a note in the card's thread, even from a later process", async () => {
     const { adapter, fake, post, ana } = await useSlack();
-    await listenTo(adapter, { tap: async (tap) => void (await tap.promptNote(PROMPT)) });
+    await listenTo(adapter, { tap: async (tap) => void (await tap.promptText(PROMPT)) });
     const tapped = await fake.tap(ana, await post(card(), fake.thread), 'Deny with reason');
     await adapter.stop();
     const heard = await listenTo(fake.adapter(), { note: (note) => note.answer('Noted.').then(() => true) });

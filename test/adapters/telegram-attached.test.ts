@@ -30,7 +30,7 @@ describe("Telegram on a user's own bot", () => {
     if (when === 'after') await start();
     const adapter = telegram({ bot });
     const heard = await listenTo(adapter, {
-      tap: (tap) => tap.promptNote(PROMPT).then(() => {}),
+      tap: (tap) => tap.promptText(PROMPT).then(() => {}),
       note: async (note) => note.text === 'because' && note.answer('Noted.').then(() => true),
     });
     if (when === 'before') await start();

@@ -186,7 +186,7 @@ describe('what people type in Telegram', () => {
     const { fake, adapter, ana, bo } = await setUp();
     const refs: string[] = [];
     const heard = await listenTo(adapter, {
-      tap: async (tap) => void refs.push(await tap.promptNote(PROMPT)),
+      tap: async (tap) => void refs.push(await tap.promptText(PROMPT)),
       note: async () => true,
     });
     await fake.tap(ana, (await post(fake, adapter, fake.thread)).seen, 'Deny with reason');

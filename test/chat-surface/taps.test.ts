@@ -190,8 +190,8 @@ describe('Deny with reason', () => {
     const { bot, gate, ask } = await startChat();
     const id = await ask();
     const { events } = bot;
-    const promptNote = () => Promise.reject(new Error('The modal came too late'));
-    if (events) bot.events = { ...events, tap: (tap) => events.tap({ ...tap, promptNote }) };
+    const promptText = () => Promise.reject(new Error('The modal came too late'));
+    if (events) bot.events = { ...events, tap: (tap) => events.tap({ ...tap, promptText }) };
     await bot.tap(ANA, bot.cards[0], 'Deny with reason');
     expect((await gate.get(id, { waitMs: MINUTE })).state).toBe('denied');
   });

@@ -200,7 +200,7 @@ export class MemoryAdapter implements Adapter {
         options.onDefer?.();
       },
       answer: async (reply?: string, how?: { toastOnly?: boolean }) => void Object.assign(tapped, { reply }, how),
-      promptNote: async () => {
+      promptText: async () => {
         const ref = `prompt-${++this.#prompts}`;
         tapped.submitNote = async (text, writer = userId) => {
           let reply: string | undefined;

@@ -78,7 +78,7 @@ export function createReceiver(api: Api, { events, menu, log }: Listening): Rece
       defer: responder.defer,
       answer: (text, options) =>
         text && !options?.toastOnly ? responder.reply(renderPrivateText(text)) : responder.defer(),
-      promptNote: (prompt) => responder.prompt(prompt).then(() => prompt.id),
+      promptText: (prompt) => responder.prompt(prompt).then(() => prompt.id),
     });
   }
 

@@ -13,7 +13,7 @@ import {
   type RESTPostAPIChatInputApplicationCommandsJSONBody,
   TextInputStyle,
 } from 'discord-api-types/v10';
-import type { Button, MenuEntry, Message, NotePrompt } from '../../chat-surface/adapter.ts';
+import type { Button, MenuEntry, Message, TextPrompt } from '../../chat-surface/adapter.ts';
 import { ID_PREFIX, shorten } from '../text.ts';
 import { COMMAND } from './entry.ts';
 import { drawBlocks, drawPlain } from './markdown.ts';
@@ -75,20 +75,24 @@ export function fits(message: Message): boolean {
   );
 }
 
-export function renderModal({ id, title, label }: NotePrompt): APIModalInteractionResponseCallbackData {
+export function renderModal({ id, title, label, initial }: TextPrompt): APIModalInteractionResponseCallbackData {
   const input = { type: ComponentType.TextInput, custom_id: 'note', style: TextInputStyle.Paragraph } as const;
   return {
     custom_id: customId('note', id),
     title,
-    components: [{ type: ComponentType.Label, label, component: input }],
+    components: [{ type: ComponentType.Label, label, component: { ...input, value: initial || undefined } }],
   };
 }
 
-/** A button that opens the modal. It carries the whole prompt, so that it still works after a restart. */
-export function renderModalOpener({ id, title, label }: NotePrompt): Body {
+/**
+ * A button that opens the modal. It carries the prompt, so that it still works after a restart.
+ * The initial text does not fit in it, and is shown to be copied.
+ */
+export function renderModalOpener({ id, title, label, initial }: TextPrompt): Body {
   const custom_id = customId('ask', `${id} ${title}`);
   const opener = { type: ComponentType.Button, style: ButtonStyle.Primary, label, custom_id } as const;
-  return { ...renderPrivateText(title), components: [row([opener])] };
+  const shown = embeds({ blocks: initial ? [{ kind: 'code', text: initial }] : [], tone: 'neutral' });
+  return { ...renderPrivateText(title), embeds: shown, components: [row([opener])] };
 }
 
 export function renderMenu(menu: MenuEntry[]): RESTPostAPIChatInputApplicationCommandsJSONBody {
@@ -122,7 +126,7 @@ function summaryLine(summary: string): string {
   return drawPlain(shorten(summary, SUMMARY_LENGTH).replace(/\s+/g, ' ').trim());
 }
 
-function embeds({ blocks, tone }: Message): APIEmbed[] {
+function embeds({ blocks, tone }: Pick<Message, 'blocks' | 'tone'>): APIEmbed[] {
   return blocks.length > 0 ? [{ description: drawBlocks(blocks), color: COLORS[tone] }] : [];
 }
 

@@ -6,7 +6,7 @@ import {
   RESTJSONErrorCodes,
   Routes,
 } from 'discord-api-types/v10';
-import type { NotePrompt } from '../../chat-surface/adapter.ts';
+import type { TextPrompt } from '../../chat-surface/adapter.ts';
 import { renderModal, renderModalOpener } from './render.ts';
 import type { Api } from './transport.ts';
 
@@ -15,7 +15,7 @@ export interface Responder {
   defer(): Promise<void>;
   /** Shows a message to this person alone. */
   reply(body: object): Promise<void>;
-  prompt(prompt: NotePrompt): Promise<void>;
+  prompt(prompt: TextPrompt): Promise<void>;
 }
 
 /** An interaction takes exactly one first response, within 3 s. Whatever comes after it goes another way. */

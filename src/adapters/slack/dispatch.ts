@@ -22,7 +22,7 @@ export function createReceive(api: Api, { events, menu, log }: Listening): Recei
       async answer(text, options) {
         if (text && !options?.toastOnly) await api.whisper(act, renderText(text), responseUrl);
       },
-      async promptNote(prompt) {
+      async promptText(prompt) {
         await api.openModal(triggerId, renderPrompt(prompt, writePromptState({ ref: prompt.id, chat: act.chat })));
         return prompt.id;
       },

@@ -1,5 +1,5 @@
 import type { types } from '@slack/bolt';
-import type { Block, Button, Message, NotePrompt, Span } from '../../chat-surface/adapter.ts';
+import type { Block, Button, Message, Span, TextPrompt } from '../../chat-surface/adapter.ts';
 import { ID_PREFIX, shorten, toSeconds } from '../text.ts';
 
 export const NOTE_VIEW = `${ID_PREFIX}note`;
@@ -46,7 +46,7 @@ export function renderText(text: string): Pick<Content, 'text'> {
   return { text: escapeMrkdwn(text) };
 }
 
-export function renderPrompt(prompt: NotePrompt, metadata: string): types.ModalView {
+export function renderPrompt(prompt: TextPrompt, metadata: string): types.ModalView {
   return {
     type: 'modal',
     callback_id: NOTE_VIEW,
@@ -58,7 +58,13 @@ export function renderPrompt(prompt: NotePrompt, metadata: string): types.ModalV
         type: 'input',
         block_id: NOTE_FIELD,
         label: plainText(prompt.label),
-        element: { type: 'plain_text_input', action_id: NOTE_FIELD, multiline: true, focus_on_load: true },
+        element: {
+          type: 'plain_text_input',
+          action_id: NOTE_FIELD,
+          multiline: true,
+          focus_on_load: true,
+          initial_value: prompt.initial || undefined,
+        },
       },
     ],
   };

@@ -1,5 +1,14 @@
 import type { CallbackQuery, Message as TelegramMessage, Update } from 'grammy/types';
-import type { Account, Act, AdapterEvents, Command, Message, Span, Tap } from '../../chat-surface/adapter.ts';
+import type {
+  Account,
+  Act,
+  AdapterEvents,
+  Command,
+  Message,
+  Span,
+  Tap,
+  TextPrompt,
+} from '../../chat-surface/adapter.ts';
 import { ID_PREFIX } from '../text.ts';
 import { actIn, authorOf, commandIn, hasButton, personOf, promptRef } from './parse.ts';
 import type { Transport } from './transport.ts';
@@ -45,14 +54,14 @@ async function onTap({ id, from, data, message }: CallbackQuery, receiver: Recei
     // The one answer is also the private reply, so it cannot be spent early.
     defer: async () => {},
     answer: (text) => transport.answerTap(id, text),
-    async promptNote({ title, label }) {
+    async promptText(asked) {
       const extras = {
         reply_parameters: replyTo(message.message_id),
-        reply_markup: { force_reply: true, selective: true, input_field_placeholder: label },
+        reply_markup: { force_reply: true, selective: true, input_field_placeholder: asked.label },
       } as const;
       // The spinner turns until the prompt is there. The prompt works even if the spinner is left to time out.
       const prompt = await transport
-        .send(act.chat, promptFor(act, title, label), extras)
+        .send(act.chat, promptFor(act, asked), extras)
         .finally(() => transport.answerTap(id).catch(() => {}));
       return promptRef(prompt.chatId, prompt.messageId);
     },
@@ -102,11 +111,14 @@ function ourCommand(
 }
 
 /** In a group, the mention is what opens the reply box for the tapper alone. */
-function promptFor({ user, direct }: Act, title: string, label: string): Message {
+function promptFor({ user, direct }: Act, { title, label, initial }: TextPrompt): Message {
   const heading: Span = direct
     ? { kind: 'text', text: title, bold: true }
     : { kind: 'mention', userId: user.userId, label: title };
-  return { ...lineOf([heading, { kind: 'text', text: `\n${label}` }]), ping: true };
+  const message = lineOf([heading, { kind: 'text', text: `\n${label}` }]);
+  // A reply box cannot be filled in, but a tap on a code block copies it.
+  if (initial) message.blocks.push({ kind: 'code', text: initial });
+  return { ...message, ping: true };
 }
 
 function lineOf(spans: Span[]): Message {

@@ -11,7 +11,8 @@ import { sentence } from '../views/lists.ts';
 import type { Notice } from '../views/types.ts';
 import { type Reply, runCommand } from './commands.ts';
 import { REVOKE, redrawGrantList, revoke } from './grant-list.ts';
-import { type Decided, decide, promptedFor, promptForNote, takeNote } from './taps.ts';
+import { promptFor, promptOf, takeText } from './prompts.ts';
+import { type Decided, decide } from './taps.ts';
 
 /** Well inside the three seconds that Slack and Discord allow. */
 const DEFER_AFTER_MS = 1500;
@@ -28,7 +29,7 @@ export class Reception implements AdapterEvents {
   readonly #shared: Shared;
   readonly #bot: Bot;
   readonly #dispatcher: Dispatcher;
-  /** Who is being asked for a note. A quick one can arrive before its prompt is stored. */
+  /** Who is being asked for a text. A quick one can arrive before its prompt is stored. */
   readonly #prompting = new Map<Promise<unknown>, string>();
   /** The seats whose missed cards are being looked for. One search at a time serves all that a person does. */
   readonly #searching = new Set<string>();
@@ -40,12 +41,12 @@ export class Reception implements AdapterEvents {
   }
 
   tap = async (tap: Tap): Promise<void> => {
-    const { notice, wantsNote, item } = await this.#inTime<Decided>(tap, this.#judge(tap), { notice: 'unavailable' });
+    const { notice, wants, item } = await this.#inTime<Decided>(tap, this.#judge(tap), { notice: 'unavailable' });
     if (item) this.#dispatcher.offer(item);
     // Not awaited: the search for missed cards can be long, and Telegram's next poll waits for this handler.
     if (notice !== 'unavailable') void this.activity(tap);
-    if (wantsNote) {
-      const prompting = this.#logged('Asking for a note', promptForNote(this.#shared, this.#bot, tap, wantsNote));
+    if (wants) {
+      const prompting = this.#logged('Asking for a text', promptFor(this.#shared, this.#bot, tap, wants));
       this.#prompting.set(prompting, tap.user.userId);
       await prompting;
       this.#prompting.delete(prompting);
@@ -71,9 +72,9 @@ export class Reception implements AdapterEvents {
 
   note = async (note: Note): Promise<boolean> => {
     for (const [prompting, userId] of [...this.#prompting]) if (userId === note.user.userId) await prompting;
-    const approvalId = await this.#logged('Reading a note', promptedFor(this.#shared, this.#bot, note));
-    if (approvalId === undefined) return false;
-    const notice = await this.#logged('Storing a note', takeNote(this.#shared, this.#bot, note, approvalId));
+    const prompted = await this.#logged('Reading a note', promptOf(this.#shared, this.#bot, note));
+    if (!prompted) return false;
+    const notice = await this.#logged('Storing a note', takeText(this.#shared, note, prompted));
     await this.#logged('Answering a note', note.answer(this.#say(notice ?? 'unavailable')));
     return true;
   };

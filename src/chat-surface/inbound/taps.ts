@@ -1,30 +1,20 @@
-import { sameIdentity } from '../../base/identity.ts';
-import type { Identity } from '../../base/types.ts';
 import type { Writer } from '../../core/engine.ts';
 import type { AnswerResult } from '../../core/model/answer.ts';
 import type { Seat } from '../../core/model/seats.ts';
-import type { Collection } from '../../core/model/store-port.ts';
-import type { Address, Note, Tap } from '../adapter.ts';
+import type { Address, Tap } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
+import type { Pressed } from '../buttons.ts';
 import { type Card, type CardItem, isSamePost, type Job, loadJob, updateCard } from '../outbox/cards.ts';
 import { destinationOf } from '../outbox/delivery.ts';
-import { directSeat, identityOf, seatsOf, windowSeat } from '../routing.ts';
+import { directSeat, seatsOf, windowSeat } from '../routing.ts';
 import type { Shared } from '../shared.ts';
 import type { CardAction, Notice } from '../views/types.ts';
-
-interface Prompt {
-  approvalId: string;
-  who: Identity;
-  at: number;
-}
-
-// Long after the asker has moved on, so that a late note is told so and not met with silence.
-const PROMPTS: Collection<Prompt> = { name: 'note-prompt', expiryOf: (prompt) => prompt.at + 7 * 86_400_000 };
+import type { Wanted } from './prompts.ts';
 
 export interface Decided {
   notice: Notice;
-  /** The approval that waits for the tapper's note. */
-  wantsNote?: string;
+  /** The tapper is asked for a text, and is not told the notice. */
+  wants?: Wanted;
   /** The card, if the tap showed a copy of it that we did not know. */
   item?: CardItem;
 }
@@ -68,12 +58,16 @@ function noticeOf(result: AnswerResult, action: CardAction, stillOpen: boolean):
   return action === 'deny' || action === 'deny-note' ? 'denied' : 'granted';
 }
 
-/** Judges a tap on a card. The token only finds the card: the core decides whether this person's answer counts. */
-export function decide(
+/**
+ * Runs `judge` in one transaction with the tapped card and the tapper's seat. The token only finds the card: the core
+ * decides whether this person's answer counts.
+ */
+export function onCard(
   shared: Shared,
   bot: Bot,
   tap: Tap,
-  { action, token }: { action: CardAction; token: string },
+  token: string,
+  judge: (writer: Writer, job: Job, seat: Seat) => Promise<Decided>,
 ): Promise<Decided> {
   return shared.engine.write<Decided>(async (writer) => {
     await shared.movedChats.load(writer.tx);
@@ -82,7 +76,15 @@ export function decide(
     if (!job || !seat) return { notice: 'not-found' };
     // First, so that the tapper is present for the request that their answer lets out of the queue.
     await writer.reportActivity(seatsOf(shared, bot, tap));
-    const { id: approvalId, ask } = job.record;
+    const decided = await judge(writer, job, seat);
+    return { ...decided, item: (await learnCopy(shared, writer, job, seat, tap)) ?? decided.item };
+  });
+}
+
+/** Judges a tap that approves or denies. */
+export function decide(shared: Shared, bot: Bot, tap: Tap, { action, token }: Pressed): Promise<Decided> {
+  return onCard(shared, bot, tap, token, async (writer, { record }, seat) => {
+    const { id: approvalId, ask } = record;
     const noteFollows = action === 'deny-note';
     const decision = noteFollows ? 'deny' : action;
     const result = await writer.answer(seat, {
@@ -92,35 +94,10 @@ export function decide(
       noteFollows,
       name: tap.user.name,
     });
-    const item = await learnCopy(shared, writer, job, seat, tap);
     const stillOpen = !(await writer.tx.approval(approvalId))?.status.settlement;
-    return {
-      notice: noticeOf(result, action, stillOpen),
-      wantsNote: result.ok && noteFollows ? approvalId : undefined,
-      item,
-    };
+    const notice = noticeOf(result, action, stillOpen);
+    if (!result.ok || !noteFollows) return { notice };
+    const prompt = shared.views.notePrompt(shared.engine.newId());
+    return { notice, wants: { approvalId, purpose: { kind: 'note' }, prompt } };
   });
-}
-
-/** Asks the denier for their note. If they cannot be asked, the asker is not kept waiting for it. */
-export async function promptForNote({ engine, views }: Shared, bot: Bot, tap: Tap, approvalId: string): Promise<void> {
-  const who = identityOf(bot, tap);
-  try {
-    const ref = await tap.promptNote(views.notePrompt(engine.newId()));
-    await engine.write(async ({ tx, now }) => tx.put(PROMPTS, `${bot.key} ${ref}`, { approvalId, who, at: now }));
-  } catch (error) {
-    await engine.write((writer) => writer.addNote(approvalId, who));
-    throw error;
-  }
-}
-
-/** The approval whose prompt this text answers, if that prompt was put to its writer. */
-export async function promptedFor({ engine }: Shared, bot: Bot, note: Note): Promise<string | undefined> {
-  const prompt = await engine.store.document(PROMPTS, `${bot.key} ${note.ref}`);
-  return prompt && sameIdentity(prompt.who, identityOf(bot, note)) ? prompt.approvalId : undefined;
-}
-
-export async function takeNote({ engine }: Shared, bot: Bot, note: Note, approvalId: string): Promise<Notice> {
-  const taken = await engine.write((writer) => writer.addNote(approvalId, identityOf(bot, note), note.text));
-  return taken ? 'note-taken' : 'note-late';
 }

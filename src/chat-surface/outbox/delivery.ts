@@ -44,7 +44,7 @@ function compose(
     platform,
     mention,
     ping,
-    dataOf: (action) => buttonData(action, item.id),
+    dataOf: (action, argument) => buttonData(action, item.id, argument),
   });
 }
 

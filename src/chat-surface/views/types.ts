@@ -1,6 +1,6 @@
 import type { Decision, Identity } from '../../base/types.ts';
 import type { Approval, Grant } from '../../core/model/approval.ts';
-import type { Format, MenuEntry, NotePrompt } from '../adapter.ts';
+import type { Format, MenuEntry, TextPrompt } from '../adapter.ts';
 import type { Attachment, Message } from '../message.ts';
 
 export type CardAction = Decision | 'deny-note';
@@ -10,7 +10,7 @@ export interface CardOptions {
   /** The platform that the card is for. */
   platform: string;
   /** The data of an action's button. */
-  dataOf(action: CardAction): string;
+  dataOf(action: CardAction, argument?: string | number): string;
   /** Users of this platform whom the open card names as its approvers. */
   mention: string[];
   /** Whether they are alerted. */
@@ -66,7 +66,7 @@ export interface Views {
   reminder(approval: Approval, mention: string[], format: Format): Message;
   /** Our own words only, 200 characters at most. */
   notice(notice: Notice, spell: Spell): string;
-  notePrompt(id: string): NotePrompt;
+  notePrompt(id: string): TextPrompt;
   /** How many open cards were posted again, of how many. */
   pending(shown: number, total: number): Message;
   /** Settled approvals, newest first: as many as fit. */

@@ -47,7 +47,12 @@ export const messageBody = z.strictObject({
 });
 export type MessageBody = z.infer<typeof messageBody>;
 
-const input = z.strictObject({ type: z.literal(4), custom_id: text(1, 100), style: z.literal([1, 2]) });
+const input = z.strictObject({
+  type: z.literal(4),
+  custom_id: text(1, 100),
+  style: z.literal([1, 2]),
+  value: text(1, 4000).optional(),
+});
 const modal = z.strictObject({
   custom_id: text(1, 100),
   title: text(1, 45),

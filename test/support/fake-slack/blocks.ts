@@ -68,6 +68,7 @@ const input = z.strictObject({
     action_id: text(255),
     multiline: flag,
     focus_on_load: flag,
+    initial_value: text(3000).optional(),
     max_length: z.int().min(1).max(3000).optional(),
   }),
 });
