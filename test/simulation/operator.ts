@@ -1,4 +1,5 @@
 import { awaitsRunner, isOpen, isPending } from './call.ts';
+import { endSecond, start } from './processes.ts';
 import { DEPLOYERS, type Setup, settingsOf, VERSIONS } from './rules.ts';
 import type { World } from './world.ts';
 
@@ -39,7 +40,7 @@ export function reload(world: World) {
 
 /** Starts the second process, or ends it. */
 export async function toggleSecond(world: World, role: 'replica' | 'library') {
-  if (world.second) await world.endSecond(world.random.pick(['stop', 'crash']));
-  else if (!(await world.start(role))) await world.endSecond('crash');
+  if (world.second) await endSecond(world, world.random.pick(['stop', 'crash']));
+  else if (!(await start(world, role))) await endSecond(world, 'crash');
   await world.settle();
 }

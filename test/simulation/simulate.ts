@@ -9,6 +9,7 @@ import { failCommits, failPlatform, healPlatforms, killAtCommit, nearDeadline, r
 import { hold } from './invariant.ts';
 import { configure, reload, toggleSecond } from './operator.ts';
 import { answerAtDesk, answerAtForeignDesk, cardsOf, command, moveAtDesk, pause, press, speak, tap } from './people.ts';
+import { endSecond, restart, start } from './processes.ts';
 import { FIRST_SETUP } from './rules.ts';
 import { RECOVERY_MS, World } from './world.ts';
 
@@ -64,7 +65,7 @@ async function step(world: World, { actions, restarts, reloads, second }: Plan) 
     world.turnTo(random.pick(world.daemons));
     (world.model.paused && random.percent(30) ? pause : random.pick(actions))(world);
   } while (random.percent(35));
-  await (restarts && random.percent(4) ? world.restart(random.pick(['stop', 'crash'])) : world.settle());
+  await (restarts && random.percent(4) ? restart(world, random.pick(['stop', 'crash'])) : world.settle());
 }
 
 /** With the faults gone, a new call must get through, and all the old ones must end. */
@@ -73,7 +74,7 @@ async function recover(world: World) {
   world.commits = [];
   healPlatforms(world);
   configure(world, FIRST_SETUP);
-  await world.endSecond('stop');
+  await endSecond(world, 'stop');
   await world.pass(2 * RECOVERY_MS);
   world.turnTo(world.host);
   const [owner] = PEOPLE.second;
@@ -102,7 +103,7 @@ export async function simulate(seed: number) {
   const second = random.pick([undefined, undefined, 'replica', 'library']);
   const plan = { actions, restarts: random.percent(65), reloads: random.percent(65), second };
   try {
-    await world.start();
+    await start(world);
     for (let steps = 0; steps < STEPS; steps++) {
       await step(world, plan);
       checkAtRest(world);

@@ -2,12 +2,12 @@ import { CountersignError } from '../../src/base/errors.ts';
 import { FakeClock } from '../support/clock.ts';
 import { Auditor } from './auditor.ts';
 import { Bot } from './bot.ts';
-import { type Call, isPending } from './call.ts';
-import { type CommitFate, Host, type Role } from './host.ts';
+import type { Call } from './call.ts';
+import { type CommitFate, Host } from './host.ts';
 import { hold } from './invariant.ts';
-import { MAYBE, Model, NO } from './model.ts';
+import { Model } from './model.ts';
+import { endSecond, restart } from './processes.ts';
 import { Random } from './random.ts';
-import { FOREIGN_SETTINGS, settingsOf } from './rules.ts';
 
 /** Longer than the longest pause between two attempts at anything. */
 export const RECOVERY_MS = 35_000;
@@ -37,7 +37,7 @@ export class World {
   /** A failed send, a failed commit or a crash may have left a card twice in a chat. */
   mayHaveStrays = false;
   #checks: (() => void)[] = [];
-  #faults = 0;
+  faults = 0;
   readonly #lastFault = { process: { at: 0, hops: -HOPS }, platform: { at: 0, hops: -HOPS } };
   #hops = 0;
   /** The looks still needed for one process to read the other's last commit, and then to act on it. */
@@ -55,7 +55,7 @@ export class World {
       bot.onFault = () => {
         this.mayHaveStrays = true;
         this.model.troubleAt = this.now;
-        this.#noteFault('platform');
+        this.noteFault('platform');
       };
     }
   }
@@ -123,15 +123,15 @@ export class World {
 
   /** Checks this at the end of the step, unless the process has a fault first. */
   demand(check: () => void) {
-    const faults = this.#faults;
-    this.#checks.push(() => faults === this.#faults && check());
+    const faults = this.faults;
+    this.#checks.push(() => faults === this.faults && check());
   }
 
   /** Lets all that is under way come to rest, and brings the model up to date. */
   async settle() {
     await Host.idle(this.hosts);
-    if (this.second?.dead) await this.endSecond('crash');
-    if (this.host.dead) return this.restart('crash');
+    if (this.second?.dead) await endSecond(this, 'crash');
+    if (this.host.dead) return restart(this, 'crash');
     await this.#catchUp();
     if (this.isSteady) for (const bot of this.bots) for (const id of bot.told.splice(0)) bot.known.add(id);
   }
@@ -151,102 +151,25 @@ export class World {
   freeze(ms: number) {
     this.log(`frozen for ${ms} ms`);
     this.clock.skip(ms);
-    this.#noteFault('process');
+    this.noteFault('process');
   }
 
-  async restart(how: 'stop' | 'crash') {
-    const { model } = this;
-    this.log(how);
-    model.restarting = true;
-    model.desk.present = Math.min(model.desk.present, MAYBE);
-    await this.#end(this.host, how);
-    for (;;) {
-      // A second process has the store to itself for that long.
-      this.clock.advance(this.random.pick([0, 0, 1000, 25_000, 150_000]));
-      await Host.idle(this.hosts);
-      if (await this.start()) break;
-      await this.#end(this.host, 'crash');
-    }
-    await this.settle();
-    const survivor = model.stored.find((call) => call.awaited && isPending(call));
-    hold('every request settles', !survivor, `${survivor?.name} outlived its process`);
-    model.restarting = false;
-    model.desk.present = NO;
-  }
-
-  /** Resolves to whether the process came up. */
-  async start(role: Role = 'daemon') {
-    const { model, clock } = this;
-    this.log(`the ${role} starts`);
-    const host = new Host(role);
+  /** What a process runs on. */
+  surroundings(host: Host) {
     const note = ({ err }: { err?: Error }) => {
       const isExpected = !err || host.dead || err instanceof CountersignError;
       if (!isExpected) this.#checks.push(() => hold('no error is unexpected', false, `${err.stack}`));
     };
-    const start = await host.open({
-      settings: role === 'library' ? FOREIGN_SETTINGS : settingsOf(model.setup),
+    return {
       dataDir: this.#dataDir,
-      clock,
-      adapters: role === 'library' ? [] : this.bots,
+      clock: this.clock,
       logger: { debug: note, info: note, warn: note, error: note },
       newId: () => `id-${++this.#ids}`,
       nextCommit: () => this.#nextCommit(),
-    });
-    if (role === 'daemon') {
-      this.host = host;
-      this.waits.clear();
-      if (model.restarting) model.troubleAt = this.now;
-      await this.#readAudit();
-      for (const call of model.stored) call.watchedUntil = Math.min(call.watchedUntil, this.now);
-    } else {
-      this.second = host;
-      model.hadCompany = true;
-      this.hadLibrary ||= role === 'library';
-    }
-    model.startedAt = this.now;
-    return this.#drive(host, start());
-  }
-
-  async endSecond(how: 'stop' | 'crash') {
-    if (!this.second) return;
-    this.log(`the ${this.second.role}: ${how}`);
-    await this.#end(this.second, how);
-    this.second = undefined;
-  }
-
-  async #end(host: Host, how: 'stop' | 'crash') {
-    this.#faults++;
-    if (how === 'stop') await this.#drive(host, host.service.close());
-    await host.bury();
-    if (host.role !== 'library') {
-      this.mayHaveStrays ||= how === 'crash';
-      for (const bot of this.bots) bot.release();
-    }
-    await Host.idle(this.hosts);
-    if (host.role === 'library') return;
-    for (const bot of this.bots) bot.told = [];
-    // The other process has yet to take over the bots.
-    if (this.second && this.second.role !== 'library') this.#noteFault('process');
-  }
-
-  /** Lets time pass for as long as the process needs it to start or to stop. Resolves to whether that worked. */
-  async #drive(host: Host, work: Promise<unknown>) {
-    let worked: boolean | undefined;
-    const ended = (result: boolean) => () => {
-      worked = result;
     };
-    work.then(ended(true), ended(false));
-    await Host.idle(this.hosts);
-    for (let seconds = 0; worked === undefined && !host.dead; seconds++) {
-      hold('every request settles', seconds < 600, 'starting or stopping never ends');
-      for (const bot of this.bots) bot.release();
-      this.clock.advance(1000);
-      await Host.idle(this.hosts);
-    }
-    return worked && !host.dead;
   }
 
-  #noteFault(kind: 'process' | 'platform') {
+  noteFault(kind: 'process' | 'platform') {
     this.#lastFault[kind] = { at: this.now, hops: this.#hops };
   }
 
@@ -262,19 +185,19 @@ export class World {
     if (fate === 'done') return fate;
     this.log(`commit ${fate}`);
     this.mayHaveStrays = true;
-    this.#faults++;
-    this.#noteFault('process');
+    this.faults++;
+    this.noteFault('process');
     return fate;
   }
 
   async #catchUp() {
-    await this.#readAudit();
+    await this.readAudit();
     for (const check of this.#checks.splice(0)) check();
     this.model.intents = [];
     this.#busy.clear();
   }
 
-  async #readAudit() {
+  async readAudit() {
     const { store } = this.host.service;
     const { calls } = this.model;
     for (const entry of await store.auditAfter(this.#auditSeq, 10_000)) {
