@@ -23,14 +23,20 @@ const argsSchema = z
   .custom<base.JsonObject>(isPlainObject, 'must be an object')
   .meta({ type: 'object', additionalProperties: true });
 
+const vouched = { links: name.optional(), home: name.optional() };
 const displaySchema = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('command'),
     command: name,
     cwd: name.optional(),
     syntax: z.enum(['bash', 'other']).optional(),
+    tasks: name.optional(),
+    ...vouched,
   }),
-  z.strictObject({ kind: z.literal('diff'), path: name, removed: name.optional(), added: name.optional() }),
+  z.strictObject({ kind: z.literal('diff'), path: name, removed: name.optional(), added: name.optional(), ...vouched }),
+  z.strictObject({ kind: z.literal('read'), path: name, glob: name.optional(), ...vouched }),
+  z.strictObject({ kind: z.literal('list'), path: name, ...vouched }),
+  z.strictObject({ kind: z.literal('patch'), patch: name, ...vouched }),
 ]);
 
 const originSchema = z.strictObject({

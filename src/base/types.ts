@@ -35,9 +35,76 @@ export interface Scope {
 }
 
 /** How a tool's arguments are shown. Each value but `kind` and `syntax` is the name of an argument. */
-export type Display =
-  | { kind: 'command'; command: string; cwd?: string /** Default `bash`. */; syntax?: 'bash' | 'other' }
-  | { kind: 'diff'; path: string; removed?: string; added?: string };
+export type Display = (
+  | {
+      kind: 'command';
+      command: string;
+      cwd?: string;
+      /** Default `bash`. */
+      syntax?: 'bash' | 'other';
+      /** Holds the bodies of the `package.json` scripts that the line may run: `{ folder: { name: body } }`. */
+      tasks?: string;
+    }
+  | { kind: 'diff'; path: string; removed?: string; added?: string }
+  /** The content of a file, or of the files below a folder that fit `glob`. */
+  | { kind: 'read'; path: string; glob?: string }
+  /** Only the names below a folder. */
+  | { kind: 'list'; path: string }
+  | { kind: 'patch'; patch: string }
+) & {
+  /** Holds where paths really lead: `{ absolute path: its target }`. A folder's entry counts for all below it. */
+  links?: string;
+  /** Holds the folder that `~` stands for. */
+  home?: string;
+};
+
+/** What a part of a call can do, from the mildest to the gravest. */
+export const BEHAVIOURS = [
+  'read',
+  'query',
+  'build',
+  'commit',
+  'edit',
+  'fetch',
+  'unknown',
+  'code',
+  'secret',
+  'destroy',
+  'publish',
+  'system',
+] as const;
+export type Behaviour = (typeof BEHAVIOURS)[number];
+
+/** Why a part does what it does, where the behaviour alone does not say. */
+export type Why =
+  /** An option makes the command do something else. */
+  | 'option'
+  /** A variable changes what programs do. */
+  | 'variable'
+  /** It is in the body of a task. */
+  | 'task'
+  /** It writes or runs outside the project. */
+  | 'outside'
+  /** It writes a file that later runs by itself, such as a git hook. */
+  | 'self-running'
+  /** It changes a coding agent's settings, or touches our own files. */
+  | 'protected'
+  /** It adds or fetches a package. */
+  | 'dependency'
+  /** Its text does not say what it does. */
+  | 'opaque';
+
+/** The gravest of the parts that made a call ask. */
+export interface Cause {
+  does: Behaviour;
+  why?: Why;
+  /** The command, redirection, path or address, clipped. */
+  text: string;
+  /** The option, variable, path or task that `does` and `why` are about. */
+  detail?: string;
+  /** Where the part starts and ends in the unmasked line. */
+  span?: [number, number];
+}
 
 /** What will run, with recognised secrets masked. No argument appears twice. */
 export interface Facts {

@@ -1,4 +1,5 @@
 import type { RuleRef } from '../core/model/format.ts';
+import type { Part } from './behaviour/part.ts';
 import { type Obstacle, Obstacles } from './obstacles.ts';
 import type { Entry, Rulebook } from './rulebook.ts';
 import type { ShellCommand } from './shell/line.ts';
@@ -8,10 +9,16 @@ export type Ruling =
   | { action: 'allow'; entry: Entry }
   | { action: 'deny'; entry: Entry; reason?: string }
   /** `entries` has each rule that asks about a part of the call, and undefined for a part that falls to the owners. */
-  | { action: 'ask'; entries: (Entry | undefined)[]; obstacle?: Obstacle };
+  | { action: 'ask'; entries: (Entry | undefined)[]; obstacle?: Obstacle; asked?: Asked[] };
+
+/** A part that is not allowed, and the rule that asks about it, if any does. */
+export interface Asked {
+  part: Part;
+  entry?: Entry;
+}
 
 /** One command of a line, or a whole call that has none, with the rules that are about its words. */
-interface Part {
+interface Piece {
   command?: ShellCommand;
   matching: Entry[];
 }
@@ -44,7 +51,9 @@ export function judge(book: Rulebook, subject: Subject): Ruling {
   }
   const [entry] = deciding;
   const asking = [...deciding].filter((one) => !one || !allows(one));
-  return entry && asking.length === 0 ? { action: 'allow', entry } : { action: 'ask', entries: asking, obstacle };
+  return entry && asking.length === 0
+    ? { action: 'allow', entry }
+    : { action: 'ask', entries: asking, obstacle, asked: subject.parts.map((part) => ({ part, entry: asking[0] })) };
 }
 
 /**
@@ -75,7 +84,7 @@ function denial(entry: Entry): Ruling {
   return { action: 'deny', entry, reason: 'reason' in entry.rule ? entry.rule.reason : undefined };
 }
 
-function partsOf(book: Rulebook, subject: Subject, byCommand: Entry[]): Part[] {
+function partsOf(book: Rulebook, subject: Subject, byCommand: Entry[]): Piece[] {
   const commands = byCommand.length > 0 ? (subject.line?.commands ?? []) : [];
   if (commands.length === 0) return [{ matching: [] }];
   const selected = new Uint8Array(book.entries.length);

@@ -1,4 +1,6 @@
 import type { Call, Json } from '../base/types.ts';
+import { partsOf } from './behaviour/index.ts';
+import type { Part } from './behaviour/part.ts';
 import { isAbsolute, resolvePath } from './paths.ts';
 import { analyseLine, type ShellLine } from './shell/line.ts';
 
@@ -18,6 +20,7 @@ export class Subject {
   readonly #protectedFiles: Inspector;
   #isProtected: boolean | undefined;
   #overridesSandbox: boolean | undefined;
+  #parts: Part[] | undefined;
   #line: ShellLine | undefined;
   #tokens: Set<string> | undefined;
 
@@ -32,6 +35,12 @@ export class Subject {
   get isBash(): boolean {
     const { display } = this.call;
     return display?.kind === 'command' && display.syntax !== 'other' && this.text(display.command) !== undefined;
+  }
+
+  /** What the call does, part by part. There is at least one. */
+  get parts(): Part[] {
+    this.#parts ??= partsOf(this);
+    return this.#parts;
   }
 
   get line(): ShellLine | undefined {

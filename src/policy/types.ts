@@ -1,4 +1,4 @@
-import type { Identity } from '../base/types.ts';
+import type { Behaviour, Identity } from '../base/types.ts';
 import type { Terms } from '../core/model/format.ts';
 
 /** Which calls a rule is about. Every field that is present must match; within a list, any entry may. */
@@ -7,6 +7,7 @@ interface Match {
   agent?: string[];
   server?: string[];
   command?: string[];
+  does?: Behaviour[];
   args?: Record<string, string[]>;
 }
 

@@ -25,6 +25,7 @@ function actionOf(display: Display, take: (name: string) => string): Omit<Facts,
     const command = take(display.command);
     return display.cwd === undefined ? { command } : { command, cwd: take(display.cwd) };
   }
+  if (display.kind !== 'diff') return {};
   const path = take(display.path);
   const removed = display.removed === undefined ? '' : take(display.removed);
   const added = display.added === undefined ? '' : take(display.added);

@@ -2,8 +2,10 @@
 // needs a migration, unless it only adds an optional field. The public types derive from these, in approval.ts.
 
 import type {
+  Behaviour,
   CallKind,
   CallOutcome,
+  Cause,
   Chat,
   Coverage,
   Display,
@@ -101,6 +103,10 @@ export interface Presentation {
   place: string;
   /** The grant that its card offers, masked. */
   grant?: GrantOffer;
+  /** What the parts of the call do, from the mildest to the gravest. */
+  does?: Behaviour[];
+  /** The part that made it ask, masked. */
+  cause?: Cause;
   /** While it is queued: the rules that asked about its parts. Null stands for a part that no rule spoke of. */
   matched?: (RuleRef | null)[];
   /** These terms were chosen without the raw call, so the claim must check the votes against the true ones. */

@@ -1,6 +1,6 @@
 // What the core needs of the rules and the people in the configuration.
 
-import type { Call, Identity } from '../../base/types.ts';
+import type { Behaviour, Call, Cause, Identity } from '../../base/types.ts';
 import type { GrantOffer, RuleRef, Terms } from './format.ts';
 
 export type Verdict = (
@@ -9,8 +9,9 @@ export type Verdict = (
   /**
    * Without `grant`, no grant is offered and no stored one applies. Its coverage is raw text, which the core masks.
    * `matched`: the rule that asks about each part of the call, even if the terms that won name none.
+   * `does`: what the parts of the call do, from the mildest to the gravest.
    */
-  | { action: 'ask'; terms: Terms; grant?: GrantOffer; matched: (RuleRef | null)[] }
+  | { action: 'ask'; terms: Terms; grant?: GrantOffer; matched: (RuleRef | null)[]; does?: Behaviour[]; cause?: Cause }
 ) & {
   /** If a policy vouches for one invocation, a request with another fingerprint fails. */
   fingerprint?: string;

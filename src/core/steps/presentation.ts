@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { copyJson } from '../../base/canonical.ts';
-import type { Coverage, Identity } from '../../base/types.ts';
+import type { Cause, Coverage, Identity } from '../../base/types.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import type { Context } from '../context.ts';
 import type { ApprovalRecord, Ask, GrantOffer, Presentation } from '../model/format.ts';
@@ -30,6 +30,19 @@ function maskedCoverage(coverage: Coverage): Coverage {
     case 'tool':
       return { ...coverage, tool: maskSecrets(coverage.tool), server: coverage.server && maskSecrets(coverage.server) };
   }
+}
+
+const LONGEST_CAUSE = 200;
+
+/** Masking comes first: a secret that is cut in two is no longer recognised. */
+function maskedCause(cause: Cause): Cause {
+  const shown = (text: string): string => {
+    const masked = maskSecrets(text);
+    return masked.length > LONGEST_CAUSE
+      ? `${masked.slice(0, LONGEST_CAUSE).replace(/[\ud800-\udbff]$/, '')}…`
+      : masked;
+  };
+  return { ...cause, text: shown(cause.text), detail: cause.detail && shown(cause.detail) };
 }
 
 function termsOf({ own, narrowed }: Ask, verdict: Verdict): Pick<Presentation, 'terms' | 'ownerOnly'> {
@@ -83,6 +96,8 @@ export function presentationOf(
   const request = { id, ask, presentation };
   presentation.people = byPerson(context, approversOf(context, request) ?? []);
   presentation.grant = verdict.grant && grantToOffer(context, request, verdict.grant);
+  presentation.does = verdict.does;
+  presentation.cause = verdict.cause && maskedCause(verdict.cause);
   return presentation;
 }
 

@@ -28,7 +28,7 @@ function rawCall(ask: Ask): Call | undefined {
   if (display?.kind === 'command') {
     args[display.command] = command;
     if (display.cwd) args[display.cwd] = cwd;
-  } else if (display && diff) {
+  } else if (display?.kind === 'diff' && diff) {
     args[display.path] = diff.path;
     if (display.removed) args[display.removed] = sideOf(diff.patch, '-');
     if (display.added) args[display.added] = sideOf(diff.patch, '+');
