@@ -11,9 +11,9 @@ type Progress = 'votes' | 'pushedAt' | 'expiresAt' | 'settlement' | 'note' | 'no
 
 /** An approval as surfaces and observers see it. Its text is masked but not yet sanitised. */
 export interface Approval
-  extends Pick<Ask, Asker | Action>,
+  extends Pick<Ask, 'preview' | Asker | Action>,
     Pick<Presentation, 'chat' | 'rule'>,
-    Pick<Status, Progress> {
+    Pick<Status, 'changed' | Progress> {
   id: string;
   state: State;
   target: 'tool';
@@ -45,6 +45,7 @@ export function toApproval(record: ApprovalRecord): Approval {
     tool: ask.tool,
     server: ask.server,
     facts: ask.facts,
+    preview: ask.preview,
     effects: ask.effects,
     estimate: ask.estimate,
     reason: ask.reason,
@@ -63,6 +64,7 @@ export function toApproval(record: ApprovalRecord): Approval {
     note: status.note,
     noteUntil: status.noteUntil,
     outcome: status.outcome,
+    changed: status.changed,
   };
 }
 

@@ -1,6 +1,7 @@
 // The stored format of approvals and grants. Each type here is written to the database as JSON, so a change to one
 // needs a migration, unless it only adds an optional field. The public types derive from these, in approval.ts.
 
+import type { Change, Preview } from '../../base/preview.ts';
 import type {
   Behaviour,
   CallKind,
@@ -46,6 +47,8 @@ export interface Ask {
   tool: string;
   server?: string;
   facts: Facts;
+  /** What its door measured. */
+  preview?: Preview;
   effects: string[];
   estimate: Estimate;
   /** The agent's own words. */
@@ -178,6 +181,8 @@ export interface Status {
   lease?: LeaseState;
   grantId?: string;
   outcome?: CallOutcome;
+  /** Why its door did not run it after all. */
+  changed?: Change;
 }
 
 /** One card given to one seat. */
