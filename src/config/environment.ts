@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
 import { PLATFORM_VARIABLES } from '../adapters/platforms.ts';
@@ -30,11 +30,15 @@ export function readText(path: string): string | undefined {
     throw badConfig(`${path} cannot be read (${code}); ${fix}`);
   }
   if (text.includes('\0')) throw badConfig(`${path} is not UTF-8 text; save it as UTF-8`);
-  return text;
+  // The YAML parser takes a bare CR for text, so that one comment would swallow the file.
+  return text.replace(/\r(?!\n)/g, '\n');
 }
 
 /** dotenv skips a line that it cannot read, which would leave one of our settings silently unset. */
-function parseEnvFile(text: string): Record<string, string> {
+function readEnvFile(path: string): Record<string, string> {
+  // Python environments are often called .env.
+  if (existsSync(path) && statSync(path).isDirectory()) return {};
+  const text = readText(path) ?? '';
   const values = parse(text);
   for (const [index, line] of text.split('\n').entries()) {
     const name = OUR_LINE.exec(line)?.[1];
@@ -45,7 +49,7 @@ function parseEnvFile(text: string): Record<string, string> {
 
 /** The environment over `.env`. An empty value counts as unset. */
 export function readVariables({ cwd, env }: Surroundings): Variables {
-  const entries = [...Object.entries(parseEnvFile(readText(join(cwd, '.env')) ?? '')), ...Object.entries(env)];
+  const entries = [...Object.entries(readEnvFile(join(cwd, '.env'))), ...Object.entries(env)];
   const variables: Variables = new Map();
   for (const [name, written] of entries) {
     const value = cleanSetting(written);

@@ -1,9 +1,9 @@
 import type { Terms } from '../core/model/format.ts';
 import { Roster } from '../policy/roster.ts';
-import { prefixWords } from '../policy/shell/prefix.ts';
 import type { Directory, Rule } from '../policy/types.ts';
 import { readChat } from './addresses.ts';
 import { type Reader, readMembers } from './directory.ts';
+import { readMatch } from './match.ts';
 import { quote } from './mistakes.ts';
 import type { WrittenRule } from './schema.ts';
 
@@ -26,25 +26,20 @@ export function readRules(written: WrittenRule[], directory: Directory, reader: 
   const names = new Set<string>();
   return written.map((rule, index) => {
     const inRule: Reader = { ...reader, at: (...path) => reader.at('rules', index, ...path) };
-    const { name, tool, agent, server, command, args, action } = rule;
+    const { name, action } = rule;
     if (name && names.has(name)) inRule.at('name')(`another rule is called ${quote(name)}; rename one of them`);
     if (name) names.add(name);
     checkKeys(rule, inRule);
-    const common = { name, match: { tool, agent, server, command, args } };
+    const common = { name, match: readMatch(rule, inRule) };
     if (action === 'allow') return { ...common, action };
     if (action === 'deny') return { ...common, action, reason: rule.reason };
     const terms = readTerms(rule, members, inRule);
     checkQuorum(terms, roster, inRule);
-    return { ...common, action, terms, grants: rule.grants ?? true };
+    return { ...common, action, terms, grants: rule.grants ?? true, grantsRisky: rule.grants || undefined };
   });
 }
 
 function checkKeys(rule: WrittenRule, reader: Reader): void {
-  const line = rule.command?.find((command) => !prefixWords(command));
-  if (line) {
-    const fix = 'write the first words of one command, with no pipe, redirection or variable assignment';
-    reader.at('command')(`${quote(line)} could never match; ${fix}`);
-  }
   const stray = rule.action !== 'ask' && ASK_KEYS.find((key) => rule[key] !== undefined);
   if (stray) reader.at(stray)(`has no effect with action: ${rule.action}; remove it, or write action: ask`);
   if (rule.reason && rule.action !== 'deny') reader.at('reason')('has no effect without action: deny; remove it');

@@ -47,11 +47,27 @@ const patterns = z
   })
   .transform((written) => [written].flat());
 
-const argumentPatterns = z
-  .union([value, z.array(value).min(1, 'is empty; fill it in or remove it')], {
-    error: 'expected a pattern or a list of patterns; for a nested argument write "outer.inner": pattern',
+const ARGUMENT_HINT =
+  'expected a pattern, a list of patterns, or numbers under gt, gte, lt and lte; for a nested argument write "outer.inner": pattern';
+// YAML's 0.50 arrives as text, since it would not survive as a pattern.
+const bound = z
+  .union([
+    z.number(),
+    z
+      .string()
+      .regex(/^-?\d+(\.\d+)?$/)
+      .transform(Number),
+  ])
+  .optional();
+const range = z.strictObject({ gt: bound, gte: bound, lt: bound, lte: bound }, { error: ARGUMENT_HINT });
+
+const argumentTest = z
+  .union([value, z.array(value).min(1, 'is empty; fill it in or remove it'), range], {
+    error: ARGUMENT_HINT,
   })
-  .transform((written) => [written].flat().map(String));
+  .transform((written) =>
+    typeof written === 'object' && !Array.isArray(written) ? written : [written].flat().map(String),
+  );
 
 // A bare number gets this far so that it is refused with advice about ids.
 const member = z.union([z.string(), number]);
@@ -71,9 +87,9 @@ const ruleSchema = section(
     server: patterns.optional().describe('The MCP server that the tool belongs to.'),
     command: patterns.optional().describe('The first words of a shell command.'),
     args: z
-      .record(z.string(), argumentPatterns, { error: 'expected arguments with patterns, such as { env: "prod*" }' })
+      .record(z.string(), argumentTest, { error: 'expected arguments with patterns, such as { env: "prod*" }' })
       .optional()
-      .describe('A pattern for each argument that must match.'),
+      .describe('For each argument a pattern, or bounds such as { gt: 0, lte: 50 }.'),
     action: choice(['allow', 'ask', 'deny']),
     reason: text.optional().describe('For deny: what the agent is told.'),
     approvers: members.optional().describe('owners (default), participants, or a list of roles and people.'),
@@ -81,7 +97,11 @@ const ruleSchema = section(
     askFrom: choice(['approvers', 'anyone', 'unattended']).optional().describe('Whose turns may raise a card.'),
     quorum: count.optional().describe('How many different people must approve.'),
     selfApproval: flag.optional().describe("false: the turn's participants may not answer."),
-    grants: flag.optional().describe('false: offer neither Allow 1 hour nor Always allow.'),
+    grants: flag
+      .optional()
+      .describe(
+        'false: offer neither Allow 1 hour nor Always allow. true: offer them even for a risky call, for that exact call.',
+      ),
     wait: period.optional().describe('How long the card waits for an answer.'),
     remind: period.optional().describe('How often approvers who have not voted are mentioned.'),
     lease: period.optional().describe('How long an approval can be claimed.'),

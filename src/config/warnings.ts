@@ -1,8 +1,13 @@
 import { Roster } from '../policy/roster.ts';
 import { labelOf } from '../policy/rulebook.ts';
+import { prefixWords } from '../policy/shell/prefix.ts';
+import type { Rule } from '../policy/types.ts';
 import { wildcard } from '../policy/wildcard.ts';
 import { quote, suggest } from './mistakes.ts';
 import type { Settings } from './settings.ts';
+
+/** What `run` and the coding agents call their shell. */
+const SHELL_TOOLS = ['shell', 'Shell', 'Bash', 'bash', 'run_shell_command'];
 
 /**
  * What is probably not meant, but must not stop a start or a reload. Refusing an emptied role would keep the old
@@ -33,18 +38,29 @@ function unknownAgents({ agents, rules }: Settings): string[] {
   );
 }
 
-/** Only a deny wins from further down, so an ask below an allow of its whole tool asks nobody. */
+/** Only a deny wins from further down, so an ask below an allow of the same calls asks nobody. */
 function overtakenRules({ rules }: Settings): string[] {
-  const allowed: { label: string; covers(tool: string): boolean }[] = [];
   return rules.flatMap((rule, position) => {
-    const { tool = ['*'], ...narrowing } = rule.match;
+    if (rule.action !== 'ask') return [];
+    const earlier = rules
+      .slice(0, position)
+      .find((each) => each.action === 'allow' && overtakes(each.match, rule.match));
+    if (!earlier) return [];
     const label = labelOf(rule, position);
-    if (rule.action === 'allow' && !Object.values(narrowing).some(Boolean)) {
-      allowed.push(...tool.map((pattern) => ({ label, covers: wildcard(pattern) })));
-    }
-    const earlier = rule.action === 'ask' && rule.match.tool && allowed.find(({ covers }) => tool.some(covers));
-    return earlier
-      ? `"${earlier.label}" allows calls before "${label}" can ask about them. Move "${label}" above it.`
-      : [];
+    return `"${labelOf(earlier, rules.indexOf(earlier))}" allows calls before "${label}" can ask about them. Move "${label}" above it.`;
   });
+}
+
+function overtakes(allowed: Rule['match'], asked: Rule['match']): boolean {
+  const { tool = ['*'], command, ...narrowing } = allowed;
+  if (Object.values(narrowing).some(Boolean)) return false;
+  // An ask that says nothing of the call itself is a fallback, and belongs at the end.
+  const tools = asked.tool ?? (asked.command ? SHELL_TOOLS : asked.args ? ['*'] : []);
+  if (!tool.some((pattern) => tools.some(wildcard(pattern)))) return false;
+  return !command || (asked.command ?? []).some((text) => command.some((start) => begins(start, text)));
+}
+
+function begins(start: string, command: string): boolean {
+  const words = prefixWords(command) ?? [];
+  return (prefixWords(start) ?? []).every((word, index) => index < words.length && wildcard(word)(words[index] ?? ''));
 }

@@ -1,7 +1,7 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
 import { findPlatform } from '../adapters/platforms.ts';
 import { messageOf } from '../base/errors.ts';
-import { badConfig, formatPath, type Path } from './mistakes.ts';
+import { badConfig, formatPath, type Path, quote } from './mistakes.ts';
 
 export interface YamlFile {
   data: unknown;
@@ -25,6 +25,13 @@ export function parseYaml(text: string, fileName: string): YamlFile {
     Alias(_, alias) {
       if (!alias.resolve(document)) throw badConfig(`${lineAt(alias.range?.[0] ?? 0)}: ${QUOTE_PATTERN}`);
     },
+    Pair(_, { key, value }) {
+      // In `{ tool: deploy, publish }` the second word is a key without a value, which would be dropped.
+      if (value === null && isScalar(key)) {
+        const fix = 'write several values as a list, as in [a, b], and put a plain space after each colon';
+        throw badConfig(`${lineAt(key.range?.[0] ?? 0)}: ${quote(String(key.value))} stands alone; ${fix}`);
+      }
+    },
     Scalar(_, scalar) {
       // Long ids, 1.10 and 0755 do not survive as numbers.
       if (typeof scalar.value === 'number' && String(scalar.value) !== scalar.source) scalar.value = scalar.source;
@@ -43,6 +50,7 @@ function explain(error: YAMLError, character: string | undefined): string {
     return 'an @username is never matched. Write the numeric id, as in telegram:123; the bot tells it to whoever sends /whoami';
   }
   if (character === '*') return QUOTE_PATTERN;
+  if (/block scalar header|value start.*>/i.test(error.message)) return 'to compare numbers write usd: { gt: 500 }';
   if (error.code === 'TAB_AS_INDENT') return 'this line is indented with a tab; use spaces';
   if (error.code === 'DUPLICATE_KEY') return 'this key appears twice; keep one';
   if (error.code === 'MULTIPLE_DOCS') return 'a second document starts here; remove the --- line';

@@ -26,16 +26,38 @@ export interface Argument {
 
 export type ArgumentTest = (argument: Argument) => boolean;
 
+/** Bounds for a number. */
+export type Range = Partial<Record<'gt' | 'gte' | 'lt' | 'lte', number>>;
+
 export function readArgument(subject: Subject, name: string): Argument {
   const value = subject.argument(name) ?? null;
   const { base, project } = subject;
   const exact = [...new Set(leavesOf(value))].map((leaf) => spell(leaf, base, project));
   const shape = value === null ? 'missing' : typeof value === 'object' ? 'several' : 'single';
-  return { shape, exact, lowerCase: exact.map(toLowerCase) };
+  // A pattern that denies a line must also find it behind `cd /srv &&` or `sudo`.
+  const commands = name === subject.commandArgument ? (subject.line?.commands ?? []) : [];
+  const inner = commands.flatMap(({ words, wrapped }) => [words, ...wrapped]).map((words) => words.join(' '));
+  const all = [...exact, ...inner.map((written) => ({ written, resolved: written }))];
+  return { shape, exact, lowerCase: all.map(toLowerCase) };
+}
+
+/** The tests for one argument of a rule, of which one must pass. */
+export function argumentTests(written: string[] | Range, allows: boolean): ArgumentTest[] {
+  return Array.isArray(written) ? written.map(allows ? narrowTest : broadTest) : [rangeTest(written, allows)];
+}
+
+/** What is no number could be any number to the tool: it is never allowed, and always asked about or denied. */
+function rangeTest(range: Range, allows: boolean): ArgumentTest {
+  const { gt = -Infinity, gte = -Infinity, lt = Infinity, lte = Infinity } = range;
+  return ({ shape, exact }) => {
+    const number = shape === 'single' ? exact[0]?.number : undefined;
+    if (number === undefined) return !allows && shape !== 'missing';
+    return number > gt && number >= gte && number < lt && number <= lte;
+  };
 }
 
 /** For allowing: a single value that matches in this very case, and still does once `..` is resolved. */
-export function narrowTest(pattern: string): ArgumentTest {
+function narrowTest(pattern: string): ArgumentTest {
   const matches = wildcard(resolvePattern(pattern));
   const takesPaths = isPath(pattern);
   const origin = ORIGIN.exec(pattern)?.[0];
@@ -53,7 +75,7 @@ export function narrowTest(pattern: string): ArgumentTest {
 }
 
 /** For denying and asking: any value, in any case and any spelling. */
-export function broadTest(pattern: string): ArgumentTest {
+function broadTest(pattern: string): ArgumentTest {
   const matches = wildcard(resolvePattern(pattern).toLowerCase());
   const takesPaths = isPath(pattern);
   const asNumber = pattern.trim() ? Number(pattern) : Number.NaN;

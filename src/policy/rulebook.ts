@@ -1,6 +1,6 @@
 import { digest } from '../base/digest.ts';
 import type { RuleRef } from '../core/model/format.ts';
-import { type Argument, type ArgumentTest, broadTest, narrowTest, readArgument } from './arguments.ts';
+import { type Argument, type ArgumentTest, argumentTests, readArgument } from './arguments.ts';
 import { Prefix } from './shell/prefix.ts';
 import { programName } from './shell/programs.ts';
 import type { Subject } from './subject.ts';
@@ -111,12 +111,13 @@ function prepare(rule: Rule, position: number): Entry {
     rule,
     position,
     label: labelOf(rule, position),
-    ref: { name: rule.name, match: digest(rule.match), content: digest(rule) },
+    // Stored grants hold `content`, and spelling out a default must not end them.
+    ref: { name: rule.name, match: digest(rule.match), content: digest({ ...rule, grantsRisky: undefined }) },
     prefixes: command.map((text) => new Prefix(text)),
     tool: tool && anyOf(tool),
     agent: agent && anyOf(agent),
     server: server && anyOf(server),
-    args: Object.entries(args).map(([name, list]) => ({ name, tests: list.map(allows ? narrowTest : broadTest) })),
+    args: Object.entries(args).map(([name, test]) => ({ name, tests: argumentTests(test, allows) })),
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Behaviour, Identity } from '../base/types.ts';
 import type { Terms } from '../core/model/format.ts';
+import type { Range } from './arguments.ts';
 
 /** Which calls a rule is about. Every field that is present must match; within a list, any entry may. */
 interface Match {
@@ -8,13 +9,14 @@ interface Match {
   server?: string[];
   command?: string[];
   does?: Behaviour[];
-  args?: Record<string, string[]>;
+  args?: Record<string, string[] | Range>;
 }
 
 export type Rule = { name?: string; match: Match } & (
   | { action: 'allow' }
   | { action: 'deny'; reason?: string }
-  | { action: 'ask'; terms: Omit<Terms, 'rule'>; grants: boolean }
+  /** `grantsRisky`: it spells out `grants: true`, and so offers a grant even for a secret or a push. */
+  | { action: 'ask'; terms: Omit<Terms, 'rule'>; grants: boolean; grantsRisky?: boolean }
 );
 
 export interface Directory {
