@@ -1,0 +1,50 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { onTestFinished, vi } from 'vitest';
+import { tempDir } from '../../support/temp.ts';
+
+/** For `vi.waitFor`: a screen tells of no change, so it is looked at. */
+export const PATIENTLY = { timeout: 120_000, interval: 100 };
+
+/** Runs a program on a terminal, in a tmux server of its own that ends with the test. */
+export async function startTerminal(argv: string[], { cwd, env }: { cwd: string; env: Record<string, string> }) {
+  const server = ['-u', '-f', '/dev/null', '-S', join(tempDir(), 'tmux')];
+  const tmux = async (...args: string[]) => (await promisify(execFile)('tmux', [...server, ...args], { env })).stdout;
+  const size = ['-x', '160', '-y', '60'];
+  const pid = await tmux('new-session', '-d', '-P', '-F', '#{pane_pid}', ...size, '-c', cwd, ...argv);
+  await tmux('set-option', 'remain-on-exit', 'on', ';', 'set-option', '-s', 'escape-time', '0');
+  onTestFinished(async () => {
+    endGroup(Number(pid));
+    await tmux('kill-server');
+  });
+  const screen = () => tmux('capture-pane', '-p', '-J');
+  const sees = (pattern: RegExp) =>
+    vi.waitFor(async () => {
+      const text = await screen();
+      if (!pattern.test(text)) throw new Error(`The terminal does not show ${pattern}:\n${text}`);
+      return text;
+    }, PATIENTLY);
+  /** Keys by tmux's names, such as `Enter` and `Escape`. */
+  const press = (...keys: string[]) => tmux('send-keys', ...keys);
+  return {
+    screen,
+    sees,
+    press,
+    /** Types a line, and sends it once the program has shown it: together they would count as a paste. */
+    async type(line: string) {
+      await press('-l', line);
+      await sees(new RegExp(line));
+      await press('Enter');
+    },
+  };
+}
+
+/** Ends a process that a test started as the leader of a group, and all that it started in turn. */
+export function endGroup(pid: number) {
+  try {
+    process.kill(-pid, 'SIGKILL');
+  } catch {
+    // It has ended by itself.
+  }
+}
