@@ -8,7 +8,7 @@ import type { CanAnswer, Engine } from '../core/engine.ts';
 import type { Approval } from '../core/model/approval.ts';
 import { publicCopy } from '../core/model/approval.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
-import { isPending, messageFor } from '../core/model/record.ts';
+import { isApproval, isPending, messageFor } from '../core/model/record.ts';
 import { REFUSALS } from '../core/model/refusals.ts';
 import { EVERYWHERE } from '../core/model/seats.ts';
 import { maskSecrets } from '../text/mask.ts';
@@ -71,6 +71,7 @@ export function createApprovals(engine: Engine, agent: Agent, onAwait: () => voi
       const session = sessionId === undefined ? undefined : maskSecrets(sessionId);
       const open: Approval[] = [];
       for await (const record of engine.cards.at(EVERYWHERE, 'open')) {
+        if (!isApproval(record)) continue;
         if (session === undefined || record.ask.sessionId === session) open.push(publicCopy(record));
       }
       return open.reverse();

@@ -13,8 +13,8 @@ class Tallies {
   readonly outcomes = new Map<string, number>();
 
   count({ entry, record, local }: Change): void {
-    // Each replica counts its own, so that a sum over them is right.
-    if (!local) return;
+    // Each replica counts its own, so that a sum over them is right. Questions and notices are not counted.
+    if (!local || entry.kind) return;
     if (entry.event === 'requested') this.requests++;
     else if (entry.event === 'pushed') this.cards++;
     else if (entry.event === 'finished') increment(this.outcomes, String(entry.outcome));

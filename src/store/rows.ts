@@ -52,7 +52,9 @@ export function newRow(record: ApprovalRecord): Tables['approvals'] {
   const { id, ask, presentation } = record;
   // Nothing queues in an anonymous session, and its random key would cost every write a page.
   const sessionKey = ask.anonymous ? null : ask.keys.session;
-  const fixed = { id, agent_key: ask.keys.agent, session_key: sessionKey, place: presentation.place };
+  // No list of an agent's approvals can then meet a question.
+  const agentKey = ask.question ? keyOf(ask.question.kind, ask.keys.agent) : ask.keys.agent;
+  const fixed = { id, agent_key: agentKey, session_key: sessionKey, place: presentation.place };
   return Object.assign(movingRow(record), fixed);
 }
 

@@ -12,6 +12,7 @@ const EVENTS = Object.keys({
   pushed: 0,
   'pushed-again': 0,
   voted: 0,
+  picked: 0,
   settled: 0,
   'note-closed': 0,
   claimed: 0,

@@ -13,6 +13,15 @@ export interface Answer {
   name?: string;
 }
 
+export interface QuestionAnswer {
+  id: string;
+  /** Indexes of the options. Default: those that are ticked on the card. */
+  choices?: number[];
+  text?: string;
+  /** The person's display name. */
+  name?: string;
+}
+
 const MESSAGES = {
   'not-found': 'There is no such request here.',
   'approval-settled': 'This request has already ended.',

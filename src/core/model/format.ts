@@ -72,7 +72,20 @@ export interface Ask {
   program?: string;
   /** The process that awaits it, and with which it ends. */
   process?: string;
+  /** Present if this is no approval. It then has no facts, and never gets a lease. */
+  question?: Question;
   keys: Keys;
+}
+
+/** What an agent asks or tells in its own words. */
+export interface Question {
+  kind: 'question' | 'notice';
+  text: string;
+  options: { label: string; description?: string }[];
+  /** Several options may be chosen. */
+  multiple?: boolean;
+  /** A notice that stays open for a reply, like a question with no options. */
+  takesReply?: boolean;
 }
 
 /** Digests by which an approval is found. */
@@ -176,6 +189,14 @@ export interface Status {
   /** While set, the denier is still typing a note, and the asker's reply is held. */
   noteUntil?: number;
   discarded?: boolean;
+
+  // If it is a question. However it ends, it is never stored as approved: an answered one is `cancelled`, with a reply.
+  /** The options that are ticked on its card, where several may be chosen. */
+  picked?: number[];
+  /** `choices` are indexes of the options. `name` is the display name of who answered. */
+  reply?: { choices: number[]; text?: string; name?: string };
+  /** Why it ended without a reply, where nothing went wrong. */
+  closed?: 'delivered' | 'at-terminal';
 
   // If it was approved.
   lease?: LeaseState;

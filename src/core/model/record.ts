@@ -15,10 +15,21 @@ export type Visibility = (ask: Ask) => boolean;
 export interface Target {
   id: string;
   sees: Visibility;
+  /** It names a question or a notice. For any other target those do not exist, nor approvals for this one. */
+  question?: boolean;
 }
 
-export function isVisibleTo(sees: Visibility, record: ApprovalRecord | undefined): record is ApprovalRecord {
-  return record !== undefined && !record.status.discarded && sees(record.ask);
+/** Not a question or a notice, which are stored in the same records. */
+export function isApproval({ ask }: Pick<ApprovalRecord, 'ask'>): boolean {
+  return ask.question === undefined;
+}
+
+export function isVisibleTo(
+  sees: Visibility,
+  record: ApprovalRecord | undefined,
+  question = false,
+): record is ApprovalRecord {
+  return record !== undefined && !record.status.discarded && isApproval(record) !== question && sees(record.ask);
 }
 
 export function notFound(): CountersignError {
@@ -29,9 +40,10 @@ export function agentKey({ tenant, agent }: Pick<Ask['scope'], 'tenant' | 'agent
   return JSON.stringify([tenant, agent]);
 }
 
-/** Shared by the cards that count toward one cap. Requests that name no session share their agent's. */
-export function capKey({ ask: { keys, anonymous }, presentation }: Presented): string {
-  return `${presentation.ownerOnly ? 'o' : 'm'} ${keys.parents[0] ?? (anonymous ? keys.agent : keys.session)}`;
+/** Shared by the cards of one cap. Requests that name no session share their agent's. Notices count apart. */
+export function capKey({ ask: { keys, anonymous, question }, presentation }: Presented): string {
+  const group = question?.kind === 'notice' ? 'n' : presentation.ownerOnly ? 'o' : 'm';
+  return `${group} ${keys.parents[0] ?? (anonymous ? keys.agent : keys.session)}`;
 }
 
 export function isPending({ status }: ApprovalRecord): boolean {
@@ -74,7 +86,7 @@ export function callOf(ask: Ask, tool: string, args: JsonObject): Call {
   return { scope, kind, tool, args, display, server, effects, estimate };
 }
 
-const CARD_CHANGES: ReadonlySet<AuditEvent> = new Set(['voted', 'settled', 'note-closed', 'finished']);
+const CARD_CHANGES: ReadonlySet<AuditEvent> = new Set(['voted', 'picked', 'settled', 'note-closed', 'finished']);
 
 /** Whether this event changes what a card says. */
 export function changesCard({ event }: AuditEntry): boolean {

@@ -20,6 +20,8 @@ function ineligible(cause: string): Refusal {
 
 export const REFUSALS = {
   denied: refusal('answer', 'a person denied this call', FINAL),
+  /** The note is put after it. It often asks for another way, so that is not forbidden here. */
+  deniedWithNote: refusal('answer', 'a person denied this call', 'Do not repeat this call. You may follow their note.'),
   byRule: (rule: string, reason?: string): Refusal =>
     refusal('rule', `the rule "${rule}" denies this call${reason ? ` (${reason.replace(/\.$/, '')})` : ''}`, FINAL),
   autonomous: ineligible('this turn is autonomous, and this call can be approved only in a turn that a person started'),

@@ -16,6 +16,8 @@ export interface Seat {
   registrant?: string;
   who: Identity;
   scope?: SeatScope;
+  /** Its surface cannot show questions. */
+  approvalsOnly?: boolean;
 }
 
 /** Who acted, and on which surface as it was registered. */

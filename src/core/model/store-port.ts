@@ -1,7 +1,8 @@
 // What the core needs of a database.
 
 import type { CallOutcome, Decision, Source, State } from '../../base/types.ts';
-import type { ApprovalRecord } from './format.ts';
+import type { ApprovalRecord, Question } from './format.ts';
+import type { QuestionState } from './question.ts';
 import type { Presented } from './record.ts';
 
 export type AuditEvent =
@@ -9,6 +10,7 @@ export type AuditEvent =
   | 'pushed'
   | 'pushed-again'
   | 'voted'
+  | 'picked'
   | 'settled'
   | 'note-closed'
   | 'claimed'
@@ -35,8 +37,10 @@ export interface AuditFields {
   tenant?: string;
   agent?: string;
   tool?: string;
+  /** Stands in place of `tool` for a request that is no approval. */
+  kind?: Question['kind'];
   rule?: string;
-  state?: State;
+  state?: State | QuestionState;
   source?: Source;
   decision?: Decision;
   outcome?: CallOutcome;

@@ -16,7 +16,7 @@ export function act<T>(
 ): Promise<T> {
   return transact<T>(context, async (work) => {
     const record = await work.tx.approval(target.id);
-    if (!isVisibleTo(target.sees, record)) return notFound();
+    if (!isVisibleTo(target.sees, record, target.question)) return notFound();
     const draft = await currentDraft(work, record);
     const result = await change(work, draft);
     await save(work, draft);

@@ -7,6 +7,7 @@ import { refused } from '../model/answer.ts';
 import type { Approval } from '../model/approval.ts';
 import { publicCopy } from '../model/approval.ts';
 import type { ApprovalRecord } from '../model/format.ts';
+import { isQuestion, type QuestionRecord } from '../model/question.ts';
 import { changesCard } from '../model/record.ts';
 import type { Seat } from '../model/seats.ts';
 import { respond } from '../steps/answers.ts';
@@ -20,6 +21,12 @@ export interface Sink {
   settled(approvalId: string, settlement: Settlement): unknown;
   /** A vote was cast on a card that is still open. */
   updated?(approval: Approval): unknown;
+}
+
+/** Where an attendance hears of questions and notices. One that has none is not given any. */
+export interface QuestionSink {
+  asked(record: QuestionRecord, seat: Seat): unknown;
+  closed(record: QuestionRecord): unknown;
 }
 
 /** One person on one surface. Reports take effect in the order made; their promises never reject. */
@@ -37,6 +44,7 @@ export class LiveAttendance implements Attendance {
   readonly seat: Seat;
   readonly #context: Context;
   readonly #sink: Sink;
+  readonly #questions?: QuestionSink;
   readonly #onLeave: () => void;
   #presentUntil = 0;
   #left = false;
@@ -46,10 +54,11 @@ export class LiveAttendance implements Attendance {
   readonly #cards = new Map<string, boolean>();
   #received = 0;
 
-  constructor(context: Context, seat: Seat, sink: Sink, onLeave: () => void) {
+  constructor(context: Context, seat: Seat, sink: Sink, onLeave: () => void, questions?: QuestionSink) {
     this.#context = context;
     this.seat = seat;
     this.#sink = sink;
+    this.#questions = questions;
     this.#onLeave = onLeave;
   }
 
@@ -108,13 +117,17 @@ export class LiveAttendance implements Attendance {
       if (!this.#cards.has(id)) return;
       this.#mark(id, false);
       this.#cards.delete(id);
-      this.#tell(() => this.#sink.settled(id, copyJson(settlement)));
+      this.#tell(() =>
+        isQuestion(record) ? this.#questions?.closed(record) : this.#sink.settled(id, copyJson(settlement)),
+      );
     } else if (changesCard(entry)) {
-      this.#tell(() => this.#sink.updated?.(publicCopy(record)));
+      if (!isQuestion(record)) this.#tell(() => this.#sink.updated?.(publicCopy(record)));
     } else if (received && !this.#cards.get(id) && entry.event.startsWith('pushed')) {
       // It may have gone absent since the push was stored. The store will hear of that next.
       this.#mark(id, this.#presentUntil > 0);
-      this.#tell(() => this.#sink.requested(publicCopy(record)));
+      this.#tell(() =>
+        isQuestion(record) ? this.#questions?.asked(record, this.seat) : this.#sink.requested(publicCopy(record)),
+      );
     }
   }
 

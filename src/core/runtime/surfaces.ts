@@ -5,12 +5,12 @@ import type { Context } from '../context.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { isPending } from '../model/record.ts';
 import type { SeatScope } from '../model/seats.ts';
-import { type Attendance, LiveAttendance, type Sink } from './attendance.ts';
+import { type Attendance, LiveAttendance, type QuestionSink, type Sink } from './attendance.ts';
 import type { Change } from './feed.ts';
 
 export interface Surface {
   readonly name: string;
-  attend(who: Identity, sink: Sink, scope?: SeatScope): Attendance;
+  attend(who: Identity, sink: Sink, scope?: SeatScope, questions?: QuestionSink): Attendance;
   /** Hears of each request made in this process before presence is judged, so that it can attend its people. */
   onRequest(listener: (request: RequestNotice) => void): void;
   /** Makes all its attendances absent. */
@@ -56,18 +56,20 @@ export class Surfaces {
     };
     this.#byName.set(name, registration);
 
-    const attend: Surface['attend'] = ({ platform, userId }, sink, scope) => {
+    const attend: Surface['attend'] = ({ platform, userId }, sink, scope, questions) => {
       const seat = {
         key: this.#context.newId(),
         surface: name,
         registrant,
         who: { platform, userId },
         scope: this.#locate(scope),
+        approvalsOnly: !questions,
       };
-      const attendance: LiveAttendance = new LiveAttendance(this.#context, seat, sink, () => {
+      const onLeave = (): void => {
         own.delete(attendance);
         this.#attendances.delete(seat.key);
-      });
+      };
+      const attendance = new LiveAttendance(this.#context, seat, sink, onLeave, questions);
       own.add(attendance);
       this.#attendances.set(seat.key, attendance);
       if (this.#byName.get(name) !== registration) void attendance.leave();

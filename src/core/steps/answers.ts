@@ -17,7 +17,7 @@ import { edit } from './lifecycle.ts';
 function objection({ context }: Work, draft: Draft, seat: Seat, answer: Answer): AnswerResult | undefined {
   const { ask, status } = draft;
   const people = peopleFor(context, draft);
-  if (status.discarded) return refused('not-found');
+  if (status.discarded || ask.question) return refused('not-found');
   if (status.settlement) return refused('approval-settled', status.settlement.state);
   if (status.pushedAt === undefined || !covers(context, draft, seat)) return refused('not-found');
   if (isJudgedElsewhere(context, draft)) return refused('unavailable');
@@ -32,9 +32,14 @@ function objection({ context }: Work, draft: Draft, seat: Seat, answer: Answer):
   return voted && !hasQuorum(context, draft) ? refused('already-voted') : undefined;
 }
 
+function attachNote({ status }: Draft, note: string): void {
+  status.note = maskSecrets(note);
+  status.refusal = REFUSALS.deniedWithNote.message;
+}
+
 function deny(work: Work, draft: Draft, seat: Seat, { note, noteFollows }: Answer): void {
   refuse(work, draft, REFUSALS.denied, seat);
-  if (note?.trim()) draft.status.note = maskSecrets(note);
+  if (note?.trim()) attachNote(draft, note);
   else if (noteFollows) draft.status.noteUntil = Math.min(work.now + NOTE_HOLD_MS, draft.ask.deadline ?? Infinity);
 }
 
@@ -68,7 +73,7 @@ export async function addNote(work: Work, approvalId: string, who: Identity, not
     const { noteUntil, settlement } = draft.status;
     taken = noteUntil !== undefined && !!settlement?.by && sameIdentity(settlement.by, who);
     if (!taken) return;
-    if (note?.trim()) draft.status.note = maskSecrets(note);
+    if (note?.trim()) attachNote(draft, note);
     closeNote(work, draft);
   });
   return taken;

@@ -81,9 +81,12 @@ export function takesPart(context: Context, record: Presented, who: Identity): b
   return record.ask.origin.participants.some((participant) => people.personOf(participant) === person);
 }
 
-export function covers(context: Context, record: Presented, seat: Pick<Seat, 'who' | 'scope'>): boolean {
+type Covering = Pick<Seat, 'who' | 'scope' | 'approvalsOnly'>;
+
+export function covers(context: Context, record: Presented, seat: Covering): boolean {
   const { scope } = seat;
   const { place, chat, terms } = record.presentation;
+  if (seat.approvalsOnly && record.ask.question) return false;
   if (!scope) return true;
   if (placeOf(seat) !== place) return false;
   if ('window' in scope) return true;
@@ -92,7 +95,7 @@ export function covers(context: Context, record: Presented, seat: Pick<Seat, 'wh
 }
 
 /** The one rule for who is pushed to, who counts as present and whose answer counts. */
-export function isAudience(context: Context, record: Presented, seat: Pick<Seat, 'who' | 'scope'>): boolean {
+export function isAudience(context: Context, record: Presented, seat: Covering): boolean {
   return covers(context, record, seat) && canAnswer(context, record, seat.who);
 }
 

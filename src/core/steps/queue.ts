@@ -55,6 +55,7 @@ function followRules(context: Context, draft: Draft): Verdict | undefined {
 
 /** Gives a queued request today's terms. A rule that now allows it changes nothing but the grant: it is still asked. */
 function takeTodaysTerms(context: Context, draft: Draft): Verdict | undefined {
+  if (draft.ask.question) return undefined;
   const call = rawCall(draft.ask);
   if (!call) return followRules(context, draft);
   const verdict = context.policy.decide(call);
