@@ -1,11 +1,13 @@
 // The HTTP API's requests and answers, declared once. They check what arrives, and types.ts and the OpenAPI document
 // are made from them. A description becomes a doc comment in the one and a description in the other.
+
 import { z } from 'zod';
 import { isPlainObject } from '../base/canonical.ts';
 import { DURATION_HINT, parseDuration } from '../base/duration.ts';
 import { CountersignError } from '../base/errors.ts';
 import type * as base from '../base/types.ts';
 import { STATES } from '../base/types.ts';
+import { consequenceSchema, driftSchema, previewSchema } from './preview-schema.ts';
 
 /** An enum that misses none of the values of `T`. */
 type EnumOf<T extends string> = z.ZodEnum<{ [Value in T]: Value }>;
@@ -97,6 +99,11 @@ export const askSchema = z
       .boolean()
       .optional()
       .describe('Cancel it, or revoke its unclaimed lease, once nobody has waited on it for the grace period.'),
+    canPreview: z
+      .boolean()
+      .optional()
+      .describe('If it would be a card, store nothing and answer 428 `preview-needed`. Then ask again with `preview`.'),
+    preview: previewSchema.optional().describe('What the call would really do. It is shown, and changes no verdict.'),
     claim: z
       .strictObject({ claimId, result: z.literal('handed-off').optional() })
       .optional()
@@ -112,6 +119,9 @@ export const claimSchema = z.strictObject({
 });
 
 export const holderSchema = z.strictObject({ claimId: id });
+export const releaseSchema = holderSchema.extend({
+  changed: driftSchema.optional().describe('What is no longer as the card showed it. The call then never runs.'),
+});
 export const finishSchema = holderSchema.extend({ result: resultSchema });
 
 const blankIsAbsent = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T> | undefined> =>
@@ -135,6 +145,7 @@ export const approvalSchema = z
     turnId: z.string().optional(),
     callId: z.string().optional(),
     facts: factsSchema,
+    preview: previewSchema.optional(),
     contentHash: z.string(),
     createdAt: z.number().describe('Milliseconds since 1970, as are the other times.'),
     expiresAt: z.number().optional().describe('Absent while it is queued.'),
@@ -182,6 +193,7 @@ export const BASE_TYPES = {
   CallKind: kindSchema,
   CallOutcome: outcomeSchema,
   Chat: chatSchema satisfies z.ZodType<base.Chat>,
+  Consequence: consequenceSchema,
   Display: displaySchema satisfies z.ZodType<base.Display>,
   Estimate: estimateSchema satisfies z.ZodType<base.Estimate>,
   Facts: factsSchema satisfies z.ZodType<base.Facts>,

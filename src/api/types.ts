@@ -3,6 +3,7 @@ import type {
   CallKind,
   CallOutcome,
   Chat,
+  Consequence,
   Display,
   Estimate,
   Facts,
@@ -19,6 +20,7 @@ export type {
   CallKind,
   CallOutcome,
   Chat,
+  Consequence,
   Display,
   Estimate,
   Facts,
@@ -58,6 +60,10 @@ export interface AskRequest {
   maxWait?: string;
   /** Cancel it, or revoke its unclaimed lease, once nobody has waited on it for the grace period. */
   attached?: boolean;
+  /** If it would be a card, store nothing and answer 428 `preview-needed`. Then ask again with `preview`. */
+  canPreview?: boolean;
+  /** What the call would really do. It is shown, and changes no verdict. */
+  preview?: Consequence[];
   /** Claim it in this same call if a rule or a grant approves it; with `result`, finish it too. */
   claim?: {
     /** Random, and new for each attempt to run the call. Never an id that workers share. */
@@ -80,6 +86,7 @@ export interface ApprovalView {
   turnId?: string;
   callId?: string;
   facts: Facts;
+  preview?: Consequence[];
   contentHash: string;
   /** Milliseconds since 1970, as are the other times. */
   createdAt: number;

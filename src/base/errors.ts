@@ -4,6 +4,7 @@ export type ErrorCode =
   | 'unauthorized'
   | 'not-found'
   | 'call-conflict'
+  | 'preview-needed'
   | 'limit-exceeded'
   | 'not-approved'
   | 'fingerprint-mismatch'

@@ -27,6 +27,8 @@ export const DEFAULT_LIMITS: Limits = {
 };
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;
+export const MAX_CONSEQUENCES = 50;
+export const MAX_PATCH_CHARS = 1024 * 1024;
 export const MAX_DEPTH = 64;
 export const MAX_QUEUED = 100;
 export const MAX_IDENTICAL_OPEN = 3;

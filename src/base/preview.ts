@@ -98,7 +98,7 @@ export type Consequence = (FileLoss | WorkLoss | Push | FileChange | Code | Publ
 export type Preview = Consequence[];
 
 /** Why an approved call did not run after all. */
-export interface Change {
+export interface Drift {
   /** `loss`: more unrecoverable work would go. `unmeasured`: the second look failed. */
   kind: 'file' | 'commits' | 'loss' | 'destination' | 'unmeasured';
   name?: string;

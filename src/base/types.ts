@@ -1,5 +1,7 @@
 // The words that every folder shares. Those that are stored are part of the format: see core/model/format.ts.
 
+export type { Consequence, Drift, Preview } from './preview.ts';
+
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export interface JsonObject {
   [key: string]: Json;

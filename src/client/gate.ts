@@ -1,4 +1,5 @@
 import type { ApprovalView, Asked, AskRequest, Claimed, ClaimRequest, Identity, RunResult } from '../api/types.ts';
+import type { Drift } from '../base/preview.ts';
 
 export interface WaitOptions {
   /** How long the answer may be held while the approval is unsettled. Default 0. */
@@ -23,6 +24,7 @@ export interface Gate {
   /** Takes the lease. Leave `claimId` out, and use the one in the answer. */
   claim(id: string, request: ClaimRequest): Promise<Claimed>;
   renew(id: string, claimId: string): Promise<void>;
-  release(id: string, claimId: string): Promise<void>;
+  /** With `changed`, the call never runs, and its card says why. */
+  release(id: string, claimId: string, changed?: Drift): Promise<void>;
   finish(id: string, claimId: string, result: RunResult): Promise<void>;
 }

@@ -1,18 +1,23 @@
 import type { ApprovalView, AskRequest, Identity, RunResult } from '../api/types.ts';
 import { harmless, PROCESS_WARNINGS } from '../base/log.ts';
+import type { Drift, Preview } from '../base/preview.ts';
 import type { Gate } from './gate.ts';
 import { newId } from './ids.ts';
 import { takeLease } from './lease.ts';
+import { ownPreview, type Previewer } from './own-preview.ts';
+import { previewing } from './previewing.ts';
 import { snapshot } from './snapshot.ts';
 import { askAndWait, type CallerOptions } from './waiting.ts';
 
 export { NotApprovedError } from './refusal.ts';
 
 /** Where one call comes from, and how to cancel it. A repeated `callId` joins the same approval and never runs twice. */
-export type CallOptions = Omit<AskRequest, 'tool' | 'args' | 'claim'> & Pick<CallerOptions, 'signal' | 'onPending'>;
+export type CallOptions = Omit<AskRequest, 'tool' | 'args' | 'claim' | 'canPreview' | 'preview'> &
+  Pick<CallerOptions, 'signal' | 'onPending'>;
 
 /** What holds for every call of a tool. A call's own options take precedence. */
-export type GuardOptions = Omit<CallOptions, 'callId' | 'signal'> & Pick<CallerOptions, 'canAnswer'>;
+export type GuardOptions<Args = never> = Omit<CallOptions, 'callId' | 'signal'> &
+  Pick<CallerOptions, 'canAnswer'> & { preview?: Previewer<Args> };
 
 /** What a guarded function is told about its approval. */
 export interface CallContext {
@@ -20,10 +25,12 @@ export interface CallContext {
   by: Identity | null;
   approvalId: string;
   signal: AbortSignal | undefined;
+  /** The preview that a person approved, masked. */
+  preview: Preview | undefined;
   /** Says that the call did not run (it needs credentials first). The same `callId` can then run without a new card. */
   release(): void;
-  /** Says that the call did not run and never will. The card then says `never ran`. */
-  abandon(): void;
+  /** Says that the call did not run and never will. The card then says `never ran`, and what has `changed`. */
+  abandon(changed?: Drift): void;
   /** Says that something else runs the call from here on. The card then says `handed off`, not `succeeded`. */
   handOff(): void;
 }
@@ -43,13 +50,13 @@ export interface Guardian {
   guard<Args extends object, Result>(
     tool: string,
     fn: (args: Args, context: CallContext) => Result | Promise<Result>,
-    options?: GuardOptions,
+    options?: GuardOptions<Args>,
   ): Guarded<Args, Result>;
 }
 
 /** Builds `guard` over a gate: ask, wait, claim, run, finish. */
 export function createGuard(gate: Gate, log = PROCESS_WARNINGS): Guardian['guard'] {
-  return (tool, fn, { canAnswer, onPending: onEveryPending, ...defaults } = {}) =>
+  return (tool, fn, { canAnswer, onPending: onEveryPending, preview, ...defaults } = {}) =>
     async (given, { signal, onPending = onEveryPending, ...call } = {}) => {
       const args = snapshot(given);
       const request: AskRequest = { ...defaults, tool, args };
@@ -58,21 +65,27 @@ export function createGuard(gate: Gate, log = PROCESS_WARNINGS): Guardian['guard
       request.claim = { claimId: newId() };
 
       const announce = onPending && ((pending: ApprovalView) => harmless(log, 'onPending', () => onPending(pending)));
-      const approval = await askAndWait(gate, request, { signal, onPending: announce, canAnswer });
+      const asking = preview
+        ? previewing(gate, () => ownPreview(tool, () => preview(snapshot(args) as typeof given), log))
+        : gate;
+      const approval = await askAndWait(asking, request, { signal, onPending: announce, canAnswer });
       const lease = await takeLease(gate, approval, request, { signal });
       let success: RunResult = 'succeeded';
       let result: RunResult = 'failed';
       let notRun: 'release' | 'abandon' | undefined;
+      let changed: Drift | undefined;
       try {
         const value = await fn(args as typeof given, {
           by: approval.by,
           approvalId: approval.id,
           signal,
+          preview: approval.preview && structuredClone(approval.preview),
           release() {
             notRun = 'release';
           },
-          abandon() {
+          abandon(change) {
             notRun = 'abandon';
+            changed = change;
           },
           handOff() {
             success = 'handed-off';
@@ -81,7 +94,7 @@ export function createGuard(gate: Gate, log = PROCESS_WARNINGS): Guardian['guard
         result = success;
         return value;
       } finally {
-        await (notRun ? lease[notRun]() : lease.finish(result));
+        await (notRun ? lease[notRun](changed) : lease.finish(result));
       }
     };
 }

@@ -24,7 +24,7 @@ export function httpGate(transport: Transport): Gate {
     cancel: (id) => post<ApprovalView>(id, 'cancel'),
     claim: (id, request) => post<Claimed>(id, 'claim', { ...request, claimId: request.claimId ?? newId() }),
     renew: async (id, claimId) => void (await post(id, 'renew', { claimId })),
-    release: async (id, claimId) => void (await post(id, 'release', { claimId })),
+    release: async (id, claimId, changed) => void (await post(id, 'release', { claimId, changed })),
     finish: async (id, claimId, result) => void (await post(id, 'finish', { claimId, result })),
   };
 }

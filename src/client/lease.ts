@@ -1,5 +1,6 @@
 import type { Asked, AskRequest, Claimed, RunResult } from '../api/types.ts';
 import { CountersignError, type ErrorCode } from '../base/errors.ts';
+import type { Drift } from '../base/preview.ts';
 import type { Gate } from './gate.ts';
 import { newId } from './ids.ts';
 import { abortedError, NotApprovedError, refusalOf } from './refusal.ts';
@@ -17,8 +18,8 @@ export interface Lease {
   finish(result: RunResult): Promise<boolean>;
   /** Reports that the call did not run, so that the same `callId` can claim it again. */
   release(): Promise<boolean>;
-  /** Reports that the call did not run and never will. Its card says so at once. */
-  abandon(): Promise<void>;
+  /** Reports that the call did not run and never will. Its card says so at once, with what has `changed`. */
+  abandon(changed?: Drift): Promise<void>;
 }
 
 export interface LeaseOptions {
@@ -91,6 +92,9 @@ function hold(gate: Gate, id: string, { claimId, renewEveryMs }: Claimed, report
   return {
     finish: (result) => report(() => gate.finish(id, claimId, result)),
     release,
-    abandon: () => release().then(() => withdraw(gate, id)),
+    async abandon(changed) {
+      await (changed ? report(() => gate.release(id, claimId, changed)) : release());
+      await withdraw(gate, id);
+    },
   };
 }

@@ -7,6 +7,7 @@ import { timeOrderedId } from '../base/ids.ts';
 import type { Limits } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
 import { harmless } from '../base/log.ts';
+import type { Drift } from '../base/preview.ts';
 import type { Identity, RunResult } from '../base/types.ts';
 import { type Context, transact } from './context.ts';
 import type { Grant } from './model/approval.ts';
@@ -240,9 +241,9 @@ export class Engine {
     return renewClaim(this.context, target, claimId);
   }
 
-  /** The call did not start, and can be claimed again. */
-  release(target: Target, claimId: string): Promise<ApprovalRecord> {
-    return releaseClaim(this.context, target, claimId);
+  /** The call did not start, and can be claimed again unless something has `changed`. */
+  release(target: Target, claimId: string, changed?: Drift): Promise<ApprovalRecord> {
+    return releaseClaim(this.context, target, claimId, changed);
   }
 
   finish(target: Target, claimId: string, result: RunResult): Promise<ApprovalRecord> {

@@ -12,7 +12,7 @@ import type {
 import { keyOf } from '../base/canonical.ts';
 import { parseDuration } from '../base/duration.ts';
 import { CountersignError } from '../base/errors.ts';
-import type { Scope } from '../base/types.ts';
+import type { Drift, Scope } from '../base/types.ts';
 import type { AskOptions, Gate, WaitOptions } from '../client/gate.ts';
 import type { Engine, Request } from '../core/engine.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
@@ -29,11 +29,25 @@ const HEARTBEATS_PER_LEASE = 3;
 
 export function toRequest({ tenant, agent }: Agent, input: AskRequest): Request {
   const { tool, args, display, server, kind = 'dispatch', effects = [], estimate = {}, scope, maxWait } = input;
-  const { reason, sessionId, title, parents, turnId, callId, origin, chat, attached } = input;
+  const { reason, sessionId, title, parents, turnId, callId, origin, chat, attached, canPreview, preview } = input;
   const callScope = { tenant, user: scope?.user ?? 'default', agent, project: scope?.project };
   const call = { scope: callScope, kind, tool, args, display, server, effects, estimate };
   const maxWaitMs = maxWait === undefined ? undefined : parseDuration(maxWait);
-  return { call, reason, sessionId, title, parents, turnId, callId, origin, chat, attached, maxWaitMs };
+  return {
+    call,
+    reason,
+    sessionId,
+    title,
+    parents,
+    turnId,
+    callId,
+    origin,
+    chat,
+    attached,
+    maxWaitMs,
+    canPreview,
+    preview,
+  };
 }
 
 /** All that one agent can do: ask, wait, claim and cancel, within its own scope. Its input is already checked. */
@@ -81,8 +95,8 @@ export class AgentGate {
     return toView(await this.#engine.renew(this.#target(id), claimId));
   }
 
-  async release(id: string, claimId: string): Promise<ApprovalView> {
-    return toView(await this.#engine.release(this.#target(id), claimId));
+  async release(id: string, claimId: string, changed?: Drift): Promise<ApprovalView> {
+    return toView(await this.#engine.release(this.#target(id), claimId, changed));
   }
 
   async finish(id: string, claimId: string, result: RunResult): Promise<ApprovalView> {

@@ -26,7 +26,7 @@ export function localGate(engine: Engine, gate: AgentGate, onAwait: () => void):
     cancel: (id) => gate.cancel(id),
     claim: (id, request) => gate.claim(id, request),
     renew: async (id, claimId) => void (await gate.renew(id, claimId)),
-    release: async (id, claimId) => void (await gate.release(id, claimId)),
+    release: async (id, claimId, changed) => void (await gate.release(id, claimId, changed)),
     finish: async (id, claimId, result) => void (await gate.finish(id, claimId, result)),
   };
 }

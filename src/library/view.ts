@@ -6,7 +6,7 @@ import { REFUSALS } from '../core/model/refusals.ts';
 /** What an asker may know of its approval. It never learns who refused. */
 export function toView(record: ApprovalRecord): ApprovalView {
   const { settlement, expiresAt, noteUntil, outcome } = record.status;
-  const { tool, sessionId, turnId, callId, facts, contentHash, createdAt } = record.ask;
+  const { tool, sessionId, turnId, callId, facts, preview, contentHash, createdAt } = record.ask;
   const by = settlement?.state === 'approved' ? settlement.by : undefined;
   return {
     id: record.id,
@@ -19,6 +19,7 @@ export function toView(record: ApprovalRecord): ApprovalView {
     turnId,
     callId,
     facts,
+    preview,
     contentHash,
     createdAt,
     expiresAt,

@@ -12,6 +12,7 @@ import {
   holderSchema,
   listQuerySchema,
   pageSchema,
+  releaseSchema,
 } from '../api/schemas.ts';
 import type { AgentGate } from '../library/index.ts';
 import { streamEvents } from './event-stream.ts';
@@ -122,10 +123,10 @@ export const ROUTES: Route[] = [
   route({
     method: 'POST',
     url: '/v1/approvals/:id/release',
-    summary: 'Say that the call did not run. It can be claimed again.',
-    body: holderSchema,
+    summary: 'Say that the call did not run. Without `changed`, it can be claimed again.',
+    body: releaseSchema,
     answers: approvalSchema,
-    handle: ({ gate, id, body }) => gate.release(id, body.claimId),
+    handle: ({ gate, id, body }) => gate.release(id, body.claimId, body.changed),
   }),
   route({
     method: 'POST',

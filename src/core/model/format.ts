@@ -1,7 +1,7 @@
 // The stored format of approvals and grants. Each type here is written to the database as JSON, so a change to one
 // needs a migration, unless it only adds an optional field. The public types derive from these, in approval.ts.
 
-import type { Change, Preview } from '../../base/preview.ts';
+import type { Drift, Preview } from '../../base/preview.ts';
 import type {
   Behaviour,
   CallKind,
@@ -203,7 +203,7 @@ export interface Status {
   grantId?: string;
   outcome?: CallOutcome;
   /** Why its door did not run it after all. */
-  changed?: Change;
+  changed?: Drift;
 }
 
 /** One card given to one seat. */

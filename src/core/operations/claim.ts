@@ -1,11 +1,13 @@
 // What a runner does with the lease of an approved call.
 
 import { CountersignError } from '../../base/errors.ts';
-import type { RunResult } from '../../base/types.ts';
+import type { Drift, RunResult } from '../../base/types.ts';
+import { maskSecrets } from '../../text/mask.ts';
 import type { Context, Work } from '../context.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import type { Replay } from '../model/leases.ts';
 import type { Target } from '../model/record.ts';
+import { REFUSALS } from '../model/refusals.ts';
 import {
   advance,
   checkHolder,
@@ -18,7 +20,7 @@ import {
   report,
   takeLease,
 } from '../steps/claims.ts';
-import type { Draft } from '../steps/draft.ts';
+import { cancelUnstarted, type Draft } from '../steps/draft.ts';
 import { act } from './change.ts';
 
 /** One move at a time, for a program that brings its own runner. */
@@ -59,8 +61,19 @@ export function renewClaim(context: Context, target: Target, claimId: string): P
   return asHolder(context, target, claimId, renew);
 }
 
-export function releaseClaim(context: Context, target: Target, claimId: string): Promise<ApprovalRecord> {
-  return asHolder(context, target, claimId, (work, draft) => move(work, draft, 'abortDispatch'));
+export function releaseClaim(
+  context: Context,
+  target: Target,
+  claimId: string,
+  changed?: Drift,
+): Promise<ApprovalRecord> {
+  return asHolder(context, target, claimId, (work, draft) => {
+    const failure = move(work, draft, 'abortDispatch');
+    if (failure || !changed) return failure;
+    draft.status.changed = { kind: changed.kind, name: changed.name && maskSecrets(changed.name) };
+    cancelUnstarted(work, draft, REFUSALS.turnEnded);
+    return undefined;
+  });
 }
 
 export function finishClaim(

@@ -4,9 +4,10 @@ import { canonicalJson, isPlainObject, keyOf, sha256 } from '../../base/canonica
 import { CountersignError } from '../../base/errors.ts';
 import { formatIdentity } from '../../base/identity.ts';
 import { MAX_BODY_BYTES } from '../../base/limits.ts';
-import type { Call, Chat, Origin, Provenance } from '../../base/types.ts';
+import type { Call, Chat, Origin, Preview, Provenance } from '../../base/types.ts';
 import { factsOf } from '../../text/facts.ts';
 import { maskSecrets } from '../../text/mask.ts';
+import { maskPreview } from '../../text/mask-preview.ts';
 import type { CanAnswer, Context } from '../context.ts';
 import { digestsOf, fingerprintOver } from '../model/fingerprint.ts';
 import type { Ask } from '../model/format.ts';
@@ -20,6 +21,9 @@ export interface Request extends Provenance {
   call: Call;
   maxWaitMs?: number;
   attached?: boolean;
+  /** Its door would rather ask again, with a preview, than have a card made without one. */
+  canPreview?: boolean;
+  preview?: Preview;
   /** Set when it is awaited inside this process, and must end with it. */
   awaited?: boolean;
   canAnswer?: CanAnswer;
@@ -95,6 +99,7 @@ export function intake(context: Context, id: string, request: Request): { ask: A
     tool: maskSecrets(tool),
     server: masked(call.server),
     facts,
+    preview: request.preview && maskPreview(request.preview),
     effects: effects.map(maskSecrets),
     estimate,
     reason: masked(request.reason),

@@ -11,9 +11,9 @@ const PAGE = 200;
 function blanked(record: ApprovalRecord): ApprovalRecord {
   return {
     ...record,
-    ask: { ...record.ask, facts: { params: {} }, reason: undefined },
+    ask: { ...record.ask, facts: { params: {} }, preview: undefined, reason: undefined },
     presentation: { ...record.presentation, grant: undefined },
-    status: { ...record.status, note: undefined },
+    status: { ...record.status, note: undefined, changed: undefined },
   };
 }
 

@@ -9,6 +9,7 @@ import { awaitsRunner, isOver, isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { type Claim, isHeldBy, takeLease } from '../steps/claims.ts';
 import { audit, cancelUnstarted, type Draft, newDraft, refuse } from '../steps/draft.ts';
+import { needsCard } from '../steps/foresight.ts';
 import { judge, pressureOn } from '../steps/judge.ts';
 import { currentDraft, save } from '../steps/lifecycle.ts';
 import { presentationOf } from '../steps/presentation.ts';
@@ -43,7 +44,7 @@ async function admit(
   work: Work,
   request: Presented,
   verdict: Verdict,
-  signal?: AbortSignal,
+  { signal, canPreview }: { signal?: AbortSignal; canPreview?: boolean },
 ): Promise<Draft | CountersignError> {
   const { context, tx } = work;
   const { ask } = request;
@@ -59,6 +60,9 @@ async function admit(
       'limit-exceeded',
       `This agent has reached the limit of ${context.limits.open} open requests.`,
     );
+  }
+  if (pressure && canPreview && (await needsCard(work, request, pressure))) {
+    return new CountersignError('preview-needed', 'This call would be a card. Ask again with its `preview`.');
   }
   const draft = newDraft(work, request);
   if (!context.run || (ask.process && ask.process !== context.run.process)) refuse(work, draft, REFUSALS.shutdown);
@@ -78,7 +82,9 @@ export async function submit(context: Context, request: Request, options: Submit
     const submitted = await transact<Submitted>(context, async (work) => {
       const earlier = ask.keys.call === undefined ? undefined : await work.tx.approvalOfCall(ask.keys.call);
       if (earlier && earlier.ask.digest !== ask.digest) return conflict();
-      const draft = await (earlier ? currentDraft(work, earlier) : admit(work, presented, verdict, options.signal));
+      const draft = await (earlier
+        ? currentDraft(work, earlier)
+        : admit(work, presented, verdict, { signal: options.signal, canPreview: request.canPreview }));
       if (draft instanceof CountersignError) return draft;
       const { claim } = options;
       const repeated = !!claim && isHeldBy(draft, claim.claimId);

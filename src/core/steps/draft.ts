@@ -1,6 +1,7 @@
 import { formatIdentity } from '../../base/identity.ts';
 import type { CallOutcome, Identity, Settlement, Source } from '../../base/types.ts';
 import type { Context, Work } from '../context.ts';
+import { withoutContents } from '../model/contents.ts';
 import type { ApprovalRecord, Presentation, Status } from '../model/format.ts';
 import type { Presented } from '../model/record.ts';
 import { awaitsRunner, changesCard, isPending } from '../model/record.ts';
@@ -101,12 +102,19 @@ function isChanged({ presentation, status }: Draft, stored: ApprovalRecord): boo
   return (Object.keys(status) as (keyof Status)[]).some((key) => status[key] !== stored.status[key]);
 }
 
+/** It has just settled, and no person ever had it before them. */
+function endsUnseen({ status: { settlement, pushedAt }, stored }: Draft): boolean {
+  return !!settlement && settlement.source !== 'answer' && pushedAt === undefined && !stored?.status.settlement;
+}
+
 export function write({ context, tx, now }: Work, draft: Draft): ApprovalRecord {
-  const { id, seq, ask, presentation, status, stored, entries } = draft;
+  const { id, seq, presentation, status, stored, entries } = draft;
   if (stored && !isChanged(draft, stored)) return stored;
+  const ask = endsUnseen(draft) ? withoutContents(draft.ask) : draft.ask;
   const record: ApprovalRecord = { id, seq, ask, presentation, status };
   if (stored) tx.update(record, stored);
   else tx.insert(record);
+  if (stored && ask !== draft.ask) tx.redact(record);
   if (status.outboxed && entries.some(changesCard)) tx.wakeOutbox(id, now);
   tx.afterCommit(() => context.committed(entries, record));
   return record;

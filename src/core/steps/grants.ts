@@ -45,22 +45,25 @@ export function issueGrant(work: Work, draft: Draft, vote: Vote, actor: Actor): 
   audit(work, draft, 'grant-issued', { grantId: grant.id, decision: vote.decision, ...actorFields(actor) });
 }
 
-/** Approves the request if a grant stands in for a tap that its issuer could make now. */
-export async function useGrant(work: Work, draft: Draft): Promise<boolean> {
-  const { context, tx, now } = work;
-  const { ask } = draft;
-  if (!draft.presentation.grant) return false;
-  const { agent, effects, estimate } = ask;
-  const use = { capability: capabilityOf(draft), principal: agent, effects, estimate };
-  const grant = (await tx.documents(GRANTS, use.capability)).find(
+/** The grant that stands in for a tap that its issuer could make now. */
+export async function findGrant({ context, tx, now }: Work, request: Presented): Promise<GrantRecord | undefined> {
+  if (!request.presentation.grant) return undefined;
+  const { agent, effects, estimate } = request.ask;
+  const use = { capability: capabilityOf(request), principal: agent, effects, estimate };
+  return (await tx.documents(GRANTS, use.capability)).find(
     (candidate) =>
       permits(candidate, use, now) &&
       context.policy.isOwner(candidate.issuer) &&
-      takesPart(context, draft, candidate.issuer) &&
-      canAnswer(context, draft, candidate.issuer),
+      takesPart(context, request, candidate.issuer) &&
+      canAnswer(context, request, candidate.issuer),
   );
+}
+
+/** Approves the request if a grant covers it. */
+export async function useGrant(work: Work, draft: Draft): Promise<boolean> {
+  const grant = await findGrant(work, draft);
   if (!grant) return false;
-  tx.put(GRANTS, grant.id, { ...grant, uses: grant.uses + 1 });
+  work.tx.put(GRANTS, grant.id, { ...grant, uses: grant.uses + 1 });
   draft.status.grantId = grant.id;
   audit(work, draft, 'grant-used', { grantId: grant.id });
   approve(work, draft, 'grant', { who: grant.issuer });

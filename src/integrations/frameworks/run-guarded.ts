@@ -1,15 +1,19 @@
 // The door for agent frameworks. Each framework's file turns its own tool call into one `runGuarded`.
+
 import type { Display } from '../../api/types.ts';
 import { isPlainObject } from '../../base/canonical.ts';
 import type { CallContext, Guardian, GuardOptions } from '../../client/guard.ts';
+import type { Previewer } from '../../client/own-preview.ts';
 import { snapshot } from '../../client/snapshot.ts';
 import { refusalText } from '../refusal-text.ts';
 import { callKey, type KeyedCall } from './call-key.ts';
 
 /** Where a framework's calls come from (`sessionId`, `origin`, `chat` and so on), and how its tools are shown. */
-export interface ToolOptions extends Omit<GuardOptions, 'display'> {
+export interface ToolOptions extends Omit<GuardOptions, 'display' | 'preview'> {
   /** By the tool's name. */
   display?: Record<string, Display>;
+  /** By the tool's name. */
+  preview?: Record<string, Previewer<never>>;
 }
 
 /** The same options for every call, or a function that gives them for each from what the framework knows. */
@@ -39,15 +43,27 @@ export async function runGuarded<Input, Context, Result>(
     // Both copies are taken at once, so that nothing can change the call between the card and the run.
     const args = snapshot(datesAsText(isPlainObject(call.input) ? call.input : { input: call.input }));
     const input = structuredClone(call.input);
-    const { display, ...given } =
+    const { display, preview, ...given } =
       typeof options === 'function' ? await options({ tool, input: call.input, context }) : options;
     const start = (_args: object, approval: CallContext): Result | Promise<Result> => {
       started = true;
       return run(input, approval);
     };
     const shown = display && Object.hasOwn(display, tool) ? display[tool] : defaults?.display;
-    const guarded = guardian.guard(tool, start, { ...defaults, ...given, display: shown });
-    return { ran: true, result: await guarded(args, { callId: callKey({ ...call, args }), signal }) };
+    const own = preview && Object.hasOwn(preview, tool) ? preview[tool] : undefined;
+    const look = own
+      ? async () =>
+          [await own(structuredClone(input) as never), await defaults?.preview?.(args as never)].flatMap(
+            (lines) => lines ?? [],
+          )
+      : defaults?.preview;
+    const guarded = guardian.guard<never, Result>(tool, start, {
+      ...defaults,
+      ...given,
+      display: shown,
+      preview: look,
+    });
+    return { ran: true, result: await guarded(args as never, { callId: callKey({ ...call, args }), signal }) };
   } catch (cause) {
     if (started) throw cause;
     return { ran: false, cause, refusal: refusalText(cause) };
