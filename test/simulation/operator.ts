@@ -1,4 +1,4 @@
-import { awaitsRunner, isOpen, isPending } from './call.ts';
+import { awaitsRunner, holdsToken, isOpen, isPending } from './call.ts';
 import { endSecond, start } from './processes.ts';
 import { DEPLOYERS, type Setup, settingsOf, VERSIONS } from './rules.ts';
 import type { World } from './world.ts';
@@ -31,6 +31,10 @@ export function reload(world: World) {
     // Back to the first version often enough that denies do not pile up.
     setup.rules[at] = setup.rules[at] !== versions[0] && random.percent(50) ? versions[0] : random.pick(versions);
   } while (random.percent(50));
+  // A rule about the token is one that a queued call can no longer be seen to match.
+  const isBlind = live.some((call) => holdsToken(call) && (call.shown?.wasQueued ?? true));
+  const tokens = VERSIONS.findIndex((all) => all.some((rule) => rule?.name === 'tokens'));
+  if (isBlind && random.percent(50)) setup.rules[tokens] = random.pick(VERSIONS[tokens]);
   if (random.percent(30)) {
     const leaver = random.pick([...DEPLOYERS, 'nobody']);
     setup.deployers = DEPLOYERS.filter((person) => person !== leaver);

@@ -38,7 +38,7 @@ export const VERSIONS = [
   versions({ word: 'secret' }, undefined, DENY),
   versions({ word: 'ghp_' }, undefined, DENY),
   versions({ name: 'freeze', tool: 'mail' }, undefined, { ...TEAM, quorum: 2 }),
-  versions({ name: 'tokens', tool: 'mail', word: 'ghp_' }, undefined, TEAM, { ...TEAM, quorum: 2 }),
+  versions({ name: 'tokens', word: 'ghp_' }, undefined, { ...TEAM, quorum: 2 }, { ...TEAM, approvers: ['guest'] }),
   versions({ tool: 'read' }, ALLOW, ASK),
   versions({ tool: 'wipe' }, DENY),
   versions({ tool: 'mail' }, ASK, { ...ASK, quorum: 2 }, { ...ASK, grants: false }, TEAM, ALLOW, DENY),

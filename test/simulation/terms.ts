@@ -2,8 +2,8 @@ import { type Asked, type Call, holdsToken } from './call.ts';
 import { OWNERS, personOf } from './cast.ts';
 import { type Rule, rulesOf, type Setup } from './rules.ts';
 
-const isSameRule = (a: Rule, b: Rule) =>
-  a.name ? a.name === b.name : !b.name && a.tool === b.tool && a.word === b.word;
+const hasSameMatch = (a: Rule, b: Rule) => a.tool === b.tool && a.word === b.word;
+const isSameRule = (a: Rule, b: Rule) => a.name === b.name && (!!a.name || hasSameMatch(a, b));
 
 /** A deny wins, and otherwise the first rule that fits. */
 function decide(setup: Setup, call: Asked, holdsWord: (rule: Rule, word: string) => boolean) {
@@ -19,9 +19,10 @@ export const ruleFor = (setup: Setup, call: Asked) => decide(setup, call, (_, wo
 /** The rule for a queued call at the front. Of a masked text, all that is known is the rule that it met. */
 export function ruleAtFront(setup: Setup, call: Call): Rule {
   if (!holdsToken(call)) return ruleFor(setup, call);
-  const today = decide(setup, call, (rule) => isSameRule(rule, call.rule));
+  const isKnownToFit = (rule: Rule) => isSameRule(rule, call.rule) || hasSameMatch(rule, call.rule);
+  const today = decide(setup, call, isKnownToFit);
   // Where its own rule is gone and no other asks, it falls to the owners.
-  return today.action === 'allow' && !isSameRule(today, call.rule) ? { action: 'ask' } : today;
+  return today.action === 'allow' && !isKnownToFit(today) ? { action: 'ask' } : today;
 }
 
 /** The people whom a rule names for this call. */
