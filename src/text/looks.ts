@@ -4,23 +4,32 @@
 export type Secrecy = 'password' | 'token' | 'maybe';
 
 /** Every secret-looking name holds one of these. */
-export const NAME_HINT = 'pass|pwd|secret|token|key|auth|cred|cookie|sig|jwt|_pat\\b';
+export const NAME_HINT = 'pass|pwd|_pw\\b|secret|token|key|auth|cred|cookie|sig|jwt|_pat\\b';
 
 /** What an `Authorization` header puts before its token. */
 export const SCHEMES = 'bearer|basic|token|bot|api-?key|key|oauth|ssws|splunk|negotiate|ntlm';
 
-const NOT_SECRET =
-  /(?:^|_)(?:no|alias|ask|use|with|has|is|show|prompt|public|page|next|max|idempotency|cache)_|bypass$|(?:^|_)(?:(?:object|s3|file|partition|sort|row|issue|project)_key|(?:from|to|buy|sell)_token)$/;
+/** Names of targets: an object, a page, a coin, an upstream. */
+const NOT_SECRET = new RegExp(
+  `bypass$|(?:^|_)(?:${[
+    '(?:object|s3|file|partition|sort|row|issue|project|public|pub|idempotency|cache|primary|foreign|host)_key',
+    '(?:from|to|buy|sell|input|output|base|quote|source|src|target|dest|dst|page|next|continuation|max|progress|cancellation|lock)_tokens?',
+    '(?:proxy|fastcgi|uwsgi|scgi|grpc|memcached|render|first|second|single|multi|last|next)_pass',
+  ].join('|')})$`,
+);
+/** Names of switches, such as `ALLOW_EMPTY_PASSWORD`. */
+const SWITCH = /^_*(?:no|alias|ask|use|with|has|is|show|prompt|skip|enable|disable|require)_|(?:^|_)(?:allow|empty)_/;
 const SECRECIES: [Secrecy, RegExp][] = [
-  ['password', /(?:password|passwd|passphrase|passcode|(?:^|_|ssh|store|key)pass|_pwd)(?:_?\d)?$/],
+  ['password', /(?:password|passwd|passphrase|passcode|(?:^|_|ssh|store|key|require|db)pass|_pwd|_pw)(?:_?\d)?$/],
   ['token', /(?:secret|token|authorization)(?:_?\d|_value|_string)?$|secret_key_base$|rediscli_auth$/],
   ['token', /(?:api|access|secret|private|signing|encryption|master|license|account|auth|subscription)_?key(?:_?\d)?$/],
   ['maybe', /(?:^|_)(?:auth|jwt|pat|credentials?|cookie|sig|signature|pwd|secrets|tokens|passwords|api_keys)$|_key$/],
 ];
 
 export const SHORTEST_SECRET = 3;
-const REFERENCE = /^(?:[$~.%*{[=]|--)/;
-const KEYWORD = /^(?:true|false|null|none|nil|undefined|string|number|boolean|required|optional|include|write|read)$/i;
+const REFERENCE = /^(?:[$~.%*{[=]|--|!\$|:?\*+$|your[-_]|urn:)/;
+const KEYWORD =
+  /^(?:true|false|yes|off|enabled|disabled|null|none|nil|undefined|str|string|number|boolean|passphrase|required|optional|include|write|read|prompt|inherit)$/i;
 const HOST_OR_FILE = /^[^/]*\w\.(?:[a-z]{2,12}|[A-Z]{2,12})(?::\d+)?$|^(?:.*@)?(?:localhost|\d+(?:\.\d+){3})(?::\d+)?$/;
 const PROPERTY = /^[a-z_]{2,16}(?:\.[A-Za-z_]{1,40}){1,8}$/;
 const ACCOUNT_ADDRESS = /^0x[\da-f]{40}$/i;
@@ -29,7 +38,7 @@ const FOLDER_NAME = /^\/?(?:etc|home|root|usr|var|tmp|opt|srv|dev|mnt|s?bin|keys
 
 /** How every telling name ends. Most names that hold a hint fail here, at little cost. */
 const TELLING_END =
-  /(?:word|wd|phrase|code|pass|secret|token|authorization|value|string|base|auth|jwt|pat|credential|cookie|sig|signature|.key)s?[-_. ]?\d?$/i;
+  /(?:word|wd|pw|phrase|code|pass|secret|token|authorization|value|string|base|auth|jwt|pat|credential|cookie|sig|signature|.key)s?[-_. ]?\d?$/i;
 
 export function secrecyOf(name: string): Secrecy | undefined {
   // In lower case, a `key` is mostly the name of an object or a row.
@@ -39,13 +48,25 @@ export function secrecyOf(name: string): Secrecy | undefined {
     .slice(-64)
     .replace(/([a-z])(?=[A-Z])|[.\- ]/g, '$1_')
     .toLowerCase();
-  return NOT_SECRET.test(words) ? undefined : SECRECIES.find(([, pattern]) => pattern.test(words))?.[0];
+  const secrecy = NOT_SECRET.test(words) ? undefined : SECRECIES.find(([, pattern]) => pattern.test(words))?.[0];
+  return secrecy && SWITCH.test(words) ? 'maybe' : secrecy;
 }
 
 /** Long, and no word or number that a person would choose. */
 export function looksRandom(value: string): boolean {
   if (value.length < 16 || !/[A-Za-z]/.test(value)) return false;
   return /\d[A-Za-z]+\d/.test(value) || (shareOf(/[^A-Z]+/g, value) >= 0.25 && shareOf(/[^a-z]+/g, value) >= 0.15);
+}
+
+/** Words in lower case, joined as in `prod-db-password`: how people name a stored secret. */
+export function looksLikeSlug(value: string): boolean {
+  return /^[a-z]{2,20}\d?(?:[-_](?:[a-z]{1,20}\d?|\d{1,4})){1,8}$/.test(value);
+}
+
+/** A constant, a type or a property, as in `Keyword.Type`. Random letters fall into much shorter words. */
+export function looksLikeCode(value: string): boolean {
+  if (!/^[A-Za-z_][\w.#]{0,100}$/.test(value) || !/\.\D.*\D$|^\D*_\D*$/.test(value)) return false;
+  return value.replace(/\d/g, '').length >= 3.5 * (value.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g)?.length ?? 0);
 }
 
 /** Base64 holds slashes too, but is about two-fifths capitals. */

@@ -10,52 +10,53 @@ export const MASK = '⟨masked secret⟩';
 /** Neither a secret with what gives it away, nor a typed mask, is shorter. */
 const SHORTEST_TELLING = 6;
 const TYPED_MASK = /[⟨\u2329\u3008\u276C\u276E\u2770\u29FC](?=\s{0,4}masked)/gi;
+/** Could be a program, or a folder. */
+const PLAIN_NAME = /^[a-z][a-z\d_-]*$/;
 
 /**
- * Replaces each recognised secret with `MASK`, and hides no shell syntax, path, host, or value that the text goes on
+ * Replaces each recognised secret with `MASK`, and hides no shell syntax, path, host, or value that its line goes on
  * to run. Mask a text once: a mask that is already in it counts as typed, and has its bracket spelled out.
  */
 export function maskSecrets(text: string): string {
-  return maskBeside(text);
+  return cover(text, findSecrets(text));
 }
 
-/** As `maskSecrets`, for one of several texts that may use each other's variables. */
-export function maskBeside(text: string, others?: () => Usage): string {
-  if (text.length < SHORTEST_TELLING) return text;
+/** Where the secrets of a text stand, in order and apart. `others` are texts that may use its variables. */
+export function findSecrets(text: string, others?: () => Usage): Range[] {
+  if (text.length < SHORTEST_TELLING) return [];
   let known: Usage | undefined;
   const usage = (): Usage => {
     known ??= new Usage(text);
     return known;
   };
-  const tokens = findTokens(text);
-  const values = findValues(text, usage);
-  if (tokens.length + values.length === 0) return unmasked(text);
-  return cover(text, [
-    ...tokens.filter(([start]) => !usage().isDecoded(start)),
-    ...values.filter((value) => !isCode(text, value, usage(), others)).map(({ range }) => range),
-  ]);
+  const tokens = findTokens(text).filter(([start]) => !usage().isDecoded(start));
+  const values = findValues(text, usage).filter((value) => !isCode(text, value, usage(), others));
+  const merged: Range[] = [];
+  for (const [start, end] of [...tokens, ...values.map(({ range }) => range)].sort((a, b) => a[0] - b[0])) {
+    const last = merged.at(-1);
+    if (last && start < last[1]) last[1] = Math.max(last[1], end);
+    else merged.push([start, end]);
+  }
+  return merged;
 }
 
-function isCode(text: string, { range, name }: Value, usage: Usage, others?: () => Usage): boolean {
-  const start = range[0];
-  if (usage.isRun(start) || (name !== undefined && usage.expandsOnLine(name, start))) return true;
-  const suspect =
-    usage.isOperand(start) ||
-    (name !== undefined && (isUsed(name, usage) || (others !== undefined && isUsed(name, others()))));
-  return suspect && !looksRandom(text.slice(...range));
+function isCode(text: string, { range, name = '' }: Value, usage: Usage, others?: () => Usage): boolean {
+  const [start] = range;
+  if (usage.isDecoded(start) || usage.is('run', name, start)) return true;
+  const value = text.slice(...range);
+  if (looksRandom(value)) return false;
+  if (usage.mayRun(start) || usage.is('evaluated', name, start)) return true;
+  return name !== '' && PLAIN_NAME.test(value) && (usage.is('run', name) || (others?.().is('run', name) ?? false));
 }
 
-/** Whether a text may run the value of this variable. */
-export function isUsed(name: string, usage: Usage): boolean {
-  return usage.expands(name) || usage.mayEvaluate(name.replace('$', ''));
-}
-
-function cover(text: string, ranges: Range[]): string {
+/** The text with a mask over each of these ranges. */
+export function cover(text: string, ranges: Range[]): string {
+  if (ranges.length === 0) return unmasked(text);
   const shown: string[] = [];
   let done = 0;
-  for (const { 0: start, 1: end } of ranges.sort((a, b) => a[0] - b[0])) {
-    if (start >= done) shown.push(text.slice(done, start));
-    done = Math.max(done, end);
+  for (const [start, end] of ranges) {
+    shown.push(text.slice(done, start));
+    done = end;
   }
   shown.push(text.slice(done));
   return (text.search(TYPED_MASK) < 0 ? shown : shown.map(unmasked)).join(MASK);
