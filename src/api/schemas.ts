@@ -78,6 +78,11 @@ export const askSchema = z
     server: name
       .optional()
       .describe('The MCP server that the tool belongs to. It is shown, and a grant is bound to it.'),
+    hints: z
+      .strictObject({ readOnly: z.boolean(), destructive: z.boolean(), openWorld: z.boolean() })
+      .partial()
+      .optional()
+      .describe("That server's annotations of the tool. Without `readOnly`, a grant covers only these arguments."),
     reason: prose.optional(),
     sessionId: name.optional(),
     title: prose.optional(),

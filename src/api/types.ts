@@ -14,6 +14,7 @@ import type {
   Session,
   Source,
   State,
+  ToolHints,
 } from '../base/types.ts';
 
 export type {
@@ -40,6 +41,8 @@ export interface AskRequest {
   display?: Display;
   /** The MCP server that the tool belongs to. It is shown, and a grant is bound to it. */
   server?: string;
+  /** That server's annotations of the tool. Without `readOnly`, a grant covers only these arguments. */
+  hints?: ToolHints;
   reason?: string;
   sessionId?: string;
   title?: string;

@@ -121,6 +121,13 @@ export type Estimate = Record<string, number>;
 
 export type CallKind = 'dispatch' | 'spawn';
 
+/** What an MCP server says of its own tool. What it leaves out is absent. */
+export interface ToolHints {
+  readOnly?: boolean;
+  destructive?: boolean;
+  openWorld?: boolean;
+}
+
 /** A call as the agent made it, secrets included. It is never stored. */
 export interface Call {
   scope: Scope;
@@ -130,6 +137,7 @@ export interface Call {
   display?: Display;
   /** The MCP server that the tool belongs to. */
   server?: string;
+  hints?: ToolHints;
   effects: string[];
   estimate: Estimate;
 }
@@ -180,9 +188,15 @@ export interface Vote {
 /** What a grant lets through, in the terms that a person is shown. */
 export type Coverage =
   | { kind: 'command'; command: string; cwd?: string; scripts: string[]; unsandboxed: boolean }
+  /** A program and its subcommand, a task or a script, with any further arguments. */
+  | { kind: 'program'; name: string; project?: string; scripts: string[]; unsandboxed: boolean }
   | { kind: 'edit'; project: string }
   | { kind: 'fetch'; host: string }
-  | { kind: 'tool'; tool: string; server?: string };
+  | { kind: 'tool'; tool: string; server?: string }
+  /** A tool with exactly one call's arguments. A grant has their start in `args`, as JSON. */
+  | { kind: 'call'; tool: string; server?: string; args?: string }
+  /** Only in an offer: one tap gives a grant for each. */
+  | { kind: 'several'; parts: Coverage[] };
 
 /** Why a call is made, and where it comes from. */
 export interface Provenance {

@@ -27,7 +27,7 @@ import {
   renewClaim,
   type Taken,
 } from './operations/claim.ts';
-import { listGrants, revokeGrant } from './operations/grants.ts';
+import { listGrants, revokeGrant, revokeGrants, revokeOrphanedGrants } from './operations/grants.ts';
 import type { Request } from './operations/intake.ts';
 import { setPaused } from './operations/pause.ts';
 import { StandingLeases } from './operations/standing-leases.ts';
@@ -304,6 +304,16 @@ export class Engine {
   /** Resolves to false if there is no such grant. */
   revokeGrant(grantId: string, actor?: Actor): Promise<boolean> {
     return revokeGrant(this.context, grantId, actor);
+  }
+
+  /** Resolves to how many were chosen. */
+  revokeGrants(isChosen: (grant: Grant) => boolean, actor?: Actor): Promise<number> {
+    return revokeGrants(this.context, isChosen, actor);
+  }
+
+  /** Ends for good the grants of whoever is no longer an owner. */
+  revokeOrphanedGrants(): Promise<void> {
+    return revokeOrphanedGrants(this.context);
   }
 
   #hear(change: Change): void {

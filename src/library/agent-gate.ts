@@ -28,10 +28,10 @@ const PAGE_CHARS = 8 * 1024 * 1024;
 const HEARTBEATS_PER_LEASE = 3;
 
 export function toRequest({ tenant, agent }: Agent, input: AskRequest): Request {
-  const { tool, args, display, server, kind = 'dispatch', effects = [], estimate = {}, scope, maxWait } = input;
+  const { tool, args, display, server, hints, kind = 'dispatch', effects = [], estimate = {}, scope, maxWait } = input;
   const { reason, sessionId, title, parents, turnId, callId, origin, chat, attached, canPreview, preview } = input;
   const callScope = { tenant, user: scope?.user ?? 'default', agent, project: scope?.project };
-  const call = { scope: callScope, kind, tool, args, display, server, effects, estimate };
+  const call = { scope: callScope, kind, tool, args, display, server, hints, effects, estimate };
   const maxWaitMs = maxWait === undefined ? undefined : parseDuration(maxWait);
   return {
     call,

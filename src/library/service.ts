@@ -92,6 +92,8 @@ export class Service {
         await this.engine.start();
         // The feed tells only of owners who are added from here on.
         await this.#loadOwners();
+        // With no owner at all, it was more likely started without its configuration.
+        if (this.#settings.owners.length + this.#storedOwners.length > 0) await this.engine.revokeOrphanedGrants();
       });
     });
   }
@@ -108,7 +110,7 @@ export class Service {
   /** Takes new settings. Bad ones throw, and change nothing. */
   reload(settings: SettingsInput): void {
     this.#settings = parseSettings(settings);
-    this.engine.configure(this.#configuration());
+    this.#configure();
     this.#chat?.setLanguage(this.#settings.language);
   }
 
@@ -175,7 +177,15 @@ export class Service {
     const owners = await storedOwners(this.store);
     if (isDeepStrictEqual(owners, this.#storedOwners)) return;
     this.#storedOwners = owners;
-    this.engine.configure(this.#configuration());
+    this.#configure();
+  }
+
+  #configure(): void {
+    const { engine } = this;
+    const before = engine.policy.owners();
+    engine.configure(this.#configuration());
+    if (this.#state !== 'running' || before.every((who) => engine.policy.isOwner(who))) return;
+    engine.revokeOrphanedGrants().catch((err) => engine.log.warn({ err }, "Revoking a former owner's grants failed"));
   }
 
   #configuration(): Configuration {

@@ -1,4 +1,3 @@
-import type { Coverage } from '../../base/types.ts';
 import type { Approval } from '../../core/model/approval.ts';
 import type { Block, Span } from '../message.ts';
 import { fitsInline, kindOf } from './action.ts';
@@ -54,30 +53,4 @@ export function quoted(pen: Pen, key: Key, text: string | undefined): Block[] {
   const label = `💬 ${pen.words.say(key)}:`;
   if (fitsInline(text, LONGEST_INLINE_REASON)) return [line(`${label} `, pen.inline(text))];
   return [line(label), ...pen.code(text, undefined, LONGEST_REASON)];
-}
-
-/** What a grant lets through. Beside the call that it came from, that call's command is not repeated. */
-export function coverageOf(coverage: Coverage, pen: Pen, beside?: Approval): Span[] {
-  const { around, say } = pen.words;
-  switch (coverage.kind) {
-    case 'command': {
-      const { command, cwd, scripts } = coverage;
-      const same = beside?.facts.command === command && beside.facts.cwd === cwd;
-      return spansOf(
-        same ? say('covers.this-command') : around('covers.command', { command: pen.inline(command) }),
-        cwd !== undefined && (same ? say('covers.this-folder') : around('covers.folder', { folder: pen.inline(cwd) })),
-        coverage.unsandboxed && say('covers.unsandboxed'),
-        scripts.length > 0 && around('covers.scripts', { scripts: pen.list(scripts, ' / ') }),
-      );
-    }
-    case 'edit':
-      return around('covers.edit', { project: pen.inline(coverage.project) });
-    case 'fetch':
-      return spansOf(around('covers.fetch', { host: pen.inline(coverage.host) }), beside && say('covers.this-tool'));
-    case 'tool':
-      return spansOf(
-        around('covers.tool', { tool: pen.inline(coverage.tool) }),
-        coverage.server !== undefined && around('covers.server', { server: pen.inline(coverage.server) }),
-      );
-  }
 }

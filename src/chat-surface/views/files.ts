@@ -3,6 +3,7 @@ import type { Approval } from '../../core/model/approval.ts';
 import type { Attachment } from '../message.ts';
 import { readsAsJson, textOf } from './action.ts';
 import { estimatesOf, sessionsOf } from './context.ts';
+import { textsOf } from './coverage.ts';
 import { onOneLine, reveal } from './reveal.ts';
 import type { Key, Words } from './words.ts';
 
@@ -24,9 +25,7 @@ export function entriesOf(approval: Approval): Entry[] {
   const { facts, grant } = approval;
   const all = (label: Key, ...texts: (string | string[] | undefined)[]): Entry[] =>
     texts.flat().flatMap((text) => (text === undefined ? [] : [{ label, text }]));
-  const covered = Object.entries(grant ?? {}).flatMap(([key, value]) =>
-    key === 'kind' || typeof value === 'boolean' || value === facts.command || value === facts.cwd ? [] : value,
-  );
+  const covered = (grant ? textsOf(grant) : []).filter((text) => text !== facts.command && text !== facts.cwd);
   return [
     ...all('label.agent', approval.agent),
     ...all('label.tool', approval.tool),

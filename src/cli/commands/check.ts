@@ -1,6 +1,6 @@
 import { CountersignError } from '../../base/errors.ts';
 import { formatChat, formatIdentity } from '../../base/identity.ts';
-import type { Call, Coverage, JsonObject } from '../../base/types.ts';
+import type { Call, JsonObject } from '../../base/types.ts';
 import { readVariables } from '../../config/environment.ts';
 import { suggest } from '../../config/mistakes.ts';
 import { findOwnFiles } from '../../config/own-files.ts';
@@ -13,6 +13,7 @@ import { createPolicy } from '../../policy/index.ts';
 import type { Obstacle } from '../../policy/obstacles.ts';
 import { sanitizeForCard } from '../../text/sanitize.ts';
 import { parseArgPairs, quoteArgv } from '../arguments.ts';
+import { describeCoverage } from '../coverage.ts';
 
 export interface CheckOptions {
   tool?: string;
@@ -147,19 +148,6 @@ function describeApprovers({ approvers, quorum, selfApproval }: Terms, identitie
 function describePlace({ approvers, chat }: Terms): string {
   if (approvers === 'owners') return 'in their DMs';
   return chat ? formatChat(chat) : "in the request's chat";
-}
-
-function describeCoverage(coverage: Coverage): string {
-  switch (coverage.kind) {
-    case 'command':
-      return `this exact line in ${coverage.cwd}${coverage.unsandboxed ? ', outside the sandbox' : ''}`;
-    case 'edit':
-      return `edits in ${coverage.project}`;
-    case 'fetch':
-      return `requests to ${coverage.host}`;
-    case 'tool':
-      return `any call of ${coverage.tool}${coverage.server ? ` on ${coverage.server}` : ''}`;
-  }
 }
 
 function row(label: string, value: string): string {

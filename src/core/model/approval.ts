@@ -26,7 +26,7 @@ export interface Approval
 }
 
 /** A standing permission that an owner gave from a card. */
-export type Grant = Omit<GrantRecord, 'capability' | 'principal' | 'effects' | 'ceiling'>;
+export type Grant = Omit<GrantRecord, 'capability' | 'principal' | 'effects' | 'program'>;
 
 export function toApproval(record: ApprovalRecord): Approval {
   const { ask, presentation, status } = record;
@@ -73,6 +73,6 @@ export function publicCopy(record: ApprovalRecord): Approval {
   return copyJson(toApproval(record));
 }
 
-export function toGrant({ capability, principal, effects, ceiling, ...grant }: GrantRecord): Grant {
+export function toGrant({ capability, principal, effects, program, ...grant }: GrantRecord): Grant {
   return grant;
 }

@@ -17,6 +17,7 @@ import type {
   Scope,
   Session,
   Settlement,
+  ToolHints,
   Vote,
 } from '../../base/types.ts';
 
@@ -46,6 +47,7 @@ export interface Ask {
   chat?: Chat;
   tool: string;
   server?: string;
+  hints?: ToolHints;
   facts: Facts;
   /** What its door measured. */
   preview?: Preview;
@@ -154,7 +156,10 @@ export interface RuleRef {
 }
 
 export interface GrantOffer {
-  /** A digest of the rule and of all that the grant binds but the scope. Calls with equal keys share a grant. */
+  /**
+   * A digest of the rule and of all that the grant binds but the scope. Calls with equal keys share a grant, and keys
+   * that are equal up to a dot are looked up together. For `several`, each part's key, with spaces between.
+   */
   key: string;
   coverage: Coverage;
 }
@@ -201,6 +206,8 @@ export interface Status {
   // If it was approved.
   lease?: LeaseState;
   grantId?: string;
+  /** Where each part of the call had its own grant. */
+  otherGrantIds?: string[];
   outcome?: CallOutcome;
   /** Why its door did not run it after all. */
   changed?: Drift;
@@ -243,4 +250,6 @@ export interface GrantRecord {
   principal: string;
   effects: string[];
   ceiling?: Estimate;
+  /** The program that counts its issuer among its owners. Absent in format 1. */
+  program?: string;
 }

@@ -1,4 +1,5 @@
 import type { Estimate } from '../../base/types.ts';
+import type { GrantOffer } from './format.ts';
 
 /** What a standing lease and a grant have in common. */
 export interface Permission {
@@ -30,4 +31,11 @@ export function permits(permission: Permission, use: Use, now: number): boolean 
     (use.effects ?? []).every((effect) => permission.effects.includes(effect)) &&
     (!ceiling || Object.entries(use.estimate ?? {}).every(([name, amount]) => amount <= (ceiling[name] ?? 0)))
   );
+}
+
+/** The grants that one tap on this offer gives, and that a call with this offer needs. */
+export function partsOfOffer(offer: GrantOffer | undefined): GrantOffer[] {
+  if (offer?.coverage.kind !== 'several') return offer ? [offer] : [];
+  const keys = offer.key.split(' ');
+  return offer.coverage.parts.map((coverage, index) => ({ key: keys[index] ?? '', coverage }));
 }

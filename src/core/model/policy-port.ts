@@ -7,11 +7,20 @@ export type Verdict = (
   | { action: 'allow'; rule: string }
   | { action: 'deny'; rule: string; reason?: string }
   /**
-   * Without `grant`, no grant is offered and no stored one applies. Its coverage is raw text, which the core masks.
+   * `grant`: what is offered, and what stored grants must cover. Its coverage is raw text, which the core masks.
+   * `formerGrant`: what a grant from format 1 must hold to cover the whole call instead.
    * `matched`: the rule that asks about each part of the call, even if the terms that won name none.
    * `does`: what the parts of the call do, from the mildest to the gravest.
    */
-  | { action: 'ask'; terms: Terms; grant?: GrantOffer; matched: (RuleRef | null)[]; does?: Behaviour[]; cause?: Cause }
+  | {
+      action: 'ask';
+      terms: Terms;
+      grant?: GrantOffer;
+      formerGrant?: { key: string; effects: string[] };
+      matched: (RuleRef | null)[];
+      does?: Behaviour[];
+      cause?: Cause;
+    }
 ) & {
   /** If a policy vouches for one invocation, a request with another fingerprint fails. */
   fingerprint?: string;

@@ -82,8 +82,8 @@ export function messageFor({ status }: ApprovalRecord): string | undefined {
 }
 
 export function callOf(ask: Ask, tool: string, args: JsonObject): Call {
-  const { scope, kind, display, server, effects, estimate } = ask;
-  return { scope, kind, tool, args, display, server, effects, estimate };
+  const { scope, kind, display, server, hints, effects, estimate } = ask;
+  return { scope, kind, tool, args, display, server, hints, effects, estimate };
 }
 
 const CARD_CHANGES: ReadonlySet<AuditEvent> = new Set(['voted', 'picked', 'settled', 'note-closed', 'finished']);

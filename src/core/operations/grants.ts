@@ -1,6 +1,7 @@
-import { announce, type Context, transact } from '../context.ts';
+import { announce, type Context, transact, type Work } from '../context.ts';
 import { type Grant, toGrant } from '../model/approval.ts';
 import { isExpired } from '../model/permission.ts';
+import { programName } from '../model/program.ts';
 import type { Actor } from '../model/seats.ts';
 import { actorFields } from '../steps/draft.ts';
 import { GRANTS } from '../steps/grants.ts';
@@ -14,12 +15,43 @@ export async function listGrants({ store, clock }: Context): Promise<Grant[]> {
     .sort((a, b) => a.createdAt - b.createdAt);
 }
 
+function remove(work: Work, grantId: string, actor?: Actor): void {
+  work.tx.remove(GRANTS, grantId);
+  announce(work, { event: 'grant-revoked', grantId, ...actorFields(actor) });
+}
+
 /** Resolves to false if there is no such grant. */
 export function revokeGrant(context: Context, grantId: string, actor?: Actor): Promise<boolean> {
   return transact(context, async (work) => {
     if (!(await work.tx.document(GRANTS, grantId))) return false;
-    work.tx.remove(GRANTS, grantId);
-    announce(work, { event: 'grant-revoked', grantId, ...actorFields(actor) });
+    remove(work, grantId, actor);
     return true;
+  });
+}
+
+/** Revokes each grant in force that is chosen, and resolves to their number. */
+export function revokeGrants(context: Context, isChosen: (grant: Grant) => boolean, actor?: Actor): Promise<number> {
+  return transact(context, async (work) => {
+    const chosen = (await work.tx.documents(GRANTS)).filter((grant) => !isExpired(grant, work.now) && isChosen(grant));
+    for (const { id } of chosen) remove(work, id, actor);
+    return chosen.length;
+  });
+}
+
+/**
+ * Revokes the grants of whoever is no longer an owner, so that they do not return with that person. Another program on
+ * this store has other owners, so only a grant whose issuer this one has counted as an owner is this one's to end.
+ */
+export function revokeOrphanedGrants(context: Context): Promise<void> {
+  // As of now: by the time of the write, another reload may have brought the owner back.
+  const { policy, program } = context;
+  return transact(context, async (work) => {
+    for (const grant of await work.tx.documents(GRANTS)) {
+      if (!policy.isOwner(grant.issuer)) {
+        if (grant.program === program) remove(work, grant.id);
+      } else if (grant.program !== program && programName(grant.program ?? program) === programName(program)) {
+        work.tx.put(GRANTS, grant.id, { ...grant, program });
+      }
+    }
   });
 }

@@ -98,6 +98,7 @@ export function intake(context: Context, id: string, request: Request): { ask: A
     chat: request.chat && (context.storedSurface?.locate(request.chat) ?? request.chat),
     tool: maskSecrets(tool),
     server: masked(call.server),
+    hints: call.hints,
     facts,
     preview: request.preview && maskPreview(request.preview),
     effects: effects.map(maskSecrets),

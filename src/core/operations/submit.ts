@@ -61,7 +61,7 @@ async function admit(
       `This agent has reached the limit of ${context.limits.open} open requests.`,
     );
   }
-  if (pressure && canPreview && (await needsCard(work, request, pressure))) {
+  if (pressure && canPreview && (await needsCard(work, request, pressure, verdict))) {
     return new CountersignError('preview-needed', 'This call would be a card. Ask again with its `preview`.');
   }
   const draft = newDraft(work, request);

@@ -8,10 +8,11 @@ import { refused } from '../model/answer.ts';
 import { optionsOf } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import type { Seat } from '../model/seats.ts';
+import { settleCovered } from './covered.ts';
 import { closeNote } from './deadlines.ts';
 import { actorFields, approve, audit, type Draft, refuse } from './draft.ts';
 import { canAnswer, covers, hasQuorum, isJudgedElsewhere, peopleFor } from './eligibility.ts';
-import { issueGrant } from './grants.ts';
+import { issueGrants } from './grants.ts';
 import { edit } from './lifecycle.ts';
 
 function objection({ context }: Work, draft: Draft, seat: Seat, answer: Answer): AnswerResult | undefined {
@@ -43,7 +44,7 @@ function deny(work: Work, draft: Draft, seat: Seat, { note, noteFollows }: Answe
   else if (noteFollows) draft.status.noteUntil = Math.min(work.now + NOTE_HOLD_MS, draft.ask.deadline ?? Infinity);
 }
 
-function count(work: Work, draft: Draft, seat: Seat, answer: Answer): void {
+async function count(work: Work, draft: Draft, seat: Seat, answer: Answer): Promise<void> {
   const { decision } = answer;
   const vote: Vote = { who: seat.who, name: answer.name && maskSecrets(answer.name), decision, at: work.now };
   draft.status.votes = [...draft.status.votes, vote];
@@ -51,7 +52,7 @@ function count(work: Work, draft: Draft, seat: Seat, answer: Answer): void {
   else if (!hasQuorum(work.context, draft)) {
     audit(work, draft, 'voted', { decision, ...actorFields(seat) });
   } else {
-    if (decision !== 'approve') issueGrant(work, draft, vote, seat);
+    if (decision !== 'approve') await issueGrants(work, draft, vote, seat);
     approve(work, draft, 'answer', seat);
   }
 }
@@ -59,10 +60,14 @@ function count(work: Work, draft: Draft, seat: Seat, answer: Answer): void {
 /** The first valid answer wins. Under a quorum an approval is a vote. */
 export async function respond(work: Work, seat: Seat, answer: Answer): Promise<AnswerResult> {
   let result = refused('not-found');
-  await edit(work, answer.approvalId, (draft) => {
+  let granting: Draft | undefined;
+  await edit(work, answer.approvalId, async (draft) => {
     result = objection(work, draft, seat, answer) ?? { ok: true };
-    if (result.ok) count(work, draft, seat, answer);
+    if (!result.ok) return;
+    await count(work, draft, seat, answer);
+    if (answer.decision === 'allow-hour' || answer.decision === 'allow-always') granting = draft;
   });
+  if (granting) await settleCovered(work, granting);
   return result;
 }
 

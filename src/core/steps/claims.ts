@@ -10,7 +10,7 @@ import { callOf, messageFor } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { audit, cancelUnstarted, type Draft, finish, leaseMsOf } from './draft.ts';
 import { hasQuorum, isForeign } from './eligibility.ts';
-import { grantStands } from './grants.ts';
+import { grantsStand } from './grants.ts';
 import { presentationOf } from './presentation.ts';
 
 export interface Claim {
@@ -45,7 +45,7 @@ async function objection(work: Work, draft: Draft, verdict: Verdict): Promise<st
   if (verdict.action === 'deny') return `the rule "${verdict.rule}" now denies this call`;
   // Whoever is about to run the call goes by their own settings, even if a restart has changed their owners.
   const record = isForeign(context, draft.ask) ? { ...draft, ask: { ...draft.ask, program: context.program } } : draft;
-  if (settlement?.source === 'grant' && !(await grantStands(work, record, verdict)))
+  if (settlement?.source === 'grant' && !(await grantsStand(work, record, verdict)))
     return 'its grant no longer stands';
   if (settlement?.source !== 'answer') return undefined;
   if (!hasQuorum(context, record)) return 'its approver may no longer approve it';

@@ -8,7 +8,7 @@ import type { Pressure } from '../model/store-port.ts';
 import { presentAudience, push } from './audience.ts';
 import { approve, type Draft, refuse } from './draft.ts';
 import { ineligibility } from './eligibility.ts';
-import { useGrant } from './grants.ts';
+import { useGrants } from './grants.ts';
 import { reportActivity } from './seats.ts';
 import { hasEnded } from './turns.ts';
 
@@ -35,7 +35,7 @@ export async function judge(work: Work, draft: Draft, verdict: Verdict | undefin
   if (ineligible) return refuse(work, draft, ineligible);
   const pressure = known ?? (await pressureOn(work, draft));
   if (pressure.denied) return refuse(work, draft, REFUSALS.coolingDown);
-  if (await useGrant(work, draft)) return;
+  if (await useGrants(work, draft, verdict)) return;
 
   const arriving = draft.stored === undefined;
   if (arriving && context.storedSurface) await reportActivity(work, context.storedSurface.typedBy(draft));

@@ -7,29 +7,17 @@ import { maskSecrets } from '../../text/mask.ts';
 import type { Context } from '../context.ts';
 import type { ApprovalRecord, Ask, GrantOffer, Presentation } from '../model/format.ts';
 import type { Verdict } from '../model/policy-port.ts';
-import { type Presented, quorumOf } from '../model/record.ts';
+import type { Presented } from '../model/record.ts';
 import { OWNERS, windowPlace } from '../model/seats.ts';
 import type { Draft } from './draft.ts';
-import { approversOf, canAnswer } from './eligibility.ts';
+import { approversOf } from './eligibility.ts';
+import { takesGrants } from './grants.ts';
 
 function maskedCoverage(coverage: Coverage): Coverage {
-  switch (coverage.kind) {
-    case 'command': {
-      const { command, cwd, scripts } = coverage;
-      return {
-        ...coverage,
-        command: maskSecrets(command),
-        cwd: cwd && maskSecrets(cwd),
-        scripts: scripts.map(maskSecrets),
-      };
-    }
-    case 'edit':
-      return { ...coverage, project: maskSecrets(coverage.project) };
-    case 'fetch':
-      return { ...coverage, host: maskSecrets(coverage.host) };
-    case 'tool':
-      return { ...coverage, tool: maskSecrets(coverage.tool), server: coverage.server && maskSecrets(coverage.server) };
-  }
+  if (coverage.kind === 'several') return { ...coverage, parts: coverage.parts.map(maskedCoverage) };
+  const mask = (value: unknown): unknown =>
+    typeof value === 'string' ? maskSecrets(value) : Array.isArray(value) ? value.map(mask) : value;
+  return Object.fromEntries(Object.entries(coverage).map(([name, value]) => [name, mask(value)])) as Coverage;
 }
 
 const LONGEST_CAUSE = 200;
@@ -65,14 +53,8 @@ function byPerson({ policy }: Context, identities: Identity[]): Identity[][] {
   return [...people.values()];
 }
 
-/** A grant is offered only where it would work: it stands in for an owner who takes part in a hand turn. */
-function grantToOffer(context: Context, request: Presented, grant: GrantOffer): GrantOffer | undefined {
-  const { own, origin } = request.ask;
-  if (own || origin.kind !== 'hand' || quorumOf(request) > 1) return undefined;
-  if (!origin.participants.some((who) => context.policy.isOwner(who) && canAnswer(context, request, who))) {
-    return undefined;
-  }
-  return { key: grant.key, coverage: maskedCoverage(grant.coverage) };
+function grantToOffer(context: Context, request: Presented, { key, coverage }: GrantOffer): GrantOffer | undefined {
+  return takesGrants(context, request) ? { key, coverage: maskedCoverage(coverage) } : undefined;
 }
 
 export function presentationOf(

@@ -21,7 +21,7 @@ function sideOf(patch: string, sign: '-' | '+'): string {
 }
 
 /** The raw call, if the facts hold all of it. The digest proves that nothing was masked or left out. */
-function rawCall(ask: Ask): Call | undefined {
+export function rawCall(ask: Ask): Call | undefined {
   const { display } = ask;
   const { command = '', cwd = '', diff, params } = ask.facts;
   const args: JsonObject = { ...params };

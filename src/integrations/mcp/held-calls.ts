@@ -56,7 +56,7 @@ export class HeldCalls {
     if (lease) this.#run(call, lease);
     else {
       const joined = this.#toldToCallAgain.take([tool, args]);
-      void this.#hold(call, joined ?? new Ticket(gate, { tool, args, server, effects: tools.effectsOf(tool) }));
+      void this.#hold(call, joined ?? new Ticket(gate, { tool, args, server, ...tools.describe(tool) }));
     }
   }
 

@@ -20,7 +20,7 @@ export class Ticket {
   #approval: Promise<Asked>;
   #lease: Promise<Lease> | undefined;
 
-  constructor(gate: Gate, call: Pick<AskRequest, 'tool' | 'args' | 'server' | 'effects'>) {
+  constructor(gate: Gate, call: Pick<AskRequest, 'tool' | 'args' | 'server' | 'hints' | 'effects'>) {
     this.#gate = gate;
     this.#request = { ...call, attached: true, callId: newId(), claim: { claimId: newId() } };
     let onPending: ((approval: unknown) => void) | undefined;

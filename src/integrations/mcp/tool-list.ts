@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../api/types.ts';
+import type { ToolHints } from '../../base/types.ts';
 import { isObject, keyOf, type Message, readReply, valueAt } from './json-rpc.ts';
 
 /** The server's tools, as overheard in its replies to `tools/list`. A client may call a tool that it never listed. */
@@ -20,12 +21,16 @@ export class ToolList {
     return this.#tools.get(tool)?.inputSchema;
   }
 
-  /** Only the server's warnings are repeated: its word that a tool is harmless counts for nothing. */
-  effectsOf(tool: string): string[] {
-    const hint = (name: string): boolean => valueAt(this.#tools.get(tool), 'annotations', name) === true;
-    return [
-      ...(hint('destructiveHint') && !hint('readOnlyHint') ? ['destructive'] : []),
-      ...(hint('openWorldHint') ? ['open-world'] : []),
+  /** Only warnings are shown, and as in the protocol a server that says nothing has given both. */
+  describe(tool: string): { hints: ToolHints; effects: string[] } {
+    const [readOnly, destructive, openWorld] = ['readOnlyHint', 'destructiveHint', 'openWorldHint'].map((name) => {
+      const hint = valueAt(this.#tools.get(tool), 'annotations', name);
+      return typeof hint === 'boolean' ? hint : undefined;
+    });
+    const effects = [
+      ...(readOnly || destructive === false ? [] : ['destructive']),
+      ...(openWorld === false ? [] : ['open-world']),
     ];
+    return { hints: { readOnly, destructive, openWorld }, effects };
   }
 }
