@@ -19,6 +19,11 @@ export interface Posted {
   messageId: string;
 }
 
+/** The `ref` of a note that replies to this message. A message's id is unique only within its chat. */
+export function replyRef({ chatId, messageId }: Posted): string {
+  return `${chatId}:${messageId}`;
+}
+
 /** What became of a call to the platform. The message names the cause and the fix, and never holds a token. */
 export class PlatformError extends Error {
   override readonly name = 'PlatformError';
@@ -104,7 +109,7 @@ export interface Command extends Act {
 export interface AdapterEvents {
   tap(tap: Tap): Promise<void>;
   command(command: Command): Promise<void>;
-  /** Resolves to false if no prompt of ours has this `ref`: the text is then an ordinary message. */
+  /** Resolves to false if no prompt or question of ours has this `ref`: the text is then an ordinary message. */
   note(note: Note): Promise<boolean>;
   activity(act: Act): Promise<void>;
   moved(fromChatId: string, toChatId: string): Promise<void>;
@@ -150,6 +155,8 @@ export interface Format {
   fits(message: Message): boolean;
   /** Whether this sanitised foreign text would be drawn other than it is. */
   alters(text: string): boolean;
+  /** A reply to one of our messages arrives with no further set-up, so a card may invite one. */
+  readonly takesReplies?: boolean;
 }
 
 /**

@@ -1,27 +1,37 @@
-import type { CardAction } from './views/types.ts';
+import { type CardAction, QUESTION_ACTIONS, type QuestionAction } from './views/types.ts';
 
-const ACTION_CODES: Record<CardAction, string> = {
+type Action = CardAction | QuestionAction;
+
+const ACTION_CODES: Record<Action, string> = {
   approve: 'a',
   deny: 'd',
   'deny-note': 'n',
   'allow-hour': 'h',
   'allow-always': 'g',
+  choose: 'o',
+  unchoose: 'u',
+  write: 't',
+  done: 'k',
 };
 
-export interface Pressed {
-  action: CardAction;
+export interface Pressed<Among extends Action = CardAction> {
+  action: Among;
   token: string;
   /** Which of several like buttons it is. Like the rest, it is only what the tapper's client says. */
   argument?: string;
 }
 
 /** `argument`: at most 9 characters of `[A-Za-z0-9_-]`. */
-export function buttonData(action: CardAction, token: string, argument?: string | number): string {
+export function buttonData(action: Action, token: string, argument?: string | number): string {
   return [ACTION_CODES[action], token, argument].filter((part) => part !== undefined).join(':');
 }
 
-export function parseButton(data: string): Pressed | undefined {
+export function parseButton(data: string): Pressed | Pressed<QuestionAction> | undefined {
   const [code, token, argument] = data.split(':');
-  const action = (Object.keys(ACTION_CODES) as CardAction[]).find((each) => ACTION_CODES[each] === code);
+  const action = (Object.keys(ACTION_CODES) as Action[]).find((each) => ACTION_CODES[each] === code);
   return action && token ? { action, token, argument } : undefined;
+}
+
+export function isOnQuestion(button: Pressed<Action>): button is Pressed<QuestionAction> {
+  return QUESTION_ACTIONS.some((action) => action === button.action);
 }

@@ -109,6 +109,7 @@ export class ChatSurface implements StoredSurface {
     const reception = new Reception(shared, bot, {
       offer: (item) => outboxes.get(bot)?.offer(item),
       scan: () => this.#scan(0),
+      questionsSent: async () => outboxes.get(bot)?.questionsSent(),
     });
     return bot.start({
       async listen() {

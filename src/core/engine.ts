@@ -30,6 +30,7 @@ import {
 import { listGrants, revokeGrant, revokeGrants, revokeOrphanedGrants } from './operations/grants.ts';
 import type { Request } from './operations/intake.ts';
 import { setPaused } from './operations/pause.ts';
+import { answeredAtTerminal } from './operations/questions.ts';
 import { StandingLeases } from './operations/standing-leases.ts';
 import { cancel, discard, endTurn, type SubmitOptions, type Submitted, submit } from './operations/submit.ts';
 import { Writer } from './operations/writer.ts';
@@ -199,7 +200,7 @@ export class Engine {
     return { ...submitted, record: (await waiting) ?? submitted.record };
   }
 
-  async get({ id, sees }: Target, limits: WaitLimits): Promise<ApprovalRecord> {
+  async get({ id, sees, question }: Target, limits: WaitLimits): Promise<ApprovalRecord> {
     const waiters = this.#waiters();
     // A change may land while the record is being read.
     let changed: ApprovalRecord | undefined;
@@ -208,7 +209,7 @@ export class Engine {
     });
     try {
       const read = this.#awaited.get(id) ?? (await this.store.approval(id));
-      if (!isVisibleTo(sees, read)) throw notFound();
+      if (!isVisibleTo(sees, read, question)) throw notFound();
       return waiters.wait(changed && !canTellAsker(read) ? changed : read, limits);
     } finally {
       unsubscribe();
@@ -218,6 +219,11 @@ export class Engine {
   /** Ends the request, or revokes its lease if nobody is running the call. */
   cancel(target: Target): Promise<ApprovalRecord> {
     return cancel(this.context, target);
+  }
+
+  /** Ends a question whose asker has had its answer from the keyboard. */
+  answeredAtTerminal(target: Target): Promise<ApprovalRecord> {
+    return answeredAtTerminal(this.context, target);
   }
 
   /** Makes a pending request vanish. */

@@ -8,14 +8,16 @@ import {
   type GatewayDispatchPayload,
   type GatewayMessageCreateDispatchData,
   InteractionType,
+  MessageType,
   Routes,
 } from 'discord-api-types/v10';
-import type { Act } from '../../chat-surface/adapter.ts';
+import { type Act, replyRef } from '../../chat-surface/adapter.ts';
 import type { Listening } from '../listener.ts';
 import { COMMAND } from './entry.ts';
 import { ifRefused } from './errors.ts';
+import { drawPlain } from './markdown.ts';
 import { actOfInteraction, addressOf, commandOf, noteOf, writerOf } from './parse.ts';
-import { readCustomId, renderMenu, renderPrivateText, renderReply } from './render.ts';
+import { NO_PINGS, readCustomId, renderMenu, renderPrivateText, renderReply } from './render.ts';
 import { createResponder, type Responder } from './respond.ts';
 import { type Api, memoize } from './transport.ts';
 
@@ -40,9 +42,22 @@ export function createReceiver(api: Api, { events, menu, log }: Listening): Rece
   async function onMessage(message: GatewayMessageCreateDispatchData): Promise<void> {
     const user = writerOf(message);
     if (!user) return;
+    if (await onReply(message, user)) return;
     const direct = !message.guild_id;
     const chat = direct ? { chatId: message.channel_id } : await locate(message.channel_id);
     await events.activity({ user, chat, direct });
+  }
+
+  /** In a server, a reply has its text only if it pings the bot, as it does unless its writer turns that off. */
+  async function onReply(message: GatewayMessageCreateDispatchData, user: Act['user']): Promise<boolean> {
+    const { id, channel_id: chatId, content: text } = message;
+    const messageId = message.type === MessageType.Reply && message.message_reference?.message_id;
+    if (!messageId || !text) return false;
+    const answer = async (words: string): Promise<void> => {
+      const body = { content: drawPlain(words), allowed_mentions: NO_PINGS, message_reference: { message_id: id } };
+      await api('POST', Routes.channelMessages(chatId), { body });
+    };
+    return events.note({ user, ref: replyRef({ chatId, messageId }), text, answer });
   }
 
   async function onInteraction(interaction: APIInteraction): Promise<void> {

@@ -44,6 +44,7 @@ export function discord(options: DiscordOptions): DiscordAdapter {
     threadsAreChats: true,
     spell: DISCORD.spell,
     fits,
+    takesReplies: true,
     alters,
     ...createMessages(api),
     identify: () => identify(api),

@@ -1,4 +1,4 @@
-import type { Act } from '../../chat-surface/adapter.ts';
+import { type Act, replyRef } from '../../chat-surface/adapter.ts';
 import type { Listening } from '../listener.ts';
 import type { Api } from './api.ts';
 import { type Incoming, parse, writePromptState } from './parse.ts';
@@ -51,12 +51,20 @@ export function createReceive(api: Api, { events, menu, log }: Listening): Recei
     await events.note({ user, ref: prompt.ref, text, answer });
   }
 
+  /** A message in a thread is a reply to the thread's first message. */
+  async function onMessage({ act, text }: Incoming & { kind: 'activity' }): Promise<void> {
+    const { chatId, threadId: messageId } = act.chat;
+    const answer = (reply: string): Promise<void> => api.whisper(act, renderText(reply));
+    const note = messageId && text && { user: act.user, ref: replyRef({ chatId, messageId }), text, answer };
+    if (!note || !(await events.note(note))) await events.activity(act);
+  }
+
   async function dispatch(body: unknown): Promise<void> {
     const incoming = parse(body);
     if (incoming?.kind === 'tap') await onTap(incoming);
     if (incoming?.kind === 'command') await onCommand(incoming);
     if (incoming?.kind === 'note') await onNote(incoming);
-    if (incoming?.kind === 'activity') await events.activity(incoming.act);
+    if (incoming?.kind === 'activity') await onMessage(incoming);
   }
 
   return async (body, ack) => {

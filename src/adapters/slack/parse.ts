@@ -29,7 +29,7 @@ export type Incoming =
   | { kind: 'tap'; act: Act; data: string; message?: Posted; triggerId: string; responseUrl?: string }
   | { kind: 'command'; act: Act; word: string; argument: string; responseUrl?: string }
   | { kind: 'note'; user: Act['user']; text: string; prompt: PromptState }
-  | { kind: 'activity'; act: Act };
+  | { kind: 'activity'; act: Act; text: string };
 
 const optional = z
   .string()
@@ -74,7 +74,7 @@ const command = z
     response_url: optional,
   })
   .transform((body): Incoming => {
-    const text = body.text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&').trim();
+    const text = asTyped(body.text).trim();
     const [word = ''] = text.split(/\s/, 1);
     return {
       kind: 'command',
@@ -114,11 +114,12 @@ const activity = z
       thread_ts: optional,
       subtype: optional,
       bot_id: optional,
+      text: optional,
     }),
   })
   .transform(({ event }): Incoming | undefined => {
     const { user, chat } = authorOf(event);
-    return user && { kind: 'activity', act: actOf(user, chat) };
+    return user && { kind: 'activity', act: actOf(user, chat), text: asTyped(event.text ?? '') };
   });
 
 const incoming = z.union([tap, command, note, activity]);
@@ -126,6 +127,17 @@ const incoming = z.union([tap, command, note, activity]);
 /** Undefined for whatever is not ours, or not a person's doing. */
 export function parse(body: unknown): Incoming | undefined {
   return incoming.safeParse(body).data;
+}
+
+/** Undoes what Slack does to typed text: it wraps each address as `<link|label>`, and escapes three characters. */
+function asTyped(text: string): string {
+  return text
+    .replace(/<((?:https?|mailto|tel):[^|<>]*)(?:\|([^<>]*))?>/g, (_, link: string, label = link) =>
+      link.endsWith(label) ? label : `${label} (${link})`,
+    )
+    .replaceAll('&lt;', '<')
+    .replaceAll('&gt;', '>')
+    .replaceAll('&amp;', '&');
 }
 
 export function writePromptState({ ref, chat }: PromptState): string {

@@ -9,8 +9,9 @@ import type {
   Tap,
   TextPrompt,
 } from '../../chat-surface/adapter.ts';
+import { replyRef } from '../../chat-surface/adapter.ts';
 import { ID_PREFIX } from '../text.ts';
-import { actIn, authorOf, commandIn, hasButton, personOf, promptRef } from './parse.ts';
+import { actIn, authorOf, commandIn, hasButton, personOf } from './parse.ts';
 import type { Transport } from './transport.ts';
 
 /** Messages wait a day for a bot that is down. Older than this, one is no sign that its author is there. */
@@ -63,7 +64,7 @@ async function onTap({ id, from, data, message }: CallbackQuery, receiver: Recei
       const prompt = await transport
         .send(act.chat, promptFor(act, asked), extras)
         .finally(() => transport.answerTap(id).catch(() => {}));
-      return promptRef(prompt.chatId, prompt.messageId);
+      return replyRef(prompt);
     },
   };
   await events.tap(tap);
@@ -86,7 +87,7 @@ async function onMessage(message: TelegramMessage, receiver: Receiver): Promise<
   // Before commands, because a note may begin with a slash.
   const { reply_to_message: repliedTo, text = message.caption } = message;
   if (text && repliedTo && String(repliedTo.from?.id) === me.selfId) {
-    const ref = promptRef(message.chat.id, repliedTo.message_id);
+    const ref = replyRef({ chatId: act.chat.chatId, messageId: String(repliedTo.message_id) });
     const answer = (words: string): Promise<void> => reply(lineOf([{ kind: 'text', text: words }]));
     if (await events.note({ user, ref, text, answer })) return true;
   }

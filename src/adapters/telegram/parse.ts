@@ -47,8 +47,3 @@ export function commandIn({ text = '', forward_origin }: Message, botName: strin
   if (addressee && `@${addressee}`.toLowerCase() !== botName.toLowerCase()) return undefined;
   return { name: name.toLowerCase(), argument: text.slice(typed.length).trim(), addressed: addressee !== undefined };
 }
-
-/** Names a prompt. A message's id is unique only within its chat. */
-export function promptRef(chatId: string | number, messageId: string | number): string {
-  return `${chatId}:${messageId}`;
-}

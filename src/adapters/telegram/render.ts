@@ -52,6 +52,7 @@ export const format: Format = {
     );
   },
   alters: (text) => ALTERED.test(text),
+  takesReplies: true,
 };
 
 /** An empty line sets off later headings and the small print, but not a footer. A code block has its own margin. */

@@ -1,6 +1,6 @@
 import { sameIdentity } from '../../base/identity.ts';
 import type { ApprovalRecord } from '../../core/model/format.ts';
-import { isPending } from '../../core/model/record.ts';
+import { isApproval, isPending } from '../../core/model/record.ts';
 import { placeOf, type Seat } from '../../core/model/seats.ts';
 import type { Act } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
@@ -56,7 +56,7 @@ export async function recentlySettled(shared: Shared, bot: Bot, act: Act): Promi
     let read = 0;
     let kept = 0;
     for await (const record of shared.engine.cards.at(placeOf(seat), 'settled')) {
-      if (couldBeShown(shared, { record, seat })) {
+      if (isApproval(record) && couldBeShown(shared, { record, seat })) {
         found.push(record);
         kept++;
       }

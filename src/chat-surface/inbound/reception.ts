@@ -2,7 +2,7 @@ import { messageOf } from '../../base/errors.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import type { Act, AdapterEvents, Command, Note, Tap } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
-import { parseButton } from '../buttons.ts';
+import { isOnQuestion, parseButton } from '../buttons.ts';
 import type { CardItem } from '../outbox/cards.ts';
 import { offerMissed } from '../presence.ts';
 import { seatsOf } from '../routing.ts';
@@ -12,16 +12,19 @@ import type { Notice } from '../views/types.ts';
 import { type Reply, runCommand } from './commands.ts';
 import { REVOKE, redrawGrantList, revoke } from './grant-list.ts';
 import { promptFor, promptOf, takeText } from './prompts.ts';
+import { tapOnQuestion } from './questions.ts';
 import { type Decided, decide } from './taps.ts';
 
 /** Well inside the three seconds that Slack and Discord allow. */
 const DEFER_AFTER_MS = 1500;
 
-const SAID_BY_THE_CARD: ReadonlySet<Notice> = new Set(['approved', 'denied', 'voted']);
+const SAID_BY_THE_CARD: ReadonlySet<Notice> = new Set(['approved', 'denied', 'voted', 'picked', 'answer-taken']);
 
 export interface Dispatcher {
   offer(item: CardItem): void;
   scan(): void;
+  /** Resolves once the questions that are being sent are stored as sent, or after a moment. */
+  questionsSent(): Promise<void>;
 }
 
 /** Takes what people do in one bot's chats, and makes sure that each gets its answer in time whatever goes wrong. */
@@ -72,9 +75,10 @@ export class Reception implements AdapterEvents {
 
   note = async (note: Note): Promise<boolean> => {
     for (const [prompting, userId] of [...this.#prompting]) if (userId === note.user.userId) await prompting;
+    await this.#dispatcher.questionsSent();
     const prompted = await this.#logged('Reading a note', promptOf(this.#shared, this.#bot, note));
     if (!prompted) return false;
-    const notice = await this.#logged('Storing a note', takeText(this.#shared, note, prompted));
+    const notice = await this.#logged('Storing a note', takeText(this.#shared, this.#bot, note, prompted));
     await this.#logged('Answering a note', note.answer(this.#say(notice ?? 'unavailable')));
     return true;
   };
@@ -89,7 +93,9 @@ export class Reception implements AdapterEvents {
   async #judge(tap: Tap): Promise<Decided> {
     if (tap.data.startsWith(REVOKE)) return { notice: await revoke(this.#shared, this.#bot, tap) };
     const button = parseButton(tap.data);
-    return button ? decide(this.#shared, this.#bot, tap, button) : { notice: 'not-found' };
+    if (!button) return { notice: 'not-found' };
+    if (isOnQuestion(button)) return tapOnQuestion(this.#shared, this.#bot, tap, button);
+    return decide(this.#shared, this.#bot, tap, button);
   }
 
   async #record(act: Act): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Writer } from '../../core/engine.ts';
 import type { ApprovalRecord } from '../../core/model/format.ts';
+import { onlyTells } from '../../core/model/question.ts';
 import { isPending } from '../../core/model/record.ts';
 import type { OutboxItem, Reader } from '../../core/model/store-port.ts';
 import type { Destination, Posted } from '../adapter.ts';
@@ -43,7 +44,9 @@ export type Delivery = { call: 'send' | 'remind' } | { call: 'edit'; copy: Copy 
 const PAGE = 500;
 
 /** Changes whenever the card's text would. */
-export function stampOf({ status }: ApprovalRecord): string {
+export function stampOf({ ask, status }: ApprovalRecord): string {
+  if (onlyTells({ ask })) return 'told';
+  if (ask.question) return status.settlement ? 'ended' : ['open', ...(status.picked ?? [])].join();
   return [status.settlement?.state ?? 'open', status.votes.length, status.outcome, status.note?.length].join();
 }
 
@@ -63,7 +66,9 @@ export function nextReminder(
 /** The next call that would make the card true. A card that ended before it was sent is never sent. */
 export function nextDelivery(card: Card, record: ApprovalRecord, now: number): Delivery | undefined {
   const open = isPending(record);
-  if (card.copies.length === 0) return open && !card.failed ? { call: 'send' } : undefined;
+  // A notice ends when it reaches one chat, and is still owed to the others.
+  const owed = open || (record.status.closed === 'delivered' && now < (record.status.expiresAt ?? 0));
+  if (card.copies.length === 0) return owed && !card.failed ? { call: 'send' } : undefined;
   const copy = card.copies.find(({ shows }) => shows !== stampOf(record));
   if (copy) return { call: 'edit', copy };
   return open && now >= (card.remindAt ?? Infinity) ? { call: 'remind' } : undefined;

@@ -2,13 +2,15 @@ import { keyOf } from '../../base/canonical.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Writer } from '../../core/engine.ts';
 import { toApproval } from '../../core/model/approval.ts';
+import { isQuestion, onlyTells } from '../../core/model/question.ts';
 import { maskSecrets } from '../../text/mask.ts';
-import { type Destination, PlatformError } from '../adapter.ts';
+import { type Destination, PlatformError, replyRef } from '../adapter.ts';
+import { rememberPrompt } from '../awaited-texts.ts';
 import type { Bot } from '../bot.ts';
 import { buttonData } from '../buttons.ts';
 import { awayTest } from '../presence.ts';
 import type { Shared } from '../shared.ts';
-import type { Views } from '../views/types.ts';
+import type { CardOptions, Views } from '../views/types.ts';
 import {
   type Card,
   type CardItem,
@@ -39,13 +41,14 @@ function compose(
   ping: boolean,
 ): ReturnType<Views['card']> {
   const { mention } = item.body;
-  return views.card(toApproval(record), {
+  const options: CardOptions = {
     format: adapter,
     platform,
     mention,
     ping,
     dataOf: (action, argument) => buttonData(action, item.id, argument),
-  });
+  };
+  return isQuestion(record) ? views.question(record, options) : views.card(toApproval(record), options);
 }
 
 /** The approvers in this chat who have neither voted nor said `away`. */
@@ -97,6 +100,19 @@ async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Pro
   });
 }
 
+/** A notice that only tells is now done. Any other of these messages can be answered by a reply to it. */
+async function questionSent(
+  writer: Writer,
+  bot: Bot,
+  { id, approvalId, body }: CardItem,
+  { record }: Job,
+): Promise<void> {
+  if (onlyTells(record)) return writer.reportDelivered(approvalId);
+  for (const { posted } of body.copies) {
+    rememberPrompt(writer, bot, replyRef(posted), { approvalId, purpose: { kind: 'answer', cardId: id } });
+  }
+}
+
 export interface Attempt {
   /** Stores how it went, and resolves to the card as it then stands. */
   record(writer: Writer): Promise<CardItem | undefined>;
@@ -121,6 +137,7 @@ export async function attempt(shared: Shared, bot: Bot, job: Job, delivery: Deli
         }));
         if (delivery.call !== 'send' || !item?.body.copies.length) return item;
         writer.tx.afterCommit(() => engine.log.debug({ approvalId, bot: bot.key, to }, 'A card was delivered'));
+        if (isQuestion(job.record)) await questionSent(writer, bot, item, job);
         if ((await writer.tx.approval(approvalId))?.status.undelivered === undefined) return item;
         await countAsReceived(shared, writer, item);
         return writer.tx.outboxItem<Card>(id);

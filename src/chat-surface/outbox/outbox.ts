@@ -1,16 +1,17 @@
 import { setMaxListeners } from 'node:events';
 import { Alarm } from '../../base/alarm.ts';
-import { sleep, systemClock } from '../../base/clock.ts';
+import { backgroundClock, sleep, systemClock } from '../../base/clock.ts';
 import type { Bot } from '../bot.ts';
 import { destinationKey } from '../routing.ts';
 import type { Shared } from '../shared.ts';
-import { type CardItem, type Delivery, dueCards, loadJob, nextDelivery, updateCard } from './cards.ts';
+import { type CardItem, type Delivery, dueCards, type Job, loadJob, nextDelivery, updateCard } from './cards.ts';
 import { type Attempt, attempt, destinationOf } from './delivery.ts';
 
 /** A scan starts this far before the last one: a card is stamped before its commit, and by another replica's clock. */
 const OVERLAP_MS = 10_000;
 const RETRY_MS = 1000;
 const DRAIN_MS = 2500;
+const REPLY_PATIENCE_MS = 1000;
 
 interface Slot {
   lane: Set<string>;
@@ -28,6 +29,7 @@ export class Outbox {
   readonly #bot: Bot;
   readonly #lanes = new Map<string, Set<string>>();
   readonly #running = new Set<Promise<void>>();
+  readonly #asking = new Set<Promise<unknown>>();
   readonly #queued = new Map<string, Slot>();
   readonly #scan: Alarm;
   readonly #stopSends = new AbortController();
@@ -61,6 +63,12 @@ export class Outbox {
       this.#queued.set(id, { lane: lane.add(id), started: false, again: false });
       if (!this.#lanes.has(key)) this.#open(key, lane, (isEdit ? this.#stopEdits : this.#stopSends).signal);
     }
+  }
+
+  /** A quick reply can arrive before we have stored which message it is to. */
+  async questionsSent(): Promise<void> {
+    if (this.#asking.size === 0) return;
+    await Promise.race([Promise.allSettled(this.#asking), sleep(backgroundClock, REPLY_PATIENCE_MS)]);
   }
 
   /** Gives the edits a moment to go out. What is left stays due in the store. */
@@ -131,14 +139,20 @@ export class Outbox {
         // After a wait the approval may have ended.
         if (await pacer.take(adapter.pace(delivery.call === 'edit' ? 'edit' : 'send', to), signal)) continue;
       }
-      const { record, pauseMs } = await attempt(this.#shared, this.#bot, job, delivery);
-      const item = await this.#persist(record);
+      const delivering = this.#deliver(job, delivery);
+      if (job.record.ask.question && delivery.call === 'send') this.#asking.add(delivering);
+      const { item, pauseMs } = await delivering.finally(() => this.#asking.delete(delivering));
       if (pauseMs) await sleep(engine.clock, pauseMs, signal);
       // A card follows its files at once, so that no other card comes between.
       if (delivery.call !== 'send' || item?.body.copies.length !== 0) return item;
       paced = undefined;
     }
     return undefined;
+  }
+
+  async #deliver(job: Job, delivery: Delivery): Promise<{ item?: CardItem; pauseMs?: number }> {
+    const { record, pauseMs } = await attempt(this.#shared, this.#bot, job, delivery);
+    return { item: await this.#persist(record), pauseMs };
   }
 
   /** Holds on to a result until the store takes it. Forgetting it would repeat the call for as long as a disk is full. */

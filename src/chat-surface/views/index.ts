@@ -6,6 +6,7 @@ import { cardOf } from './card.ts';
 import type { Language } from './languages.ts';
 import { grantsOf, historyOf, plainMessage, reminderOf, sentence } from './lists.ts';
 import { Pen } from './pen.ts';
+import { questionCardOf } from './question.ts';
 import { reveal } from './reveal.ts';
 import { heading, line, small } from './spans.ts';
 import type { Views } from './types.ts';
@@ -32,6 +33,8 @@ export function createViews(language: Language): Views {
   return {
     language,
     card: (approval, options) => cardOf(approval, options, words),
+    question: (record, options) => questionCardOf(record, options, words),
+    answerPrompt: (id) => ({ id, title: say('question.prompt.title'), label: say('question.prompt.label') }),
     reminder: (approval, mention, format) => reminderOf(approval, mention, format, words),
     history: (approvals, format) => historyOf(approvals, format, words),
     grants: (grants, dataOf, format) => grantsOf(grants, dataOf, format, words),

@@ -35,7 +35,7 @@ export function summaryOf(approval: Approval, { say }: Words): string {
   return say(`summary.${kindOf(approval.facts)}`, { what, agent: glimpse(approval.agent, 24) });
 }
 
-function glimpse(text: string, limit: number, room = limit * 2): string {
+export function glimpse(text: string, limit: number, room = limit * 2): string {
   const { head, omitted, tail } = clip(text, limit);
   const shown = reveal(omitted > 0 ? `${head} … ${tail}` : head).replace(/\s+/g, ' ');
   // Spelling out makes text up to ten times as long.

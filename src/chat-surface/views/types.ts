@@ -1,16 +1,21 @@
 import type { Decision, Identity } from '../../base/types.ts';
 import type { Approval, Grant } from '../../core/model/approval.ts';
+import type { QuestionRecord } from '../../core/model/question.ts';
 import type { Format, MenuEntry, TextPrompt } from '../adapter.ts';
 import type { Attachment, Message } from '../message.ts';
 
 export type CardAction = Decision | 'deny-note';
+
+/** The buttons of a question. `write` asks for a text. */
+export const QUESTION_ACTIONS = ['choose', 'unchoose', 'write', 'done'] as const;
+export type QuestionAction = (typeof QUESTION_ACTIONS)[number];
 
 export interface CardOptions {
   format: Format;
   /** The platform that the card is for. */
   platform: string;
   /** The data of an action's button. */
-  dataOf(action: CardAction, argument?: string | number): string;
+  dataOf(action: CardAction | QuestionAction, argument?: string | number): string;
   /** Users of this platform whom the open card names as its approvers. */
   mention: string[];
   /** Whether they are alerted. */
@@ -35,6 +40,10 @@ export type Notice =
   | 'unavailable'
   | 'note-taken'
   | 'note-late'
+  | 'answer-taken'
+  | 'answer-late'
+  | 'answer-empty'
+  | 'picked'
   | 'revoked'
   | 'already-revoked'
   | 'owners-only'
@@ -62,6 +71,9 @@ export interface Views {
    * and must reach the chat before the open card does.
    */
   card(approval: Approval, options: CardOptions): { message: Message; files: Attachment[] };
+  /** The same for a question or a notice. */
+  question(record: QuestionRecord, options: CardOptions): { message: Message; files: Attachment[] };
+  answerPrompt(id: string): TextPrompt;
   /** Alerts the approvers who have not voted. */
   reminder(approval: Approval, mention: string[], format: Format): Message;
   /** Our own words only, 200 characters at most. */

@@ -3,11 +3,8 @@
 import type { Source } from '../../base/types.ts';
 import type { ApprovalRecord, Ask, Question, Status } from './format.ts';
 
-export const MAX_OPTIONS = 10;
-
 /** `delivered`: a notice that takes no reply has reached somebody. */
-export const QUESTION_STATES = ['pending', 'answered', 'delivered', 'expired', 'cancelled'] as const;
-export type QuestionState = (typeof QUESTION_STATES)[number];
+export type QuestionState = 'pending' | 'answered' | 'delivered' | 'expired' | 'cancelled';
 
 export type QuestionRecord = ApprovalRecord & { ask: Ask & { question: Question } };
 
@@ -21,15 +18,22 @@ export function onlyTells({ ask }: Pick<ApprovalRecord, 'ask'>): boolean {
   return ask.question?.kind === 'notice' && !ask.question.takesReply;
 }
 
-export function questionStateOf({ settlement, reply, closed }: Status): QuestionState {
+function stateOf({ settlement, reply, closed }: Status): QuestionState {
   if (!settlement) return 'pending';
   if (reply) return 'answered';
   if (closed === 'delivered') return closed;
   return settlement.state === 'expired' ? 'expired' : 'cancelled';
 }
 
-export function chosenLabels({ ask, status }: QuestionRecord): string[] {
-  return ask.question.options.filter((_, index) => status.reply?.choices.includes(index)).map(({ label }) => label);
+/** How far a question has come, as askers and the audit are told. */
+export function questionEnding(status: Status): { state: QuestionState; source?: Source } {
+  const state = stateOf(status);
+  return { state, source: state === 'delivered' ? undefined : status.settlement?.source };
+}
+
+export function chosenLabels({ ask, status }: ApprovalRecord): string[] {
+  const options = ask.question?.options ?? [];
+  return options.filter((_, index) => status.reply?.choices.includes(index)).map(({ label }) => label);
 }
 
 const CAUSES: Partial<Record<Source, string>> = {
@@ -48,8 +52,8 @@ function causeOf({ settlement, closed, undelivered }: Status): string {
 }
 
 /** For the model: why nothing came of it. */
-export function whyUnanswered(record: QuestionRecord): string | undefined {
-  const state = questionStateOf(record.status);
+export function whyUnanswered(record: ApprovalRecord): string | undefined {
+  const state = stateOf(record.status);
   if (state !== 'expired' && state !== 'cancelled') return undefined;
   const cause = causeOf(record.status);
   return onlyTells(record) ? `Not delivered: ${cause}.` : `No answer: ${cause}. Do not take that as agreement.`;

@@ -10,15 +10,18 @@ import { maskSecrets } from '../../text/mask.ts';
 import { maskPreview } from '../../text/mask-preview.ts';
 import type { CanAnswer, Context } from '../context.ts';
 import { digestsOf, fingerprintOver } from '../model/fingerprint.ts';
-import type { Ask } from '../model/format.ts';
+import type { Ask, Question } from '../model/format.ts';
 import type { Verdict } from '../model/policy-port.ts';
 import { agentKey } from '../model/record.ts';
 import { windowPlace } from '../model/seats.ts';
+import { asQuestion, questionVerdict } from './questions.ts';
 import { refuseSecretNames } from './secret-names.ts';
 
 /** A request as it reaches the core, through any door. */
 export interface Request extends Provenance {
   call: Call;
+  /** Makes it a question or a notice. The call then only tells one from another, and is never judged or run. */
+  question?: Question;
   maxWaitMs?: number;
   attached?: boolean;
   /** Its door would rather ask again, with a preview, than have a card made without one. */
@@ -67,7 +70,9 @@ export function intake(context: Context, id: string, request: Request): { ask: A
     { kind, scope: { ...scope, invocationId: id }, capability: tool, estimate },
     input,
   );
-  const verdict = context.policy.decide(call);
+  const { question } = request;
+  const origin = request.origin ?? { kind: 'hand', participants: context.policy.owners() };
+  const verdict = question ? questionVerdict(context, { chat: request.chat, origin }) : context.policy.decide(call);
   if (verdict.fingerprint !== undefined && verdict.fingerprint !== fingerprint) {
     throw new CountersignError(
       'fingerprint-mismatch',
@@ -75,7 +80,6 @@ export function intake(context: Context, id: string, request: Request): { ask: A
     );
   }
 
-  const origin = request.origin ?? { kind: 'hand', participants: context.policy.owners() };
   const session = request.sessionId ?? (request.chat && chatSession(request.chat, origin));
   const root = parents[0]?.id ?? session;
   const sessionId = session ?? id;
@@ -126,5 +130,5 @@ export function intake(context: Context, id: string, request: Request): { ask: A
       turn: turnId === undefined ? undefined : keyOf(agent, turnId),
     },
   };
-  return { ask, verdict };
+  return { ask: question ? asQuestion(id, ask, question) : ask, verdict };
 }

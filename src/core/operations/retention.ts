@@ -9,11 +9,12 @@ const BLANKED: Collection<number> = { name: 'blanked' };
 const PAGE = 200;
 
 function blanked(record: ApprovalRecord): ApprovalRecord {
+  const question = record.ask.question && { ...record.ask.question, text: '', options: [] };
   return {
     ...record,
-    ask: { ...record.ask, facts: { params: {} }, preview: undefined, reason: undefined },
+    ask: { ...record.ask, facts: { params: {} }, preview: undefined, reason: undefined, question },
     presentation: { ...record.presentation, grant: undefined },
-    status: { ...record.status, note: undefined, changed: undefined },
+    status: { ...record.status, note: undefined, reply: record.status.reply && { choices: [] }, changed: undefined },
   };
 }
 

@@ -2,7 +2,7 @@
 
 import type { Identity } from '../../base/types.ts';
 import { announce, type Work } from '../context.ts';
-import type { Answer, AnswerResult } from '../model/answer.ts';
+import type { Answer, AnswerResult, QuestionAnswer } from '../model/answer.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { isPending } from '../model/record.ts';
 import { SEATS, type Seat } from '../model/seats.ts';
@@ -11,6 +11,7 @@ import { addNote, respond } from '../steps/answers.ts';
 import { offer, type SeatFilter } from '../steps/audience.ts';
 import { edit } from '../steps/lifecycle.ts';
 import { reportUndelivered } from '../steps/presence.ts';
+import { answerQuestion, closeAsDelivered, pick } from '../steps/questions.ts';
 import { reportActivity, reportPresent } from '../steps/seats.ts';
 
 /** One transaction, as code outside the core gets it. It changes an approval only through these methods. */
@@ -38,6 +39,20 @@ export class Writer {
   /** Hands the denier's note, or its absence, to the waiting asker. Resolves to false if that is too late. */
   addNote(approvalId: string, who: Identity, note?: string): Promise<boolean> {
     return addNote(this.#work, approvalId, who, note);
+  }
+
+  answerQuestion(seat: Seat, answer: QuestionAnswer): Promise<AnswerResult> {
+    return answerQuestion(this.#work, seat, answer);
+  }
+
+  /** Ticks or unticks an option of a question that takes several. */
+  pick(seat: Seat, id: string, index: number, ticked: boolean): Promise<AnswerResult> {
+    return pick(this.#work, seat, id, index, ticked);
+  }
+
+  /** Somebody has been shown this request, which ends it if it only tells. */
+  reportDelivered(id: string): Promise<void> {
+    return closeAsDelivered(this.#work, id);
   }
 
   reportActivity(seats: Seat[]): Promise<void> {

@@ -3,6 +3,7 @@ import type { CallOutcome, Identity, Settlement, Source } from '../../base/types
 import type { Context, Work } from '../context.ts';
 import { withoutContents } from '../model/contents.ts';
 import type { ApprovalRecord, Presentation, Status } from '../model/format.ts';
+import { questionEnding } from '../model/question.ts';
 import type { Presented } from '../model/record.ts';
 import { awaitsRunner, changesCard, isPending } from '../model/record.ts';
 import type { Refusal } from '../model/refusals.ts';
@@ -46,7 +47,9 @@ export function newDraft(work: Work, request: Presented): Draft {
 
 function fieldsOf({ now }: Work, { id, ask, presentation }: Presented, event: AuditEvent): AuditFields {
   const { agent, tool } = ask;
-  return { at: now, event, approvalId: id, tenant: ask.scope.tenant, agent, tool, rule: presentation.rule };
+  const { tenant } = ask.scope;
+  if (ask.question) return { at: now, event, approvalId: id, tenant, agent, kind: ask.question.kind };
+  return { at: now, event, approvalId: id, tenant, agent, tool, rule: presentation.rule };
 }
 
 export function actorFields(actor: Actor | undefined): Partial<AuditFields> {
@@ -57,11 +60,12 @@ export function audit(work: Work, draft: Draft, event: AuditEvent, fields?: Part
   draft.entries.push(work.tx.audit(Object.assign(fieldsOf(work, draft, event), fields)));
 }
 
-function settle(work: Work, draft: Draft, state: Settlement['state'], source: Source, actor?: Actor): void {
+export function settle(work: Work, draft: Draft, state: Settlement['state'], source: Source, actor?: Actor): void {
   const by: Identity | undefined = actor?.who;
   draft.status.settlement = by ? { state, source, at: work.now, by } : { state, source, at: work.now };
   draft.status.graceUntil = undefined;
-  audit(work, draft, 'settled', { state, source, ...actorFields(actor) });
+  const ending = draft.ask.question ? questionEnding(draft.status) : { state, source };
+  audit(work, draft, 'settled', { ...ending, ...actorFields(actor) });
 }
 
 export function leaseMsOf(context: Context, record: ApprovalRecord): number {

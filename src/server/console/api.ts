@@ -2,11 +2,12 @@ import type { ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { parseInput } from '../../api/schemas.ts';
 import { formatIdentity } from '../../base/identity.ts';
-import { isPending, isVisibleTo, notFound } from '../../core/model/record.ts';
+import { isApproval, isPending, isVisibleTo, notFound } from '../../core/model/record.ts';
 import type { Service } from '../../library/index.ts';
 import { signOut, type Visitor } from './access.ts';
 import { PAGE_ITEMS, searchHistory } from './history.ts';
 import { cardItem, type Drawing, grantItem, historyItem } from './items.ts';
+import { openQuestions } from './questions.ts';
 import type { Watchers } from './watchers.ts';
 
 /** One request of a signed-in owner. */
@@ -70,7 +71,7 @@ export const CALLS: Record<string, Call> = {
       return true;
     });
     return {
-      items: page.map((record) => cardItem(visit, record, 'listed')),
+      items: page.filter(isApproval).map((record) => cardItem(visit, record, 'listed')),
       newer: newest !== undefined && newest.seq >= (beforeSeq ?? Infinity),
       here: page[0] && page[0].seq + 1,
       next: records.length > page.length ? page.at(-1)?.seq : undefined,
@@ -97,6 +98,20 @@ export const CALLS: Record<string, Call> = {
         return { ...result, waits: record !== undefined && isPending(record) };
       }),
   ),
+
+  questions: call({ cursor }, (visit, input) => openQuestions(visit, input.cursor)),
+
+  /** `choices` are indexes of the options. */
+  'answer-question': call(
+    { id, choices: z.array(z.int()).max(10).default([]), text: z.string().max(4000).optional() },
+    ({ engine, seat }, answer) => engine.write((writer) => writer.answerQuestion(seat, answer)),
+  ),
+
+  /** The page has shown a notice that takes no reply. */
+  'notice-seen': call({ id }, async ({ engine }, input) => {
+    await engine.write((writer) => writer.reportDelivered(input.id));
+    return {};
+  }),
 
   history: call({ text: z.string().trim().max(200).default(''), cursor }, async (visit, input) => {
     const { records, next } = await searchHistory(visit.engine.store, input.text, input.cursor);

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { entriesOf } from '../../chat-surface/views/files.ts';
 import { toApproval } from '../../core/model/approval.ts';
 import type { ApprovalRecord } from '../../core/model/format.ts';
-import { isPending } from '../../core/model/record.ts';
+import { isApproval, isPending } from '../../core/model/record.ts';
 import type { Reader } from '../../core/model/store-port.ts';
 
 export const PAGE_ITEMS = 20;
@@ -26,14 +26,14 @@ export async function searchHistory(
   before?: number,
 ): Promise<{ records: ApprovalRecord[]; next?: number }> {
   const named = await store.approval(text);
-  if (named && !isPending(named) && !named.status.discarded) return { records: [named] };
+  if (named && isApproval(named) && !isPending(named) && !named.status.discarded) return { records: [named] };
   const records: ApprovalRecord[] = [];
   let beforeSeq = Math.min(before ?? Infinity, (await store.head()).auditSeq + 1);
   for (let slice = 0; slice < SLICES_A_REQUEST && beforeSeq > 1 && records.length < PAGE_ITEMS; slice++) {
     const fromSeq = Math.max(1, beforeSeq - SLICE_SEQS);
     const limit = PAGE_ITEMS - records.length;
     const found = await store.search({ text, fromSeq, beforeSeq, limit });
-    records.push(...found.filter((record) => !text || says(record, text)));
+    records.push(...found.filter((record) => isApproval(record) && (!text || says(record, text))));
     beforeSeq = found[limit - 1]?.seq ?? fromSeq;
     await setImmediate();
   }

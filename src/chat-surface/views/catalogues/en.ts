@@ -1,6 +1,7 @@
 import { card } from './en/card.ts';
 import { chat } from './en/chat.ts';
 import { grants } from './en/grants.ts';
+import { questions } from './en/questions.ts';
 import { status } from './en/status.ts';
 
 /** ICU messages, one file a topic. An open card uses none of the words of `state.*` and `outcome.*`. */
@@ -8,6 +9,7 @@ export const en = {
   ...card,
   ...chat,
   ...grants,
+  ...questions,
   ...status,
 };
 

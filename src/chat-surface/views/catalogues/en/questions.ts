@@ -1,0 +1,26 @@
+/** Questions and notices. None of it may read as an approval. */
+export const questions = {
+  'question.title.question': 'Question from {agent}',
+  'question.title.notice': 'Message from {agent}',
+  'question.summary.question': 'Question from {agent}: {text}',
+  'question.summary.notice': '{agent}: {text}',
+  'question.unanswered': 'No answer',
+  'question.at-terminal': 'Answered at the terminal',
+  'question.by': 'Answered by {who}',
+  'question.replied': 'Reply from {who}',
+  'question.permits-nothing': 'Only a question: no answer lets anything run.',
+  'question.several': 'Several may be chosen.',
+  'question.or-reply': 'You can also reply to this message.',
+  'question.reply-until': 'Takes a reply until {time}',
+  'question.reply-over': 'It no longer takes a reply.',
+  'question.other': 'Other',
+  'question.done': 'Done',
+  'question.reply': 'Reply',
+  'question.prompt.title': 'Your answer',
+  'question.prompt.label': 'What should the agent be told?',
+
+  'notice.answer-taken': 'Your answer was passed on.',
+  'notice.answer-late': 'The agent is no longer waiting for this, so it was not passed on.',
+  'notice.answer-empty': 'Choose an option, or write an answer.',
+  'notice.picked': 'Tap Done when you have chosen.',
+};

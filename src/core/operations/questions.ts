@@ -1,0 +1,61 @@
+// What sets a question apart at intake. From there on it is stored, pushed and timed like any request.
+
+import { keyOf } from '../../base/canonical.ts';
+import type { Origin } from '../../base/types.ts';
+import { maskSecrets } from '../../text/mask.ts';
+import type { Context } from '../context.ts';
+import type { ApprovalRecord, Ask, Question, Terms } from '../model/format.ts';
+import type { Verdict } from '../model/policy-port.ts';
+import type { Target } from '../model/record.ts';
+import { closeAtTerminal } from '../steps/questions.ts';
+import { act } from './change.ts';
+
+/** No rule judges a question. It goes to those whose turn it is, where they typed it, or else to the owners. */
+export function questionVerdict({ policy }: Context, { chat, origin }: Pick<Ask, 'chat' | 'origin'>): Verdict {
+  const typists: Origin['participants'] = origin.kind === 'hand' ? origin.participants : [];
+  const inChat = typists.some((who) => who.platform === chat?.platform);
+  const terms: Terms = {
+    approvers: inChat ? 'participants' : 'owners',
+    askFrom: inChat || typists.some((who) => policy.isOwner(who)) ? 'approvers' : 'unattended',
+    quorum: 1,
+    selfApproval: true,
+  };
+  return { action: 'ask', terms, matched: [] };
+}
+
+function masked({ text, options, ...rest }: Question): Question {
+  return {
+    ...rest,
+    text: maskSecrets(text),
+    options: options.map(({ label, description }) => ({
+      label: maskSecrets(label),
+      description: description && maskSecrets(description),
+    })),
+  };
+}
+
+/**
+ * Gives a question keys that no approval has. It is filed like a sub-session, so it shares its session's cap and ends
+ * with its turn, yet holds up no approval. Questions queue behind each other, and a notice behind nothing.
+ */
+export function asQuestion(id: string, ask: Ask, question: Question): Ask {
+  const { keys, anonymous } = ask;
+  const apart = (key: string): string => keyOf(question.kind, key);
+  return {
+    ...ask,
+    facts: { params: {} },
+    question: masked(question),
+    keys: {
+      ...keys,
+      parents: anonymous ? keys.parents : [...keys.parents, keys.session],
+      session: apart(question.kind === 'notice' ? id : keys.session),
+      twin: apart(keys.twin),
+      call: keys.call && apart(keys.call),
+    },
+  };
+}
+
+/** Ends a question whose asker has had its answer from the keyboard. */
+export function answeredAtTerminal(context: Context, target: Target): Promise<ApprovalRecord> {
+  return act(context, { ...target, question: true }, closeAtTerminal);
+}
