@@ -14,7 +14,6 @@ import type {
   Session,
   Source,
   State,
-  ToolHints,
 } from '../base/types.ts';
 
 export type {
@@ -42,7 +41,11 @@ export interface AskRequest {
   /** The MCP server that the tool belongs to. It is shown, and a grant is bound to it. */
   server?: string;
   /** That server's annotations of the tool. Without `readOnly`, a grant covers only these arguments. */
-  hints?: ToolHints;
+  hints?: {
+    readOnly?: boolean;
+    destructive?: boolean;
+    openWorld?: boolean;
+  };
   reason?: string;
   sessionId?: string;
   title?: string;
@@ -136,4 +139,70 @@ export interface ApprovalEvent {
   event: 'approval:created' | 'approval:settled';
   /** An approval as its asker sees it. */
   approval: ApprovalView;
+}
+
+export interface QuestionOption {
+  label: string;
+  description?: string;
+}
+
+/** The body of `POST /v1/questions`. */
+export interface QuestionRequest {
+  question: string;
+  options?: (string | QuestionOption)[];
+  /** Several options may be chosen. */
+  multiple?: boolean;
+  sessionId?: string;
+  title?: string;
+  /** The sessions above the asking one, root first. */
+  parents?: Session[];
+  turnId?: string;
+  callId?: string;
+  origin?: Origin;
+  chat?: Chat;
+  /** A duration. It only shortens the wait, queueing included. */
+  maxWait?: string;
+  /** Cancel it once nobody has waited on it for the grace period. */
+  attached?: boolean;
+}
+
+/** The body of `POST /v1/notices`. */
+export interface NoticeRequest {
+  text: string;
+  /** Keep it open for a reply, like a question with no options. */
+  reply?: boolean;
+  sessionId?: string;
+  title?: string;
+  /** The sessions above the asking one, root first. */
+  parents?: Session[];
+  turnId?: string;
+  callId?: string;
+  origin?: Origin;
+  chat?: Chat;
+  /** A duration. It only shortens the wait, queueing included. */
+  maxWait?: string;
+  /** Cancel it once nobody has waited on it for the grace period. */
+  attached?: boolean;
+}
+
+/** A question or a notice as its asker sees it. */
+export interface QuestionView {
+  id: string;
+  /** `delivered`: a notice that takes no reply has reached somebody. */
+  state: 'pending' | 'answered' | 'delivered' | 'expired' | 'cancelled';
+  answer: {
+    /** The labels of the chosen options. */
+    choices: string[];
+    /** What the person typed. */
+    text: string | null;
+  } | null;
+  /** Who answered. */
+  by: Identity | null;
+  source: Source | null;
+  /** For the model: why there is no answer. */
+  message: string | null;
+  /** Milliseconds since 1970, as are the other times. */
+  createdAt: number;
+  /** Absent while it is queued. */
+  expiresAt?: number;
 }

@@ -1,7 +1,8 @@
-import type { ApprovalPage, ApprovalView, Asked, Claimed, ListQuery } from '../api/types.ts';
+import type { ApprovalPage, ApprovalView, Asked, Claimed, ListQuery, QuestionView } from '../api/types.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Gate, WaitOptions } from './gate.ts';
 import { newId } from './ids.ts';
+import type { QuestionGate } from './questions.ts';
 import type { Exchange, Transport } from './transport.ts';
 
 const LONGEST_WAIT_MS = 60_000;
@@ -26,6 +27,20 @@ export function httpGate(transport: Transport): Gate {
     renew: async (id, claimId) => void (await post(id, 'renew', { claimId })),
     release: async (id, claimId, changed) => void (await post(id, 'release', { claimId, changed })),
     finish: async (id, claimId, result) => void (await post(id, 'finish', { claimId, result })),
+  };
+}
+
+/** The steps of a question or a notice, as requests to a daemon. */
+export function httpQuestions(transport: Transport): QuestionGate {
+  const pathTo = (id: string): string => `/v1/questions/${encodeURIComponent(id)}`;
+  // With a call id, a request that the transport has to send twice asks once.
+  const put = (path: string, { callId = newId(), ...body }: { callId?: string }): Promise<QuestionView> =>
+    transport.json({ method: 'POST', path, body: { ...body, callId } });
+  return {
+    ask: (request) => put('/v1/questions', request),
+    notify: (request) => put('/v1/notices', request),
+    get: (id, options) => transport.json({ method: 'GET', ...held(pathTo(id), options) }),
+    cancel: (id, options) => transport.json({ method: 'POST', path: `${pathTo(id)}/cancel${queryOf({ ...options })}` }),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { ApprovalView, Asked, AskRequest, Identity } from '../api/types.ts';
 import { sleep, systemClock } from '../base/clock.ts';
-import type { Gate } from './gate.ts';
+import type { Gate, WaitOptions } from './gate.ts';
 import { abortedError } from './refusal.ts';
 import { retryAfter } from './retry.ts';
 
@@ -11,11 +11,21 @@ const QUEUED_ROUND_MS = 2000;
 const SHORTEST_ROUND_MS = 100;
 const QUEUED_OUTAGE_MS = 5 * 60_000;
 
-export interface CallerOptions {
+/** An approval or a question, as far as waiting goes. */
+interface Waitable extends Pick<ApprovalView, 'id' | 'expiresAt' | 'noteUntil'> {
+  state: string;
+}
+
+interface Source<View> {
+  get(id: string, options?: WaitOptions): Promise<View>;
+  cancel(id: string): Promise<unknown>;
+}
+
+export interface CallerOptions<View = ApprovalView> {
   /** Aborting withdraws the card. */
   signal?: AbortSignal;
   /** Called when the call starts to wait, and again when a queued card is pushed and gets its `expiresAt`. */
-  onPending?: (approval: ApprovalView) => void;
+  onPending?: (approval: View) => void;
   /** Narrows who may answer. Only inside the process. */
   canAnswer?: (who: Identity) => boolean;
 }
@@ -31,14 +41,14 @@ export async function askAndWait(gate: Gate, request: AskRequest, options: Calle
   return isFinal(asked) ? asked : waitUntilSettled(gate, asked, options);
 }
 
-/** The waiting half of `askAndWait`, for an approval that has been asked for. */
-export async function waitUntilSettled(
-  gate: Gate,
-  asked: ApprovalView,
-  { signal, onPending }: CallerOptions = {},
-): Promise<ApprovalView> {
+/** The waiting half of `askAndWait`, for an approval or a question that has been asked for. */
+export async function waitUntilSettled<View extends Waitable>(
+  gate: Source<View>,
+  asked: NoInfer<View>,
+  { signal, onPending }: CallerOptions<NoInfer<View>> = {},
+): Promise<View> {
   let approval = asked;
-  let announced: ApprovalView | undefined;
+  let announced: View | undefined;
   try {
     while (!isFinal(approval)) {
       signal?.throwIfAborted();
@@ -60,22 +70,22 @@ export async function waitUntilSettled(
 }
 
 /** Cancels the card or its unclaimed lease. If the daemon cannot be told, the approval expires unused. */
-export async function withdraw(gate: Gate, id: string): Promise<void> {
+export async function withdraw(gate: Source<unknown>, id: string): Promise<void> {
   await gate.cancel(id).catch(() => {});
 }
 
-function isFinal(approval: ApprovalView): boolean {
+function isFinal(approval: Waitable): boolean {
   return approval.state !== 'pending' && approval.noteUntil === undefined;
 }
 
-async function waitOneRound(
-  gate: Gate,
-  known: ApprovalView,
+async function waitOneRound<View extends Waitable>(
+  gate: Source<View>,
+  known: View,
   waitMs: number,
   signal?: AbortSignal,
-): Promise<ApprovalView> {
+): Promise<View> {
   const startedAt = Date.now();
-  let approval: ApprovalView;
+  let approval: View;
   try {
     approval = await gate.get(known.id, { waitMs, signal });
   } catch (fault) {

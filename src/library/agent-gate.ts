@@ -19,6 +19,7 @@ import type { ApprovalRecord } from '../core/model/format.ts';
 import type { Target, Visibility } from '../core/model/record.ts';
 import { agentKey, isVisibleTo } from '../core/model/record.ts';
 import { onCardEvent } from './events.ts';
+import { AgentQuestions } from './question-gate.ts';
 import { toView } from './view.ts';
 
 export type Agent = Required<Pick<Scope, 'tenant' | 'agent'>>;
@@ -54,6 +55,7 @@ export function toRequest({ tenant, agent }: Agent, input: AskRequest): Request 
 export class AgentGate {
   /** Equal for all gates of one agent. */
   readonly key: string;
+  readonly questions: AgentQuestions;
   readonly #engine: Engine;
   readonly #agent: Agent;
   readonly #sees: Visibility = (ask) => ask.keys.agent === this.key;
@@ -62,6 +64,7 @@ export class AgentGate {
     this.#engine = engine;
     this.#agent = agent;
     this.key = agentKey(agent);
+    this.questions = new AgentQuestions(engine, this.key, (input) => toRequest(agent, input));
   }
 
   /** `awaited`: the request ends with this process. Otherwise it waits in the store. */

@@ -6,6 +6,7 @@ import { harmlessLog } from '../base/log.ts';
 import type { Adapter } from '../chat-surface/adapter.ts';
 import type { BotStatus } from '../chat-surface/bot.ts';
 import { createGuard, type Guardian } from '../client/guard.ts';
+import { createQuestioner, type Questioner } from '../client/questions.ts';
 import type { SettingsInput } from '../config/settings.ts';
 import type { Grant } from '../core/model/approval.ts';
 import type { AuditEntry } from '../core/model/store-port.ts';
@@ -14,6 +15,7 @@ import { type Approvals, createApprovals } from './approvals.ts';
 import { checked } from './inputs.ts';
 import { Leases } from './leases.ts';
 import { localGate } from './local-gate.ts';
+import { localQuestions } from './question-gate.ts';
 import { Service, type ServiceOptions } from './service.ts';
 
 /** Beside these, it takes the keys of `countersign.yaml`. */
@@ -33,7 +35,7 @@ export interface CountersignOptions extends SettingsInput {
   onAudit?(entry: AuditEntry): unknown;
 }
 
-export interface Countersign extends Guardian {
+export interface Countersign extends Guardian, Questioner {
   approvals: Approvals;
   leases: Leases;
   grants: { list(): Promise<Grant[]>; revoke(id: string): Promise<boolean> };
@@ -124,6 +126,7 @@ export function libraryOver(service: Service, agent: Agent): Countersign {
       checked('fn', fn);
       return guard(tool, fn, options);
     },
+    ...createQuestioner(localQuestions(engine, gate.questions, onAwait)),
     approvals: createApprovals(engine, agent, onAwait),
     leases: new Leases(engine, { ...agent, user: 'default' }),
     grants: { list: () => engine.listGrants(), revoke: async (id) => engine.revokeGrant(checked('id', id)) },

@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import { z } from 'zod';
 import { failureSchema } from '../api/schemas.ts';
-import { ROUTES, type Route } from './routes.ts';
+import type { Route } from './route.ts';
+import { ROUTES } from './routes.ts';
 
 function jsonSchema(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
   const { $schema, ...rest } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });

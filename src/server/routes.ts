@@ -1,6 +1,4 @@
 // The daemon's HTTP face: the agents' API is this table, and server.ts puts it beside the console, health and metrics.
-import type { FastifyReply } from 'fastify';
-import { z } from 'zod';
 import {
   approvalSchema,
   askedSchema,
@@ -14,56 +12,9 @@ import {
   pageSchema,
   releaseSchema,
 } from '../api/schemas.ts';
-import type { AgentGate } from '../library/index.ts';
 import { streamEvents } from './event-stream.ts';
-
-const MAX_WAIT_SECONDS = 60;
-
-const waitQuery = z.strictObject({
-  wait: z.coerce
-    .number('must be a number of seconds')
-    .min(0, 'must not be negative')
-    .optional()
-    .describe(
-      `Seconds to hold the answer while the approval is unsettled. More than ${MAX_WAIT_SECONDS} counts as that.`,
-    ),
-});
-
-interface Exchange<Body, Query> {
-  gate: AgentGate;
-  /** The path's one parameter. */
-  id: string;
-  body: Body;
-  query: Query;
-  reply: FastifyReply;
-  /** Counts the connection as waiting. */
-  hold(): AbortSignal;
-  /** False once a reload has taken the caller's key away. */
-  keyStands(): boolean;
-}
-
-export interface Route<Body = unknown, Query = unknown> {
-  method: 'GET' | 'POST';
-  url: string;
-  summary: string;
-  body?: z.ZodType<Body>;
-  query?: z.ZodType<Query>;
-  answers: z.ZodType | 'events';
-  /** It answers 201 when it has made something new. */
-  creates?: true;
-  handle(exchange: Exchange<Body, Query>): unknown;
-}
-
-function route<Body, Query>(definition: Route<Body, Query>): Route {
-  return definition;
-}
-
-function waiting({ query, hold }: Exchange<unknown, z.output<typeof waitQuery>>): {
-  waitMs?: number;
-  signal?: AbortSignal;
-} {
-  return query.wait ? { waitMs: Math.min(query.wait, MAX_WAIT_SECONDS) * 1000, signal: hold() } : {};
-}
+import { QUESTION_ROUTES } from './question-routes.ts';
+import { type Route, route, waiting, waitQuery } from './route.ts';
 
 /** The agents' API. The server and the OpenAPI document are both made from this table. */
 export const ROUTES: Route[] = [
@@ -136,6 +87,7 @@ export const ROUTES: Route[] = [
     answers: approvalSchema,
     handle: ({ gate, id, body }) => gate.finish(id, body.claimId, body.result),
   }),
+  ...QUESTION_ROUTES,
   route({
     method: 'POST',
     url: '/v1/turns/:id/end',

@@ -8,7 +8,8 @@ import { failureOf, UNFORESEEN } from './failures.ts';
 import { HeldConnections } from './held-connections.ts';
 import type { Keyring } from './keys.ts';
 import { readinessOf } from './readiness.ts';
-import { ROUTES, type Route } from './routes.ts';
+import type { Route } from './route.ts';
+import { ROUTES } from './routes.ts';
 
 declare module 'fastify' {
   interface FastifyRequest {

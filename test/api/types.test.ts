@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { BASE_TYPES, WIRE_TYPES } from '../../src/api/schemas.ts';
+import { QUESTION_TYPES } from '../../src/api/question-schemas.ts';
+import { WIRE_TYPES as APPROVAL_TYPES, BASE_TYPES } from '../../src/api/schemas.ts';
 
 // The types are written out, and not inferred, so that users read plain interfaces and their compiler loads no zod.
 
+const WIRE_TYPES = { ...APPROVAL_TYPES, ...QUESTION_TYPES };
 const NAMES = new Map(Object.entries({ ...BASE_TYPES, ...WIRE_TYPES }).map(([name, schema]) => [schema, name]));
 
 function typeOf(schema, indent) {
@@ -23,6 +25,8 @@ function typeOf(schema, indent) {
       return typeOf(def.out, indent);
     case 'nullable':
       return `${typeOf(def.innerType, indent)} | null`;
+    case 'union':
+      return `(${def.options.map((option) => typeOf(option, indent)).join(' | ')})`;
     case 'array':
       return `${typeOf(def.element, indent)}[]`;
     case 'object':

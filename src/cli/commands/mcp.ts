@@ -5,6 +5,7 @@ import { CountersignError } from '../../base/errors.ts';
 import { connect } from '../../client/index.ts';
 import { onInterruption } from '../../integrations/interruption.ts';
 import { withoutOurSecrets } from '../../integrations/mcp/environment.ts';
+import { noUpstream } from '../../integrations/mcp/no-upstream.ts';
 import { runProxy } from '../../integrations/mcp/proxy.ts';
 import { nameOfCommand, nameOfUrl } from '../../integrations/mcp/server-name.ts';
 import { startStdioUpstream } from '../../integrations/mcp/stdio-upstream.ts';
@@ -24,6 +25,8 @@ export interface McpOptions {
   name?: string;
   /** How long a call is held before the client is told to call again. */
   hold?: string;
+  /** Also serve `ask_user`. */
+  ask?: boolean;
 }
 
 /** `countersign mcp`: serves MCP on stdio in front of another server. Resolves to the exit code. */
@@ -41,6 +44,7 @@ export async function mcp(argv: string[], options: McpOptions = {}): Promise<num
   const server = options.name ?? defaultName();
   return runProxy({
     gate,
+    questioner: options.ask ? gate : undefined,
     upstream,
     server,
     tools,
@@ -55,11 +59,15 @@ export async function mcp(argv: string[], options: McpOptions = {}): Promise<num
 
 async function openUpstream(
   argv: string[],
-  { url, header = [] }: McpOptions,
+  { url, header = [], ask }: McpOptions,
   tools: ToolList,
 ): Promise<{ upstream: Upstream; defaultName(): string }> {
+  if (ask && url === undefined && argv.length + header.length === 0)
+    return { upstream: noUpstream(), defaultName: () => 'countersign' };
   if ((url === undefined) === !argv[0]) {
-    throw usage('Name one server: `countersign mcp -- COMMAND` or `countersign mcp --url URL`.');
+    throw usage(
+      'Name one server: `countersign mcp -- COMMAND` or `countersign mcp --url URL`. With `--ask` you need none.',
+    );
   }
   const env = withoutOurSecrets(process.env);
   if (url === undefined) {

@@ -2,6 +2,7 @@ import type { JsonObject } from '../../api/types.ts';
 
 export const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;
+export const METHOD_NOT_FOUND = -32601;
 export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
 
@@ -25,6 +26,7 @@ export interface Reply {
   key: string;
   /** Absent on an error. */
   result?: JsonObject;
+  errorCode?: unknown;
 }
 
 export function isObject(value: unknown): value is JsonObject {
@@ -54,7 +56,15 @@ export function readReply(line: Buffer | string): Reply | undefined {
     return undefined;
   }
   if (!isObject(body) || !('id' in body) || 'method' in body) return undefined;
-  return { key: JSON.stringify(body.id), result: isObject(body.result) ? body.result : undefined };
+  return {
+    key: JSON.stringify(body.id),
+    result: isObject(body.result) ? body.result : undefined,
+    errorCode: valueAt(body, 'error', 'code'),
+  };
+}
+
+export function resultLine(id: string, result: JsonObject): string {
+  return `{"jsonrpc":"2.0","id":${id},"result":${JSON.stringify(result)}}\n`;
 }
 
 export function errorLine(id: string | undefined, code: number, message: string): string {
@@ -65,6 +75,5 @@ export function errorLine(id: string | undefined, code: number, message: string)
 export function refusalLine({ id, params }: Request, text: string): string {
   // The caller of a task takes nothing but a task as a result.
   if (params.task !== undefined) return errorLine(id, INVALID_REQUEST, text);
-  const result = { content: [{ type: 'text', text }], isError: true, resultType: 'complete' };
-  return `{"jsonrpc":"2.0","id":${id},"result":${JSON.stringify(result)}}\n`;
+  return resultLine(id, { content: [{ type: 'text', text }], isError: true, resultType: 'complete' });
 }

@@ -11,12 +11,13 @@ export function reportProgress(
   start: Promise<unknown>,
   clock: Clock,
   toAgent: (line: string) => void,
+  message = 'Waiting for approval',
 ): () => void {
   let stopped = progressToken === undefined;
   let stopTimer: (() => void) | undefined;
   function beat(count: number): void {
     if (stopped) return;
-    const params = `"progressToken":${progressToken},"progress":${count * STEP},"message":"Waiting for approval"`;
+    const params = `"progressToken":${progressToken},"progress":${count * STEP},"message":"${message}"`;
     toAgent(`{"jsonrpc":"2.0","method":"notifications/progress","params":{${params}}}\n`);
     stopTimer = clock.after(EVERY_MS, () => beat(count + 1));
   }

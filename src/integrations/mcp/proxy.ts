@@ -1,6 +1,8 @@
 // The door for MCP: it relays between an agent and a server, and holds each tool call until it is approved.
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
+import type { Questioner } from '../../client/questions.ts';
+import { ASK_USER, AskUser } from './ask-user.ts';
 import { HeldCalls, type HeldCallsOptions } from './held-calls.ts';
 import { cancelledBy, type Message } from './json-rpc.ts';
 import { linesOf, writeLine } from './lines.ts';
@@ -9,6 +11,8 @@ import type { Upstream } from './upstream.ts';
 
 export interface ProxyOptions extends Omit<HeldCallsOptions, 'toAgent' | 'toServer'> {
   upstream: Upstream;
+  /** With it, the proxy also serves `ask_user`. */
+  questioner?: Questioner;
   /** The client's side. */
   input: Readable;
   output: Writable;
@@ -18,16 +22,19 @@ export interface ProxyOptions extends Omit<HeldCallsOptions, 'toAgent' | 'toServ
 
 /** Relays messages both ways and holds only `tools/call`. Resolves to an exit code once either side has gone. */
 export async function runProxy({ upstream, input, output, signal, ...options }: ProxyOptions): Promise<number> {
-  const { tools } = options;
+  const { tools, questioner } = options;
+  const toAgent = (line: string): void => void writeLine(output, line);
+  const askUser = questioner && new AskUser({ ...options, questioner, toAgent });
   const calls = new HeldCalls({
     ...options,
-    toAgent: (line) => void writeLine(output, line),
+    toAgent,
     toServer: (call) => void upstream.send(call),
   });
 
   async function passOn(message: Message): Promise<void> {
     const cancelled = cancelledBy(message);
-    if (cancelled !== undefined && calls.cancel(cancelled)) return;
+    if (cancelled !== undefined && (askUser?.cancel(cancelled) || calls.cancel(cancelled))) return;
+    askUser?.sent(message);
     tools.sent(message);
     await upstream.send(message);
   }
@@ -35,7 +42,9 @@ export async function runProxy({ upstream, input, output, signal, ...options }: 
   async function relayAgent(): Promise<void> {
     for await (const line of linesOf(input)) {
       const incoming = readMessage(line);
-      if (incoming.kind === 'call') calls.start(incoming.call);
+      if (askUser && incoming.kind === 'call' && incoming.call.tool === ASK_USER.name)
+        void askUser.start(incoming.call);
+      else if (incoming.kind === 'call') calls.start(incoming.call);
       else if (incoming.kind === 'other') await passOn(incoming.message);
       else if (incoming.kind === 'refused') await writeLine(output, incoming.reply);
     }
@@ -44,7 +53,7 @@ export async function runProxy({ upstream, input, output, signal, ...options }: 
   async function relayServer(): Promise<void> {
     for await (const line of upstream.lines) {
       // Written first, so that the client never waits for our reading of it.
-      const written = writeLine(output, line);
+      const written = writeLine(output, askUser?.amend(line) ?? line);
       tools.received(line);
       calls.received(line);
       await written;
@@ -60,7 +69,7 @@ export async function runProxy({ upstream, input, output, signal, ...options }: 
 
   input.destroy();
   calls.withdrawAll();
-  const [exitCode] = await Promise.all([upstream.close(), serverGone]);
+  const [exitCode] = await Promise.all([upstream.close(), serverGone, askUser?.withdrawAll()]);
   await calls.abandonRunning();
   return exitCode;
 }
