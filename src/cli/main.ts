@@ -91,6 +91,22 @@ function addSetUp(program: Command, finish: Finish): void {
     .description('remove an owner who was paired or added')
     .argument('<person>', 'such as telegram:123')
     .action(async (person) => finish(await (await import('./commands/owners.ts')).ownersRemove(person)));
+
+  const grants = program
+    .command('grants')
+    .description('list or revoke what "Allow 1 hour" and "Always allow" let through')
+    .option('--json', 'print JSON')
+    .option('--all', 'revoke every grant')
+    .action(async (options) => finish(await (await import('./commands/grants.ts')).listGrants(options)));
+  grants
+    .command('revoke')
+    .description('revoke one grant, or all')
+    .argument('[id]', 'from the list')
+    .option('--all', 'every grant')
+    .action(async (id, _, command) => {
+      const { all = false } = command.optsWithGlobals();
+      finish(await (await import('./commands/grants.ts')).revokeGrants(id, all));
+    });
 }
 
 function addDoors(program: Command, finish: Finish): void {

@@ -34,7 +34,7 @@ describe('countersign check', () => {
 
   it('says why an allow rule did not hold, who is asked and what a grant covers', async () => {
     expect(await printed(['git status > x'])).toMatch(
-      /Because: .*redirection\nAsks: +owners \(telegram:1\)\n.*\n.*\nGrant: +this exact line in/,
+      /Because: .*redirection\nAsks: +owners \(telegram:1\)\n.*\n.*\nGrant: +exactly `git status > x` in/,
     );
   });
 

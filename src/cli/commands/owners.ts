@@ -6,14 +6,13 @@ import { readIdentity } from '../../config/addresses.ts';
 import { readVariables } from '../../config/environment.ts';
 import type { Settings } from '../../config/settings.ts';
 import { loadSettingsFile } from '../../config/settings-file.ts';
-import type { Engine } from '../../core/engine.ts';
-import { Service } from '../../library/index.ts';
 import { addOwner, newPairingCode, PAIRING_MS, removeOwner, storedOwners } from '../../library/owners.ts';
 import { Roster } from '../../policy/roster.ts';
 import { readStore } from '../../store/index.ts';
 import { findStore } from '../audit/find-store.ts';
 import { allOwners, peekAtStore } from '../doctor/owners.ts';
 import { hasTerminal, typesYes } from '../init/prompts.ts';
+import { say, withEngine } from '../with-engine.ts';
 
 const IN_CONFIGURATION = 'in the configuration (COUNTERSIGN_OWNERS, or owners in countersign.yaml)';
 
@@ -43,10 +42,10 @@ export async function ownersAdd(person: string | undefined): Promise<number> {
   const subject = who ? formatIdentity(who) : 'whoever gets the code';
   await requirePerson('Adding an owner', `Let ${subject} approve your agents' calls?`);
   if (who) {
-    await change((engine) => addOwner(engine, who));
+    await withEngine((engine) => addOwner(engine, who));
     return say([`${subject} is now an owner.`, findPlatform(who.platform)?.newOwnerNote].filter(Boolean).join(' '));
   }
-  const { code } = await change(newPairingCode);
+  const { code } = await withEngine(newPairingCode);
   const ways = spellingsOf('pair').map(
     ({ titles, typed }) => `  ${`${titles.join(', ')}:`.padEnd(17)}${typed} ${code}`,
   );
@@ -74,7 +73,11 @@ export async function ownersRemove(person: string): Promise<number> {
   );
   // A daemon with no owner prints a pairing code, so this opens the door as adding one does.
   if (left.length === 0) await requirePerson('Removing the last owner', `Without ${id}, nobody can approve.`);
-  await change((engine) => removeOwner(engine, who));
+  const gone = allOwners(settings, paired).filter((owner) => !has(left, owner));
+  await withEngine(async (engine) => {
+    await removeOwner(engine, who);
+    await engine.revokeGrants(({ issuer }) => has(gone, issuer));
+  });
   if (!has(left, who)) return say(`${id} is no longer an owner.`);
   return say(`${id} is no longer paired, but is still an owner: see \`countersign owners\`.`);
 }
@@ -104,15 +107,4 @@ async function requirePerson(action: string, question: string): Promise<void> {
     );
   }
   if (!(await typesYes(question))) throw new CountersignError('not-approved', 'Nothing was changed.');
-}
-
-/** The service is never started: a running daemon learns of the change from the audit. */
-async function change<T>(step: (engine: Engine) => Promise<T>): Promise<T> {
-  const service = await Service.open(findStore());
-  return step(service.engine).finally(() => service.close());
-}
-
-function say(text: string): number {
-  process.stdout.write(`${text}\n`);
-  return 0;
 }

@@ -208,7 +208,7 @@ describe('what a card promises', () => {
   it('says what each grant button does, and speaks of a folder only if the grant binds one', () => {
     const grant = { kind: 'command', command: 'ls', scripts: [], unsandboxed: false };
     expect(textOf({ facts: { command: 'ls', params: {} }, grant })).toContain(
-      '“Allow 1 hour” and “Always allow” both run it, then stop asking about this exact command.',
+      '“Allow” also covers this exact command.',
     );
   });
 });

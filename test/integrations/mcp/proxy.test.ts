@@ -65,7 +65,7 @@ describe('a call', () => {
     expect(card).toMatchObject({
       tool: 'write',
       server: 'files',
-      effects: ['destructive'],
+      effects: ['destructive', 'open-world'],
       facts: { params: { path: 'a' } },
     });
     expect(proxy.toServer.items).toHaveLength(1);
