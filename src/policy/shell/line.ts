@@ -1,7 +1,7 @@
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode } from 'unbash';
+import { finishesWithin } from '../../base/time-limit.ts';
 import { FIXED_NODES, PLAIN_NODES } from './node-kinds.ts';
 import { handoverOf } from './programs.ts';
-import { finishesWithin } from './time-limit.ts';
 
 export interface ShellCommand {
   /** Its name and arguments, unquoted. */
