@@ -27,7 +27,7 @@ const SECRECIES: [Secrecy, RegExp][] = [
 ];
 
 export const SHORTEST_SECRET = 3;
-const REFERENCE = /^(?:[$~.%*{[=]|--|!\$|:?\*+$|your[-_]|urn:)/;
+const REFERENCE = /^(?:[$~.%*{[=]|--|!\$|![a-z]+\.[a-z]|:?\*+$|[xX]+$|your[-_]|urn:)/;
 const KEYWORD =
   /^(?:true|false|yes|off|enabled|disabled|null|none|nil|undefined|str|string|number|boolean|passphrase|required|optional|include|write|read|prompt|inherit)$/i;
 const HOST_OR_FILE = /^[^/]*\w\.(?:[a-z]{2,12}|[A-Z]{2,12})(?::\d+)?$|^(?:.*@)?(?:localhost|\d+(?:\.\d+){3})(?::\d+)?$/;

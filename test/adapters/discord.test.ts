@@ -28,7 +28,7 @@ afterEach(() => {
 });
 
 describe('a Discord account', () => {
-  it('is invited with five permissions and no more', async () => {
+  it('is invited with four permissions and no more', async () => {
     const query = new URL((await adapter.identify()).link ?? '').searchParams;
     expect(Object.fromEntries(query)).toEqual({
       client_id: fake.applicationId,
@@ -103,24 +103,13 @@ describe('Discord messages', () => {
     expect((await failureOf(fake, adapter.edit(posted, card()))).message).toContain('locked');
   });
 
-  it('are withdrawn if Discord drops the embed and leaves the buttons', async () => {
+  it('show the whole card where embeds are off', async () => {
     fake.deny(fake.group, 'embed');
-    const error = await failureOf(fake, adapter.send(fake.group, card(), 'key'));
-    expect(error).toMatchObject({ kind: 'lasting', message: expect.stringContaining('Embed Links') });
-    expect(fake.messages).toEqual([]);
-  });
-
-  it('are a notification line and one coloured embed', async () => {
-    expect((await post()).payload).toMatchObject({
-      content: 'Run npm publish',
-      embeds: [
-        {
-          color: 0xf0b232,
-          description:
-            '### Run a command\n```bash\nnpm publish\n```\n**Folder** `/srv/app`\n-# Expires <t:1798880000:R>',
-        },
-      ],
-    });
+    const { payload } = await post();
+    expect(payload.embeds).toBeUndefined();
+    expect(payload.content).toBe(
+      '### Run a command\n```bash\nnpm publish\n```\n**Folder** `/srv/app`\n-# Expires <t:1798880000:R>',
+    );
   });
 
   it.each(['# a', '-# a', '1. a', '> a', 'discord.gg/abc', '[a](https://example.com)', '<@&1> @here', 'a_b_ *c* \\'])(
@@ -131,14 +120,14 @@ describe('Discord messages', () => {
   );
 
   it('fit with any summary beside many mentions', async () => {
-    const spans = Array.from({ length: 120 }, (_, index) => ({
+    const spans = Array.from({ length: 80 }, (_, index) => ({
       kind: 'mention' as const,
       userId: String(10n ** 19n + BigInt(index)),
       label: 'approver',
     }));
     const message: Message = { ...card(), summary: '<'.repeat(9000), blocks: [{ kind: 'line', spans }], ping: true };
     expect(adapter.fits(message)).toBe(true);
-    expect((await post(message)).pinged).toHaveLength(50);
+    expect((await post(message)).pinged).toHaveLength(80);
   });
 
   it.each(['', '\n', '```', '`', 'a\n```\n**b**'])(
@@ -146,7 +135,7 @@ describe('Discord messages', () => {
     async (text) => {
       const blocks: Message['blocks'] = [text, '**https://example.com**'].map((text) => ({ kind: 'code', text }));
       expect(await post({ ...card(), summary: 'x', blocks })).toMatchObject({
-        text: `x\n${text}\n**https://example.com**`,
+        text: `${text}\n**https://example.com**`,
         linked: [],
       });
     },
@@ -154,7 +143,7 @@ describe('Discord messages', () => {
 
   it('keep neighbouring literals apart', async () => {
     const spans = ['a', '`', '*b*', ' ` '].map((text) => ({ kind: 'literal' as const, text }));
-    expect((await post({ ...card(), summary: 'x', blocks: [{ kind: 'line', spans }] })).text).toBe('x\na`*b* ` ');
+    expect((await post({ ...card(), summary: 'x', blocks: [{ kind: 'line', spans }] })).text).toBe('a`*b* ` ');
   });
 
   it('keep a link of our own whole', async () => {

@@ -58,10 +58,10 @@ describe('doctor', () => {
     telegram.setWebhook('https://example.com/private-path');
     telegram.block({ userId: telegram.users[0] });
     slack.scopes.delete('files:write');
-    discord.deny(discord.group, 'embed');
+    discord.deny(discord.group, 'attach');
     const { code, faults } = await examine(home);
     expect(faults).toEqual(
-      matching(/webhook.*deleteWebhook/, /files:write.*reinstall/, /telegram:\d+ cannot.*unblock/, /discord:.*Embed/),
+      matching(/webhook.*deleteWebhook/, /files:write.*reinstall/, /telegram:\d+ cannot.*unblock/, /discord:.*Attach/),
     );
     expect([code, faults.join().includes('private-path')]).toEqual([1, false]);
   });

@@ -11,10 +11,13 @@ it.each([
   expect(findFalseLetter(text)).toMatchObject({ character, passesFor });
 });
 
-it.each(['echo ʺa; make wipe; bʺ', 'echo “a; make wipe; b”', 'echo “你; make wipe; 好”', 'rm ‘old files’', 'ls ＃ ; make wipe'])(
-  'finds the false syntax in %s',
-  (line) => expect(findFalseSyntax(line)).toBeDefined(),
-);
+it.each([
+  'echo ʺa; make wipe; bʺ',
+  'echo “a; make wipe; b”',
+  'echo “你; make wipe; 好”',
+  'rm ‘old files’',
+  'ls ＃ ; make wipe',
+])('finds the false syntax in %s', (line) => expect(findFalseSyntax(line)).toBeDefined());
 
 it.each([
   'git commit -m "Исправить API-ключ, а также PRы и «сор»"',

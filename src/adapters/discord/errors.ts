@@ -15,7 +15,7 @@ const EXPLAINED: Record<number | string, string> = {
   50008: 'This Discord channel takes no messages. Name a text channel or a thread',
   50013:
     'The bot lacks a permission in this Discord channel. ' +
-    'It needs Send Messages (in a thread, Send Messages in Threads), Embed Links and Attach Files',
+    'It needs Send Messages (in a thread, Send Messages in Threads) and Attach Files',
   50033: 'The bot cannot write to this Discord user. Check that the id belongs to a person',
   50278: 'This person shares no Discord server with the bot. Invite the bot to one of theirs',
   160005: 'This Discord thread is locked. Unlock it',

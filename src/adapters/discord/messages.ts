@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { RawFile } from '@discordjs/rest';
 import { type APIChannel, type APIMessage, RESTJSONErrorCodes, Routes } from 'discord-api-types/v10';
-import { type Adapter, type Destination, PlatformError, type Posted } from '../../chat-surface/adapter.ts';
+import { type Adapter, type Destination, PlatformError } from '../../chat-surface/adapter.ts';
 import { checkChannel } from './permissions.ts';
 import { NO_PINGS, renderMessage } from './render.ts';
 import { type Api, memoize } from './transport.ts';
@@ -38,14 +38,7 @@ export function createMessages(api: Api): Messages {
     async send(to, message, key) {
       const chatId = await channelOf(to);
       const sent = await post(chatId, key, renderMessage(message));
-      const posted: Posted = { chatId, messageId: sent.id };
-      if (message.blocks.length === 0 || sent.embeds?.length !== 0) return posted;
-      // Without Embed Links, Discord drops the embed and keeps the buttons: one could approve what one cannot see.
-      await api('DELETE', Routes.channelMessage(posted.chatId, posted.messageId));
-      throw new PlatformError(
-        'lasting',
-        'Discord hid the card. Give the bot the Embed Links permission in this channel.',
-      );
+      return { chatId, messageId: sent.id };
     },
 
     async sendFile(to, { name, content }, key) {
@@ -57,8 +50,8 @@ export function createMessages(api: Api): Messages {
 
     async edit({ chatId, messageId }, message) {
       const route = Routes.channelMessage(chatId, messageId);
-      // No flags: that brings back an embed which a moderator has hidden.
-      const body = { ...renderMessage({ ...message, ping: false }), flags: 0 };
+      // A card that an earlier version sent has an embed, which would stay.
+      const body = { ...renderMessage({ ...message, ping: false }), embeds: [] };
       async function reopenThread(): Promise<void> {
         await api('PATCH', Routes.channel(chatId), { body: { archived: false } });
         await api('PATCH', route, { body });

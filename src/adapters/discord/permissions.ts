@@ -15,10 +15,9 @@ import { ifRefused } from './errors.ts';
 import { isThread } from './parse.ts';
 import type { Api } from './transport.ts';
 
-const { Administrator, AttachFiles, EmbedLinks, SendMessages, SendMessagesInThreads, ViewChannel } =
-  PermissionFlagsBits;
+const { Administrator, AttachFiles, SendMessages, SendMessagesInThreads, ViewChannel } = PermissionFlagsBits;
 
-const EVERYWHERE = { 'View Channel': ViewChannel, 'Embed Links': EmbedLinks, 'Attach Files': AttachFiles };
+const EVERYWHERE = { 'View Channel': ViewChannel, 'Attach Files': AttachFiles };
 const IN_CHANNELS = { ...EVERYWHERE, 'Send Messages': SendMessages };
 const IN_THREADS = { ...EVERYWHERE, 'Send Messages in Threads': SendMessagesInThreads };
 

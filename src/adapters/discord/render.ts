@@ -18,13 +18,12 @@ import { ID_PREFIX, shorten } from '../text.ts';
 import { COMMAND } from './entry.ts';
 import { drawBlocks, drawPlain } from './markdown.ts';
 
-const LIMITS = { content: 2000, description: 4096, rows: 5, label: 80, commandDescription: 100 };
-/** A notification shows no more than this. */
+const LIMITS = { content: 2000, rows: 5, label: 80, commandDescription: 100 };
+/** For a message that is only its summary. */
 const SUMMARY_LENGTH = 200;
-/** As many mentions as fit beside the longest summary. */
-const MAX_PINGS = 50;
+/** As many users as `allowed_mentions` takes. */
+const MAX_PINGS = 100;
 
-const COLORS = { open: 0xf0b232, approved: 0x23a55a, refused: 0xda373c, neutral: 0x80848e };
 const STYLES = { positive: ButtonStyle.Success, danger: ButtonStyle.Danger } as const;
 
 export const NO_PINGS: APIAllowedMentions = { parse: [] };
@@ -43,22 +42,18 @@ interface Body {
   flags?: MessageFlags;
 }
 
-/** The summary is the message's text, because that is what a phone's notification shows. The rest is one embed. */
+/** All of a message is its text, which a notification starts with. A reader can turn embeds off, and still tap. */
 export function renderMessage(message: Message): Body {
-  // A mention inside an embed alerts nobody, so those to alert are named in the text as well.
   const users = message.ping ? mentioned(message).slice(0, MAX_PINGS) : [];
   return {
-    content: [summaryLine(message.summary), ...users.map((id) => `<@${id}>`)].join(' '),
-    embeds: embeds(message),
+    content: contentOf(message),
     components: message.buttons.filter((buttons) => buttons.length > 0).map((buttons) => row(buttons.map(button))),
     allowed_mentions: { ...NO_PINGS, users },
   };
 }
 
-/** A command's answer raises no notification, so it needs no summary. */
 export function renderReply(message: Message): Body {
-  const content = message.blocks.length > 0 ? undefined : summaryLine(message.summary);
-  return { ...PRIVATE, content, embeds: embeds(message) };
+  return { ...PRIVATE, content: contentOf(message) };
 }
 
 export function renderPrivateText(text: string): Body {
@@ -66,10 +61,8 @@ export function renderPrivateText(text: string): Body {
 }
 
 export function fits(message: Message): boolean {
-  const { content = '', embeds = [] } = renderMessage(message);
   return (
-    content.length <= LIMITS.content &&
-    embeds.every(({ description = '' }) => description.length <= LIMITS.description) &&
+    contentOf(message).length <= LIMITS.content &&
     message.buttons.length <= LIMITS.rows &&
     message.buttons.flat().every(({ label }) => label.length <= LIMITS.label)
   );
@@ -91,7 +84,7 @@ export function renderModal({ id, title, label, initial }: TextPrompt): APIModal
 export function renderModalOpener({ id, title, label, initial }: TextPrompt): Body {
   const custom_id = customId('ask', `${id} ${title}`);
   const opener = { type: ComponentType.Button, style: ButtonStyle.Primary, label, custom_id } as const;
-  const shown = embeds({ blocks: initial ? [{ kind: 'code', text: initial }] : [], tone: 'neutral' });
+  const shown = initial ? [{ description: drawBlocks([{ kind: 'code', text: initial }]) }] : [];
   return { ...renderPrivateText(title), embeds: shown, components: [row([opener])] };
 }
 
@@ -122,12 +115,9 @@ export function readCustomId(id: string, purpose: Purpose): string | undefined {
   return id.startsWith(start) ? id.slice(start.length) : undefined;
 }
 
-function summaryLine(summary: string): string {
+function contentOf({ blocks, summary }: Message): string {
+  if (blocks.length > 0) return drawBlocks(blocks);
   return drawPlain(shorten(summary, SUMMARY_LENGTH).replace(/\s+/g, ' ').trim());
-}
-
-function embeds({ blocks, tone }: Pick<Message, 'blocks' | 'tone'>): APIEmbed[] {
-  return blocks.length > 0 ? [{ description: drawBlocks(blocks), color: COLORS[tone] }] : [];
 }
 
 function mentioned({ blocks }: Message): string[] {
