@@ -25,6 +25,34 @@ async function start({ isTTY = true, greeted = undefined } = {}) {
 
 describe('the terminal', () => {
   it.each([
+    ['2', { choices: ['us'], text: null }],
+    ['7\n', undefined],
+    ['y', { choices: [], text: 'y' }],
+  ])('takes %j for a question', async (line, answer) => {
+    const { service, type, see } = await start();
+    const { questions } = service.gate({ agent: 'default', tenant: 'default' });
+    const { view } = await questions.put({ question: 'Which region?', options: ['eu', 'us'] });
+    await see('2. ‹us›');
+    type(`${line}\n`);
+    await see(answer ? 'Answered.' : 'not offered');
+    expect((await questions.get(view.id)).answer).toEqual(answer ?? null);
+  });
+
+  it('prints a notice, and lets a question wait behind an approval', async () => {
+    const { service, ask, settled, type, see } = await start();
+    const { questions } = service.gate({ agent: 'default', tenant: 'default' });
+    expect((await questions.put({ text: 'All green' }, { waitMs: 9000 })).view.state).toBe('delivered');
+    await see('All green');
+    const { view } = await questions.put({ question: 'Which region?' });
+    const { id } = await ask();
+    type('\n');
+    await see('Approve?');
+    type('y\n');
+    expect((await settled(id)).state).toBe('approved');
+    expect((await questions.get(view.id)).state).toBe('pending');
+  });
+
+  it.each([
     ['y', { state: 'approved', by: TERMINAL }],
     [' YES ', { state: 'approved' }],
     ['n', { state: 'denied' }],

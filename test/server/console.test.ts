@@ -220,3 +220,23 @@ it.skipIf(!hasPostgres())('serves one link, session and presence from any replic
   expect(await two.settled(id)).toMatchObject({ state: 'approved' });
   expect((await page.call('history', { text: 'PUBLISH' })).items).toMatchObject([{ id }]);
 });
+
+describe('questions', () => {
+  it('are listed and answered apart from approvals', async () => {
+    const { page, gate } = await start();
+    await page.show();
+    const { id } = (await gate.questions.put({ question: 'Which?\u202e', options: ['eu', 'us'] })).view;
+    const notice = (await gate.questions.put({ text: 'Done' })).view;
+    expect((await page.call('questions')).items).toMatchObject([
+      { kind: 'notice', takesAnswer: false },
+      { id, text: 'Which?⟨U+202E⟩', options: [{ label: 'eu' }, { label: 'us' }], mayAnswer: true },
+    ]);
+    expect((await page.call('open')).items).toEqual([]);
+    expect(await page.call('answer-question', { id, choices: [0, 1] })).toMatchObject({ refusal: 'not-offered' });
+    expect(await page.call('answer-question', { id, choices: [1] })).toEqual({ ok: true });
+    await page.call('notice-seen', { id: notice.id });
+    expect((await gate.questions.get(id)).answer).toEqual({ choices: ['us'], text: null });
+    expect((await gate.questions.get(notice.id)).state).toBe('delivered');
+    expect((await page.call('history')).items).toEqual([]);
+  });
+});

@@ -1,9 +1,11 @@
+import { isApproval } from '../../src/core/model/record.ts';
 import { toView } from '../../src/library/view.ts';
 import { verifyChain } from '../../src/store/audit-chain.ts';
 import { awaitsRunner, type Call, claimBy, expiresAt, isOpen, isPending, sameSession } from './call.ts';
 import { MS, TOKEN } from './cast.ts';
 import { hold } from './invariant.ts';
 import { type Card, cardsOf } from './people.ts';
+import { checkQuestions } from './questions.ts';
 import type { World } from './world.ts';
 
 const ENDING = /Approved|Denied|Expired|Cancelled/;
@@ -60,6 +62,7 @@ function checkCard(world: World, { bot, shown, place, call }: Card) {
 /** What must hold whenever the product has come to rest. */
 export function checkAtRest(world: World) {
   checkProgress(world);
+  checkQuestions(world);
   const cards = cardsOf(world);
   for (const card of cards) checkCard(world, card);
   for (const { call, place } of world.mayHaveStrays ? [] : cards) {
@@ -85,7 +88,7 @@ export async function checkAtEnd({ model, host }: World) {
     const agrees = view?.state === ending.state && view.source === ending.source && view.outcome === (outcome ?? null);
     hold('the audit is whole', agrees, `${name} is stored as ${view?.state} ${view?.source} ${view?.outcome}`);
   }
-  const records = await store.approvalsAfter(0, model.calls.length + 1);
+  const records = (await store.approvalsAfter(0, 10_000)).filter(isApproval);
   hold('the audit is whole', records.length === model.stored.length, 'a request is not in the audit');
   const chain = await verifyChain(store);
   hold('the audit is whole', chain.ok, JSON.stringify(chain));

@@ -10,6 +10,7 @@ import { hold } from './invariant.ts';
 import { configure, reload, toggleSecond } from './operator.ts';
 import { answerAtDesk, answerAtForeignDesk, cardsOf, command, moveAtDesk, pause, press, speak, tap } from './people.ts';
 import { endSecond, restart, start } from './processes.ts';
+import { answerQuestion, checkQuestionsAtEnd, isWaiting, mistakeQuestion, putQuestion } from './questions.ts';
 import { FIRST_SETUP } from './rules.ts';
 import { RECOVERY_MS, World } from './world.ts';
 
@@ -40,6 +41,9 @@ const OPTIONAL: [Action, number][] = [
   [answerAtDesk, 2],
   [answerAtForeignDesk, 2],
   [moveAtDesk, 1],
+  [putQuestion, 3],
+  [answerQuestion, 5],
+  [mistakeQuestion, 1],
   [failPlatform, 3],
   [failCommits, 2],
   [killAtCommit, 1],
@@ -90,7 +94,7 @@ async function recover(world: World) {
   do {
     await world.pass(MS.wait + MS.lease);
     checkAtRest(world);
-  } while (model.stored.some((each) => isPending(each) || awaitsRunner(each)));
+  } while (model.stored.some((each) => isPending(each) || awaitsRunner(each)) || world.questions.some(isWaiting));
 }
 
 /** Runs one seed. It rejects if an invariant breaks, with what led there. */
@@ -110,6 +114,7 @@ export async function simulate(seed: number) {
     }
     await recover(world);
     await checkAtEnd(world);
+    await checkQuestionsAtEnd(world);
     return world.trace;
   } catch (cause) {
     const replay = `COUNTERSIGN_TEST_SEED=${seed} npx vitest run test/simulation`;

@@ -7,6 +7,7 @@ import { type CommitFate, Host } from './host.ts';
 import { hold } from './invariant.ts';
 import { Model } from './model.ts';
 import { endSecond, restart } from './processes.ts';
+import { auditQuestion, type Question } from './questions.ts';
 import { Random } from './random.ts';
 
 /** Longer than the longest pause between two attempts at anything. */
@@ -21,6 +22,7 @@ export class World {
   readonly model = new Model();
   readonly clock = new FakeClock();
   readonly bots = [new Bot(), new Bot({ platform: 'slack', selfId: 'U00009000' })];
+  readonly questions: Question[] = [];
   readonly trace: string[] = [];
   host!: Host;
   /** The other process on the store, while one runs. */
@@ -204,9 +206,13 @@ export class World {
       const { event, approvalId = '', state, source, outcome, actor } = entry;
       const ask = event === 'requested' ? (await store.approval(approvalId))?.ask : undefined;
       const call = calls.find((each) => each.name === ask?.callId || each.id === approvalId);
+      const question = this.questions.find((each) => each.name === ask?.callId || each.id === approvalId);
       if (call) call.hash ??= ask?.contentHash;
-      this.log(`    audit: ${[call?.name, event, state, source, outcome, actor].filter(Boolean).join(' ')}`);
-      this.#auditor.take(entry, call);
+      this.log(
+        `    audit: ${[(call ?? question)?.name, event, state, source, outcome, actor].filter(Boolean).join(' ')}`,
+      );
+      if (entry.kind) auditQuestion(question, entry);
+      else this.#auditor.take(entry, call);
       this.#auditSeq = entry.seq;
     }
     this.#auditor.flush();

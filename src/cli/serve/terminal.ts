@@ -1,17 +1,18 @@
 import { createInterface, type Interface } from 'node:readline';
 import { messageOf } from '../../base/errors.ts';
 import { TERMINAL } from '../../base/identity.ts';
-import type { Settlement } from '../../base/types.ts';
-import { plainText } from '../../chat-surface/views/plain.ts';
 import type { Views } from '../../chat-surface/views/types.ts';
 import type { Attendance, Engine } from '../../core/engine.ts';
+import { type AnswerResult, refused } from '../../core/model/answer.ts';
 import type { Approval } from '../../core/model/approval.ts';
+import { onlyTells, type QuestionRecord, questionEnding } from '../../core/model/question.ts';
+import type { Seat } from '../../core/model/seats.ts';
 import { consoleLine } from './greeting.ts';
+import { questionPrompt, questionText, typedAnswer, WHOLE_CARD, wholeText } from './terminal-cards.ts';
 
 const QUESTION = 'Approve? [y]es, [n]o, or "no <reason>": ';
 /** An answer this soon after a card was withdrawn was meant for that card, and not for the next. */
 const SETTLE_IN_MS = 1000;
-const WHOLE = { fits: () => true, alters: () => false };
 
 export interface Terminal {
   input: NodeJS.ReadableStream;
@@ -27,6 +28,8 @@ interface TerminalOptions extends Terminal {
   link(): Promise<string | undefined>;
 }
 
+type Asked = QuestionRecord & { seat: Seat };
+
 /** Asks in the daemon's own terminal, one card at a time. */
 export class TerminalSurface {
   readonly #engine: Engine;
@@ -34,7 +37,7 @@ export class TerminalSurface {
   readonly #lines: Interface;
   readonly #attendance: Attendance;
   /** In order of arrival. The first is the one on screen. */
-  readonly #open = new Map<string, Approval>();
+  readonly #open = new Map<string, Approval | Asked>();
   #answering?: string;
   #deafUntil = 0;
   #cancelReport?: () => void;
@@ -50,10 +53,18 @@ export class TerminalSurface {
       this.#held = false;
       this.#show();
     });
-    this.#attendance = engine.surfaces.register('terminal', 'countersign').attend(TERMINAL, {
-      requested: (approval) => this.#add(approval),
-      settled: (id, settlement) => this.#remove(id, settlement),
-    });
+    this.#attendance = engine.surfaces.register('terminal', 'countersign').attend(
+      TERMINAL,
+      {
+        requested: (approval) => this.#add(approval),
+        settled: (id, { state }) => this.#remove(id, state),
+      },
+      undefined,
+      {
+        asked: (record, seat) => (onlyTells(record) ? this.#tell(record) : this.#add({ ...record, seat })),
+        closed: ({ id, status }) => this.#remove(id, questionEnding(status).state),
+      },
+    );
     this.#lines = createInterface({ input, output, prompt: '', historySize: 0 });
     this.#lines.on('line', (line) => void (line.trim() === 'console' ? this.#printLink() : this.#answer(line)));
     // A window that has closed fails every read.
@@ -81,16 +92,23 @@ export class TerminalSurface {
     this.#lines.close();
   }
 
-  get #current(): Approval | undefined {
+  get #current(): Approval | Asked | undefined {
     return this.#held ? undefined : this.#open.values().next().value;
   }
 
-  #add(approval: Approval): void {
-    this.#open.set(approval.id, approval);
+  async #tell(notice: QuestionRecord): Promise<void> {
+    this.#options.output.write(`\n${questionText(this.#options.views(), notice)}\n`);
+    // The open card is drawn again, so that its prompt never stands under other words.
+    if (this.#current) this.#show();
+    await this.#engine.write((writer) => writer.reportDelivered(notice.id));
+  }
+
+  #add(card: Approval | Asked): void {
+    this.#open.set(card.id, card);
     if (this.#open.size === 1) this.#show();
   }
 
-  #remove(id: string, { state }: Settlement): void {
+  #remove(id: string, state: string): void {
     const wasShown = this.#current?.id === id;
     this.#open.delete(id);
     if (!wasShown) return;
@@ -106,12 +124,13 @@ export class TerminalSurface {
     if (!approval || this.#closed) return;
     // Whatever was typed before this card appeared is no answer to it.
     if (this.#lines.terminal) for (const name of ['e', 'u']) this.#lines.write(null, { ctrl: true, name });
-    const shown: Approval = { ...approval, options: ['approve', 'deny'], grant: undefined };
-    const options = { format: WHOLE, platform: TERMINAL.platform, dataOf: String, mention: [], ping: false };
-    const { message, files } = this.#options.views().card(shown, options);
-    const attached = files.map(({ content }) => ({ kind: 'code' as const, text: content }));
-    this.#options.output.write(`\n${plainText({ ...message, blocks: [...attached, ...message.blocks] })}\n`);
-    this.#lines.setPrompt(QUESTION);
+    const views = this.#options.views();
+    const isQuestion = 'seat' in approval;
+    const text = isQuestion
+      ? questionText(views, approval)
+      : wholeText(views.card({ ...approval, options: ['approve', 'deny'], grant: undefined }, WHOLE_CARD));
+    this.#options.output.write(`\n${text}\n`);
+    this.#lines.setPrompt(isQuestion ? questionPrompt(approval) : QUESTION);
     this.#lines.prompt();
   }
 
@@ -125,26 +144,44 @@ export class TerminalSurface {
   }
 
   async #answer(line: string): Promise<void> {
-    const approval = this.#current;
-    if (!approval || this.#answering === approval.id) return;
-    const approves = /^\s*(y|yes|approve)\s*$/i.test(line);
-    const denial = /^\s*(?:n|no|deny)(?:[\s,:]+(.*))?$/i.exec(line);
-    if (!(approves || denial)) return this.#lines.prompt();
+    const card = this.#current;
+    if (!card || this.#answering === card.id) return;
+    if ('seat' in card && line.trim() === '') return this.#postpone(card);
+    const send = this.#read(card, line);
+    if (!send) return this.#lines.prompt();
     if (this.#engine.clock.now() < this.#deafUntil) {
       this.#options.output.write('The request changed just as you answered. Read this one, then answer again.\n');
       return this.#lines.prompt();
     }
-    const { id: approvalId, contentHash } = approval;
-    this.#answering = approvalId;
-    const result = await this.#attendance.respond({
-      approvalId,
-      contentHash,
-      decision: approves ? 'approve' : 'deny',
-      note: denial?.[1],
-    });
+    this.#answering = card.id;
+    const result = await send();
     if (result.ok) return;
     this.#answering = undefined;
     this.#options.output.write(`${result.message}\n`);
-    if (this.#current === approval && !this.#closed) this.#lines.prompt();
+    if (this.#current === card && !this.#closed) this.#lines.prompt();
+  }
+
+  /** What sends the answer that this line gives, if it gives one. */
+  #read(card: Approval | Asked, line: string): (() => Promise<AnswerResult>) | undefined {
+    if ('seat' in card) {
+      const answer = typedAnswer(card, line);
+      return () =>
+        this.#engine.write((writer) => writer.answerQuestion(card.seat, answer)).catch(() => refused('unavailable'));
+    }
+    const approves = /^\s*(y|yes|approve)\s*$/i.test(line);
+    const denial = /^\s*(?:n|no|deny)(?:[\s,:]+(.*))?$/i.exec(line);
+    if (!(approves || denial)) return undefined;
+    const { id: approvalId, contentHash } = card;
+    const decision = approves ? 'approve' : 'deny';
+    return () => this.#attendance.respond({ approvalId, contentHash, decision, note: denial?.[1] });
+  }
+
+  #postpone(question: Asked): void {
+    if (this.#open.size === 1) this.#lines.prompt();
+    else {
+      this.#open.delete(question.id);
+      this.#open.set(question.id, question);
+      this.#show();
+    }
   }
 }

@@ -21,12 +21,16 @@ function resultOf({ method, params }: Message): JsonObject | undefined {
 export function noUpstream(): Upstream {
   const replies = new PassThrough();
   return {
+    toolless: true,
     lines: linesOf(replies),
     async send(message) {
       const { id, method } = message;
       if (id === undefined || method === undefined) return;
       const result = resultOf(message);
-      await writeLine(replies, result ? resultLine(id, result) : errorLine(id, METHOD_NOT_FOUND, 'No such method.'));
+      await writeLine(
+        replies,
+        result ? resultLine(id, result) : errorLine(id, METHOD_NOT_FOUND, 'No such tool or method.'),
+      );
     },
     async close() {
       replies.end();

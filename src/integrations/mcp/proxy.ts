@@ -6,7 +6,7 @@ import { ASK_USER, AskUser } from './ask-user.ts';
 import { HeldCalls, type HeldCallsOptions } from './held-calls.ts';
 import { cancelledBy, type Message } from './json-rpc.ts';
 import { linesOf, writeLine } from './lines.ts';
-import { readMessage } from './read-message.ts';
+import { readMessage, type ToolCall } from './read-message.ts';
 import type { Upstream } from './upstream.ts';
 
 export interface ProxyOptions extends Omit<HeldCallsOptions, 'toAgent' | 'toServer'> {
@@ -39,12 +39,16 @@ export async function runProxy({ upstream, input, output, signal, ...options }: 
     await upstream.send(message);
   }
 
+  function take(call: ToolCall): void {
+    if (askUser && call.tool === ASK_USER.name) void askUser.start(call);
+    else if (upstream.toolless) void upstream.send(call);
+    else calls.start(call);
+  }
+
   async function relayAgent(): Promise<void> {
     for await (const line of linesOf(input)) {
       const incoming = readMessage(line);
-      if (askUser && incoming.kind === 'call' && incoming.call.tool === ASK_USER.name)
-        void askUser.start(incoming.call);
-      else if (incoming.kind === 'call') calls.start(incoming.call);
+      if (incoming.kind === 'call') take(incoming.call);
       else if (incoming.kind === 'other') await passOn(incoming.message);
       else if (incoming.kind === 'refused') await writeLine(output, incoming.reply);
     }

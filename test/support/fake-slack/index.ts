@@ -1,6 +1,6 @@
 import { slack } from '../../../src/adapters/slack/index.ts';
 import { startFakeKit } from '../fake-kit.ts';
-import type { FakePlatform } from '../platform.ts';
+import type { FakePlatform, Seen } from '../platform.ts';
 import { createApi } from './api.ts';
 import { createGateway } from './gateway.ts';
 import { createPeople } from './people.ts';
@@ -45,6 +45,8 @@ export async function startFakeSlack() {
     /** The name of each Web API method that was called. */
     calls: api.calls,
     whispers: workspace.whispers,
+    /** The id of a message, which is also that of its thread. */
+    tsOf: (seen: Seen) => workspace.bySeen.get(seen)?.ts,
     /** Accepts uploads but keeps them out of the chat, as Slack does while it scans. Returns the release. */
     holdFiles: api.holdFiles,
     /** Refuses these tokens from now on. Returns the undo. */
