@@ -8,6 +8,7 @@ export type Place = 'name' | 'command' | 'argument';
 
 const ODD_SPACE = /[^\S \t\n\r]/g;
 const INVISIBLE = /[\u00ad\u200b\u2060]/g;
+const FULL_WIDTH = /[\uff01-\uff5e]/g;
 const DASH = /[\u2010-\u2015\u2212]/g;
 const OPTION_DASH = /(?<=^|[ *])[\u2010-\u2015\u2212]+(?=([a-z][\w-]*))/gi;
 const CURLY_QUOTED = /^[“”„‘’«](.*)[“”‘’»]$/s;
@@ -46,12 +47,18 @@ function typography(pattern: string, place: Place): string | undefined {
   if (place !== 'argument') {
     text = mend('curly quotes', text, text.replace(/[“”„]/g, '"').replace(/[‘’]/g, "'"));
     text = mend('a long dash', text, text.replace(DASH, '-'));
+    text = mend(
+      'full-width characters',
+      text,
+      text.replace(FULL_WIDTH, (wide) => wide.normalize('NFKC')),
+    );
   }
   return causes.size > 0 ? `it has ${[...causes].join(' and ')}; write ${quote(text)}` : undefined;
 }
 
 const FOREIGN_SYNTAX: Record<Place, (pattern: string) => string | undefined> = {
   name(pattern) {
+    if (/\w[.;]$/.test(pattern)) return `write ${quote(pattern.slice(0, -1))}`;
     const regular = pattern.replace(/^\^|\$$/g, '').replace(/(?<=^|_)\.\*/g, '*');
     if (regular !== pattern) return `only * is special; write ${quote(regular)}`;
     return permission(pattern) ?? (BRACES.test(pattern) ? undefined : several(pattern, /\s*[|,]\s*/));

@@ -10,6 +10,8 @@ export interface YamlFile {
 
 // Dropping an empty one of these would widen its rule.
 const MATCH_KEYS: unknown[] = ['tool', 'agent', 'server', 'command', 'args'];
+/** In an indentation, or after a key. YAML takes it for text, and the mistake would show somewhere else. */
+const ODD_SPACE = /^[ -]*(\w+:[\u00a0\u202f\u3000]|[\u00a0\u202f\u3000]+ *[\w-])/m;
 const QUOTE_PATTERN = 'a pattern that starts with * needs quotes, as in tool: "*"';
 
 /** Reads YAML into plain data that says what its writer meant. */
@@ -19,6 +21,8 @@ export function parseYaml(text: string, fileName: string): YamlFile {
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
   const lineAt = (offset: number): string => `${fileName}, line ${lineCounter.linePos(offset).line}`;
 
+  const space = ODD_SPACE.exec(text);
+  if (space) throw badConfig(`${lineAt(space.index)}: this line has a no-break or wide space; type a plain one`);
   const [error] = [...document.errors, ...document.warnings];
   if (error) throw badConfig(`${lineAt(error.pos[0])}: ${explain(error, text[error.pos[0]])}`);
   visit(document, {
@@ -49,6 +53,7 @@ function explain(error: YAMLError, character: string | undefined): string {
   if (character === '@') {
     return 'an @username is never matched. Write the numeric id, as in telegram:123; the bot tells it to whoever sends /whoami';
   }
+  if (character === '`') return 'remove the backticks, or the ``` lines around a pasted example';
   if (character === '*') return QUOTE_PATTERN;
   if (/block scalar header|value start.*>/i.test(error.message)) return 'to compare numbers write usd: { gt: 500 }';
   if (error.code === 'TAB_AS_INDENT') return 'this line is indented with a tab; use spaces';

@@ -14,11 +14,18 @@ import {
   OWNER,
   refusal,
   setUp,
-  withOwner,
+  withOwner as withAnyCalls,
 } from './kit.ts';
 
 const TWO_OWNERS = { owners: ['telegram:1001', 'telegram:2001'] };
 const RULE = { tool: 'deploy', action: 'ask' } as const;
+
+/** Unless told otherwise, every call is the same one. */
+async function withOwner(settings?: SettingsInput) {
+  const world = await withAnyCalls(settings);
+  const ask = (request?: Partial<AskRequest>) => world.ask({ ...CALL, ...request });
+  return { ...world, ask, verdictOn: (request?: Partial<AskRequest>) => world.verdictOn({ ...CALL, ...request }) };
+}
 
 async function granted(settings: SettingsInput = {}, decision: 'allow-always' | 'allow-hour' = 'allow-always') {
   const world = await withOwner({ limits: { presence: '3d' }, ...settings });
@@ -112,7 +119,7 @@ describe('a grant', () => {
     const { cs, dataDir, clock } = await granted();
     await cs.close();
     clock.advance(1000 * HOUR);
-    expect(await (await setUp({}, { dataDir, clock })).verdictOn()).toBe('approved/grant');
+    expect(await (await setUp({}, { dataDir, clock })).verdictOn(CALL)).toBe('approved/grant');
   });
 
   test('is counted and audited at each use, and when it is given and revoked', async () => {
@@ -167,4 +174,67 @@ test('a queued call is asked, not granted, if its rule has since forbidden grant
   reload({ rules: [{ ...RULE, grants: false }] });
   await owner.answer(first, 'allow-always');
   expect(await stateOf(second)).toBe('pending');
+});
+
+describe('a new grant', () => {
+  test('settles the open and queued requests that it covers, and no other', async () => {
+    const { cs, gate, ask, owner, stateOf } = await withOwner();
+    const other = { tool: 'ship' };
+    const [first, open, ahead, queued] = [
+      await ask({ sessionId: 'a' }),
+      await ask({ sessionId: 'b' }),
+      await ask({ sessionId: 'c', ...other }),
+      await ask({ sessionId: 'c' }),
+    ];
+    await owner.answer(first, 'allow-always');
+    expect(await Promise.all([open, ahead, queued].map(stateOf))).toEqual([
+      'approved/grant',
+      'pending',
+      'approved/grant',
+    ]);
+    const [grant, ...more] = await cs.grants.list();
+    expect([grant.uses, more]).toEqual([2, []]);
+    await gate.claim(open.id, CALL);
+    await cs.grants.revoke(grant.id);
+    await expect(gate.claim(queued.id, CALL)).rejects.toMatchObject(failure('lease-inactive'));
+  });
+
+  test('leaves an open card to a person if its rule has changed, or its twin was denied', async () => {
+    const { ask, owner, reload, stateOf } = await withOwner();
+    const [first, denied, twin] = [await ask({ sessionId: 'a' }), await ask(), await ask()];
+    await owner.answer(denied, 'deny');
+    await owner.answer(first, 'allow-hour');
+    const other = { tool: 'ship' };
+    const [second, stale] = [await ask({ sessionId: 'a', ...other }), await ask({ sessionId: 'b', ...other })];
+    reload({ rules: [{ ...other, action: 'ask', grants: false }] });
+    await owner.answer(second, 'allow-hour');
+    expect([await stateOf(twin), await stateOf(stale)]).toEqual(['pending', 'pending']);
+  });
+
+  test('takes the place of a narrower one', async () => {
+    const { cs, ask, owner } = await withOwner();
+    await owner.answer(await ask({ estimate: { usd: 1 } }), 'allow-hour');
+    await owner.answer(await ask({ estimate: { usd: 5 } }), 'allow-always');
+    const grants = await cs.grants.list();
+    expect(grants.map(({ ceiling, expiresAt }) => [ceiling, expiresAt])).toEqual([[{ usd: 5 }, undefined]]);
+  });
+});
+
+describe('an owner who is removed', () => {
+  test('has no grants when added again', async () => {
+    const { reload, verdictOn } = await granted(TWO_OWNERS);
+    reload({ owners: ['telegram:2001'] });
+    reload(TWO_OWNERS);
+    expect(await verdictOn()).toBe('pending');
+  });
+
+  test.each([
+    ['loses them at a restart', ['telegram:2001'], 'pending'],
+    ['keeps them if the restart had no owners at all', [], 'approved/grant'],
+  ])('%s', async (_, owners, verdict) => {
+    const { cs, dataDir, clock } = await granted(TWO_OWNERS);
+    await cs.close();
+    await (await setUp({ owners }, { dataDir, clock })).cs.close();
+    expect(await (await withAnyCalls(TWO_OWNERS, { dataDir, clock })).verdictOn(CALL)).toBe(verdict);
+  });
 });
