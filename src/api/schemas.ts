@@ -62,6 +62,7 @@ const sourceSchema: EnumOf<base.Source> = z.enum([
   'absent',
   'timeout',
   'turn-ended',
+  'superseded',
   'shutdown',
   'paused',
 ]);
@@ -109,6 +110,13 @@ export const askSchema = z
       .optional()
       .describe('If it would be a card, store nothing and answer 428 `preview-needed`. Then ask again with `preview`.'),
     preview: previewSchema.optional().describe('What the call would really do. It is shown, and changes no verdict.'),
+    acceptsEdits: z
+      .boolean()
+      .optional()
+      .describe('The asker will run edited arguments. Without it there is no `Edit` button.'),
+    replaces: name
+      .optional()
+      .describe("A key. This agent's open request with the same key is cancelled, as `superseded`."),
     claim: z
       .strictObject({ claimId, result: z.literal('handed-off').optional() })
       .optional()
@@ -144,7 +152,10 @@ export const approvalSchema = z
     state: stateSchema,
     source: sourceSchema.nullable(),
     by: identitySchema.nullable().describe('Null unless approved by a person or their grant.'),
-    message: z.string().nullable().describe('For the model: why the call was refused, and whether to ask again.'),
+    message: z
+      .string()
+      .nullable()
+      .describe('For the model: why the call was refused and whether to ask again, or what was edited.'),
     tool: z.string(),
     sessionId: z.string(),
     turnId: z.string().optional(),
@@ -158,6 +169,10 @@ export const approvalSchema = z
       .number()
       .optional()
       .describe('While set, the denier is typing a note: wait again to get it in `message`.'),
+    edits: z
+      .record(z.string(), z.string())
+      .optional()
+      .describe('New values of arguments. Only the call with these applied can be claimed.'),
     outcome: outcomeSchema.nullable(),
   })
   .describe('An approval as its asker sees it.');

@@ -70,6 +70,10 @@ export interface AskRequest {
   canPreview?: boolean;
   /** What the call would really do. It is shown, and changes no verdict. */
   preview?: Consequence[];
+  /** The asker will run edited arguments. Without it there is no `Edit` button. */
+  acceptsEdits?: boolean;
+  /** A key. This agent's open request with the same key is cancelled, as `superseded`. */
+  replaces?: string;
   /** Claim it in this same call if a rule or a grant approves it; with `result`, finish it too. */
   claim?: {
     /** Random, and new for each attempt to run the call. Never an id that workers share. */
@@ -85,7 +89,7 @@ export interface ApprovalView {
   source: Source | null;
   /** Null unless approved by a person or their grant. */
   by: Identity | null;
-  /** For the model: why the call was refused, and whether to ask again. */
+  /** For the model: why the call was refused and whether to ask again, or what was edited. */
   message: string | null;
   tool: string;
   sessionId: string;
@@ -100,6 +104,8 @@ export interface ApprovalView {
   expiresAt?: number;
   /** While set, the denier is typing a note: wait again to get it in `message`. */
   noteUntil?: number;
+  /** New values of arguments. Only the call with these applied can be claimed. */
+  edits?: Record<string, string>;
   outcome: CallOutcome | null;
 }
 

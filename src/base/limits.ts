@@ -32,5 +32,11 @@ export const MAX_PATCH_CHARS = 1024 * 1024;
 export const MAX_DEPTH = 64;
 export const MAX_QUEUED = 100;
 export const MAX_IDENTICAL_OPEN = 3;
+/** The requests that can be answered together. */
+export const MAX_BATCH = MAX_QUEUED + 1;
+/** The arguments that a rule may call editable: their buttons must fit under a card. */
+export const MAX_EDITABLE = 7;
+export const MAX_EDITS = 20;
+export const MAX_EDIT_CHARS = 4096;
 export const NOTE_HOLD_MS = MINUTE_MS;
 export const HOUR_GRANT_MS = 60 * MINUTE_MS;

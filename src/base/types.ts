@@ -159,6 +159,7 @@ export type Source =
   | 'absent'
   | 'timeout'
   | 'turn-ended'
+  | 'superseded'
   | 'shutdown'
   | 'paused';
 
@@ -183,6 +184,13 @@ export interface Vote {
   name?: string;
   decision: Decision;
   at: number;
+}
+
+/** One change that an approver made to a call. Its value holds no recognised secret. */
+export interface Edit extends Pick<Vote, 'who' | 'name' | 'at'> {
+  argument: string;
+  before: string;
+  value: string;
 }
 
 /** What a grant lets through, in the terms that a person is shown. */

@@ -2,11 +2,20 @@
 
 import type { Identity } from '../base/types.ts';
 import type { Writer } from '../core/engine.ts';
+import type { Seat } from '../core/model/seats.ts';
 import type { Collection, Reader } from '../core/model/store-port.ts';
 import type { Bot } from './bot.ts';
 
 /** What a text is for. */
-export type Purpose = { kind: 'note' } | { kind: 'answer'; cardId: string };
+export type Purpose = { kind: 'note' } | { kind: 'answer'; cardId: string } | EditPurpose;
+
+/** A modal's text comes with no chat, and must change only what its writer was shown. */
+export interface EditPurpose {
+  kind: 'edit';
+  seat: Seat;
+  argument: string;
+  contentHash: string;
+}
 
 export interface Prompted {
   approvalId: string;

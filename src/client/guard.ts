@@ -24,6 +24,8 @@ export interface CallContext {
   /** The person on whose authority the call runs. Null if a rule allowed it. */
   by: Identity | null;
   approvalId: string;
+  /** Present if an approver changed arguments. The function gets the new values, and `message` tells the model so. */
+  edited: { values: Record<string, string>; message: string } | undefined;
   signal: AbortSignal | undefined;
   /** The preview that a person approved, masked. */
   preview: Preview | undefined;
@@ -59,7 +61,7 @@ export function createGuard(gate: Gate, log = PROCESS_WARNINGS): Guardian['guard
   return (tool, fn, { canAnswer, onPending: onEveryPending, preview, ...defaults } = {}) =>
     async (given, { signal, onPending = onEveryPending, ...call } = {}) => {
       const args = snapshot(given);
-      const request: AskRequest = { ...defaults, tool, args };
+      const request: AskRequest = { ...defaults, acceptsEdits: defaults.acceptsEdits ?? true, tool, args };
       overlay(request, call);
       request.callId ??= newId();
       request.claim = { claimId: newId() };
@@ -69,13 +71,16 @@ export function createGuard(gate: Gate, log = PROCESS_WARNINGS): Guardian['guard
         ? previewing(gate, () => ownPreview(tool, () => preview(snapshot(args) as typeof given), log))
         : gate;
       const approval = await askAndWait(asking, request, { signal, onPending: announce, canAnswer });
+      const { edits } = approval;
+      if (edits) request.args = { ...args, ...edits };
       const lease = await takeLease(gate, approval, request, { signal });
       let success: RunResult = 'succeeded';
       let result: RunResult = 'failed';
       let notRun: 'release' | 'abandon' | undefined;
       let changed: Drift | undefined;
       try {
-        const value = await fn(args as typeof given, {
+        const value = await fn(request.args as typeof given, {
+          edited: edits && { values: edits, message: approval.message ?? '' },
           by: approval.by,
           approvalId: approval.id,
           signal,

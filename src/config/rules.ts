@@ -1,3 +1,4 @@
+import { MAX_EDITABLE } from '../base/limits.ts';
 import type { Terms } from '../core/model/format.ts';
 import { Roster } from '../policy/roster.ts';
 import type { Directory, Rule } from '../policy/types.ts';
@@ -14,6 +15,7 @@ const ASK_KEYS = [
   'quorum',
   'selfApproval',
   'grants',
+  'editable',
   'wait',
   'remind',
   'lease',
@@ -65,7 +67,22 @@ function readTerms(rule: WrittenRule, members: string[], reader: Reader): Terms 
     waitMs: rule.wait,
     remindMs: rule.remind,
     leaseMs: rule.lease,
+    editable: rule.editable && readEditable(rule.editable, reader),
   };
+}
+
+/** The names go on buttons, so they must be short and plain. */
+function readEditable(written: string[], reader: Reader): string[] {
+  const names = [...new Set(written)];
+  const odd = names.find((name) => !/^[\p{L}\p{N}_-]{1,32}$/u.test(name));
+  if (odd) {
+    reader.at('editable')(
+      `${quote(odd)} is not the name of a top-level argument; write names in full, such as [subject, body]`,
+    );
+  }
+  if (names.length > MAX_EDITABLE)
+    reader.at('editable')(`lists ${names.length} arguments; a card has room for ${MAX_EDITABLE}`);
+  return names;
 }
 
 function readApprovers(list: string[], members: string[], reader: Reader): Terms['approvers'] {

@@ -102,6 +102,7 @@ const ruleSchema = section(
       .describe(
         'false: offer neither Allow 1 hour nor Always allow. true: offer them even for a risky call, for that exact call.',
       ),
+    editable: patterns.optional().describe('The text arguments that an approver may change.'),
     wait: period.optional().describe('How long the card waits for an answer.'),
     remind: period.optional().describe('How often approvers who have not voted are mentioned.'),
     lease: period.optional().describe('How long an approval can be claimed.'),

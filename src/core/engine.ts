@@ -14,7 +14,7 @@ import type { Grant } from './model/approval.ts';
 import type { ApprovalRecord } from './model/format.ts';
 import type { Replay } from './model/leases.ts';
 import type { Policy } from './model/policy-port.ts';
-import { canTellAsker, dueAt, isOver, isPending, isVisibleTo, notFound, type Target } from './model/record.ts';
+import { canTellAsker, dueAt, isOver, isPending, isVisibleTo, notFound, queueOf, type Target } from './model/record.ts';
 import type { Actor, Seat, StoredSurface } from './model/seats.ts';
 import type { AuditEntry, Reader, Store } from './model/store-port.ts';
 import { Cards } from './operations/cards.ts';
@@ -39,6 +39,7 @@ import { Maintenance } from './runtime/maintenance.ts';
 import { retireTheDead } from './runtime/processes.ts';
 import { Surfaces } from './runtime/surfaces.ts';
 import { Waiters, type WaitLimits } from './runtime/waiters.ts';
+import { batchOf } from './steps/batches.ts';
 import { leaseMsOf } from './steps/draft.ts';
 import { approversOf, canAnswer, configurationAllows, covers, isAudience } from './steps/eligibility.ts';
 
@@ -295,6 +296,15 @@ export class Engine {
     return isAudience(this.context, record, seat);
   }
 
+  /** The open approvals of this one's queue that are wanted, oldest first. None, if they are too many for one list. */
+  batchOf(
+    record: ApprovalRecord,
+    wanted: (record: ApprovalRecord) => boolean,
+    reader: Reader = this.store,
+  ): Promise<ApprovalRecord[]> {
+    return batchOf(reader, record, wanted);
+  }
+
   // The owners' switches
 
   /** While paused every call is refused, and open cards and unclaimed leases are cancelled. */
@@ -331,7 +341,8 @@ export class Engine {
     else if (isNew || this.#awaited.has(id)) this.#awaited.set(id, record);
     if (isOver(record)) this.context.narrowers.delete(id);
     // The next in that session may be a request that the other process could not judge.
-    if (!local && entry.event === 'settled' && !ask.anonymous) this.#running?.maintenance.advance(ask.keys.session);
+    const queue = !local && entry.event === 'settled' && queueOf(record);
+    if (queue) this.#running?.maintenance.advance(queue);
     this.#running?.waiters.changed(record);
     this.surfaces.changed(change, record);
   }

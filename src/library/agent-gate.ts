@@ -45,6 +45,8 @@ export function toRequest({ tenant, agent }: Agent, input: AskRequest): Request 
     origin,
     chat,
     attached,
+    acceptsEdits: input.acceptsEdits,
+    replaces: input.replaces,
     maxWaitMs,
     canPreview,
     preview,

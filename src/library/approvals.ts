@@ -7,6 +7,7 @@ import { snapshot } from '../client/snapshot.ts';
 import type { CanAnswer, Engine } from '../core/engine.ts';
 import type { Approval } from '../core/model/approval.ts';
 import { publicCopy } from '../core/model/approval.ts';
+import { editedValues } from '../core/model/edits.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
 import { isApproval, isPending, messageFor } from '../core/model/record.ts';
 import { REFUSALS } from '../core/model/refusals.ts';
@@ -28,14 +29,20 @@ export interface ApprovalRequest extends Omit<AskRequest, 'claim' | 'attached'> 
 
 /** `by` is absent when a rule allowed the call. */
 export type Outcome =
-  | { approvalId: string; approved: true; by?: Identity }
+  | { approvalId: string; approved: true; by?: Identity; edits?: Record<string, string> }
   | { approvalId: string; approved: false; source: Source; message: string };
 
 function outcomeOf(record: ApprovalRecord): Outcome {
   const { id: approvalId, status } = record;
   const { settlement } = status;
   if (!settlement) return { approvalId, approved: false, ...REFUSALS.shutdown };
-  if (settlement.state === 'approved') return { approvalId, approved: true, by: settlement.by && { ...settlement.by } };
+  if (settlement.state === 'approved')
+    return {
+      approvalId,
+      approved: true,
+      by: settlement.by && { ...settlement.by },
+      ...(status.edits && { edits: editedValues(record) }),
+    };
   return { approvalId, approved: false, source: settlement.source, message: messageFor(record) ?? '' };
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { askSchema, claimSchema, finishSchema, identitySchema, parseInput } from '../api/schemas.ts';
 import { parseIdentity } from '../base/identity.ts';
+import { MAX_BATCH } from '../base/limits.ts';
 import type { CanAnswer } from '../core/engine.ts';
 
 const { shape } = askSchema;
@@ -15,6 +16,8 @@ const identity = z.preprocess(
   (who) => (typeof who === 'string' && parseIdentity(who)) || who,
   z.object(identitySchema.shape),
 );
+
+const shown = z.object({ approvalId: z.string(), contentHash: z.string() });
 
 /** What programs pass to the library, by the name of the parameter. */
 const SCHEMAS = {
@@ -43,6 +46,12 @@ const SCHEMAS = {
     contentHash: z.string().catch(''),
     note: z.string().optional(),
     noteFollows: z.boolean().optional(),
+    name: z.string().optional(),
+  }),
+  editing: shown.extend({ argument: z.string(), value: z.string(), name: z.string().optional() }),
+  batchAnswer: z.object({
+    listed: z.array(shown).max(MAX_BATCH),
+    decision: z.enum(['approve', 'deny']),
     name: z.string().optional(),
   }),
   scope: z.object({ tenant: name, user: name, agent: name.optional(), project: name.optional() }),

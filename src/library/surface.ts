@@ -16,6 +16,9 @@ function publicAttendance(inner: Attendance): Attendance {
     undelivered: (approvalId, why) => inner.undelivered(approvalId, why === undefined ? why : String(why)),
     present: () => inner.present(),
     respond: async (answer) => inner.respond(checked('answer', answer) as Answer),
+    edit: async (editing) => inner.edit(checked('editing', editing)),
+    review: (approvalId) => inner.review(String(approvalId)),
+    respondAll: async (answer) => inner.respondAll(checked('batchAnswer', answer)),
     leave: () => inner.leave(),
   };
 }

@@ -41,7 +41,8 @@ export class TermsBook {
       ({ approvers }) => Array.isArray(approvers) && `${approvers}` !== `${first.approvers}`,
     );
     const chosen = isContested && first.approvers !== 'owners' ? { ...ASK_OWNERS, quorum: first.quorum } : first;
-    return { ...chosen, askFrom, selfApproval };
+    const editable = chosen.editable?.filter((name) => all.every((terms) => terms.editable?.includes(name)));
+    return { ...chosen, askFrom, selfApproval, editable };
   }
 
   approversOf(stored: Terms, participants: Identity[]): Identity[] {

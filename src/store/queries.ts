@@ -1,4 +1,5 @@
 import { type Compilable, type Kysely, type SelectQueryBuilder, sql } from 'kysely';
+import { MAX_QUEUED } from '../base/limits.ts';
 import { Prepared } from './prepared.ts';
 import { FIXED_COLUMNS, MOVING_COLUMNS, type MovingRow, SETTLED_COLUMNS } from './rows.ts';
 import { SHOWN, type Tables } from './schema.ts';
@@ -54,8 +55,12 @@ function approvalQueries(db: Kysely<Tables>) {
     byId: prepare((v: { id: string }) => records.where('id', '=', v.id)),
     bySeq: prepare((v: { seq: number }) => records.where('seq', '=', v.seq)),
     byCall: prepare((v: { key: string }) => records.where('call_key', '=', v.key)),
-    firstInSession: prepare((v: { key: string }) =>
-      within('session_key', v.key, 'asc').select(RECORD).where('state', '=', pending).orderBy('seq').limit(sql.lit(1)),
+    queue: prepare((v: { key: string }) =>
+      within('session_key', v.key, 'asc')
+        .select(['id', 'pushed_at'])
+        .where('state', '=', pending)
+        .orderBy('seq')
+        .limit(sql.lit(2 * MAX_QUEUED)),
     ),
     queuedSessions: prepare(() =>
       approvals

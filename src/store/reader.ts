@@ -49,8 +49,9 @@ export class SqlReader implements Reader {
     return (await shownAt.rows(this.connection, { ...page, place, shown: SHOWN[which] })).map(toRecord);
   }
 
-  async firstInSession(key: string): Promise<ApprovalRecord | undefined> {
-    return this.first(await this.queries.approvals.firstInSession.rows(this.connection, { key }));
+  async queue(key: string): ReturnType<Reader['queue']> {
+    const rows = await this.queries.approvals.queue.rows(this.connection, { key });
+    return rows.map(({ id, pushed_at }) => ({ id, pushed: pushed_at !== null }));
   }
 
   async queuedSessions(): Promise<string[]> {

@@ -1,6 +1,6 @@
 import { keyOf } from '../base/canonical.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
-import { awaitsRunner, capKey, dueAt, isPending } from '../core/model/record.ts';
+import { awaitsRunner, capKey, dueAt, isPending, queueOf } from '../core/model/record.ts';
 import type { Head, OutboxItem } from '../core/model/store-port.ts';
 import { SHOWN, type Tables } from './schema.ts';
 
@@ -29,7 +29,8 @@ export function movingRow(record: ApprovalRecord): MovingRow {
   const { keys } = ask;
   const { settlement, pushedAt, discarded } = status;
   const pending = isPending(record);
-  const shown = pushedAt !== undefined && !discarded;
+  // One that was answered from a list was shown without a card.
+  const shown = (pushedAt !== undefined || settlement?.source === 'answer') && !discarded;
   const deniedAt = settlement?.state === 'denied' && settlement.source === 'answer' ? settlement.at : null;
   return {
     seq: record.seq,
@@ -50,8 +51,7 @@ export function movingRow(record: ApprovalRecord): MovingRow {
 
 export function newRow(record: ApprovalRecord): Tables['approvals'] {
   const { id, ask, presentation } = record;
-  // Nothing queues in an anonymous session, and its random key would cost every write a page.
-  const sessionKey = ask.anonymous ? null : ask.keys.session;
+  const sessionKey = queueOf(record) ?? null;
   // No list of an agent's approvals can then meet a question.
   const agentKey = ask.question ? keyOf(ask.question.kind, ask.keys.agent) : ask.keys.agent;
   const fixed = { id, agent_key: agentKey, session_key: sessionKey, place: presentation.place };

@@ -5,7 +5,13 @@ import { ArgumentMasker } from './mask-arguments.ts';
 
 /** What a person is shown of a call: every argument once, arranged by the tool's `display`, with secrets masked. */
 export function factsOf(args: JsonObject, display?: Display): Facts {
-  const masker = new ArgumentMasker(args);
+  return arrange(args, display, new ArgumentMasker(args));
+}
+
+const AS_IT_IS: Pick<ArgumentMasker, 'text' | 'object'> = { text: (text) => text, object: (object) => object };
+
+/** Without a masker, for arguments that have been masked. */
+export function arrange(args: JsonObject, display?: Display, masker = AS_IT_IS): Facts {
   if (!display) return { params: masker.object(args) };
   const shown = new Set<string>();
   const take = (name: string): string => {
@@ -18,6 +24,25 @@ export function factsOf(args: JsonObject, display?: Display): Facts {
   const action = actionOf(display, take);
   const rest = Object.fromEntries(Object.entries(args).filter(([name]) => !shown.has(name)));
   return { ...action, params: masker.object(rest) };
+}
+
+/** Reads the arguments back from the facts, masked as they are there. */
+export function argsOf({ command = '', cwd = '', diff, params }: Facts, display?: Display): JsonObject {
+  const args: JsonObject = { ...params };
+  if (display?.kind === 'command') {
+    args[display.command] = command;
+    if (display.cwd) args[display.cwd] = cwd;
+  } else if (display?.kind === 'diff' && diff) {
+    args[display.path] = diff.path;
+    if (display.removed) args[display.removed] = sideOf(diff.patch, '-');
+    if (display.added) args[display.added] = sideOf(diff.patch, '+');
+  }
+  return args;
+}
+
+function sideOf(patch: string, sign: '-' | '+'): string {
+  const lines = patch.split('\n').filter((line) => line.startsWith(sign));
+  return lines.map((line) => line.slice(1)).join('\n');
 }
 
 function actionOf(display: Display, take: (name: string) => string): Omit<Facts, 'params'> {

@@ -65,3 +65,8 @@ export function cover(text: string, ranges: Range[]): string {
 function unmasked(text: string): string {
   return text.search(TYPED_MASK) < 0 ? text : text.replace(TYPED_MASK, spellOut);
 }
+
+/** Whether masking changed this text: it has a mask, or a typed one that was spelled out. */
+export function holdsMask(masked: string): boolean {
+  return /⟨(?:U\+[0-9A-F]{4}⟩\s{0,4})?masked/i.test(masked);
+}

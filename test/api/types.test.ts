@@ -31,6 +31,8 @@ function typeOf(schema, indent) {
       return `${typeOf(def.element, indent)}[]`;
     case 'object':
       return bodyOf(Object.entries(def.shape), indent);
+    case 'record':
+      return `Record<string, ${typeOf(def.valueType, indent)}>`;
     default:
       throw new Error(`Name this ${def.type} in BASE_TYPES, or teach typeOf to write it.`);
   }

@@ -10,7 +10,7 @@ import { record, settled } from './records.ts';
 /** The indexes that each query may use. `pkey` is a table's own key; a query that is not listed may use only that. */
 const INDEXES: Record<string, string> = {
   'approvals.byCall': 'call',
-  'approvals.firstInSession': 'session',
+  'approvals.queue': 'session',
   'approvals.everywhere.open': 'open',
   'approvals.everywhere.missed': 'open',
   'approvals.shownAt': 'place',

@@ -117,7 +117,7 @@ onEachDatabase((fresh) => {
     const look = (pushed: number, denied: number) =>
       store.write(async (tx) => ({
         ...(await tx.pressure(record(0), { pushed, denied })),
-        first: (await tx.firstInSession('session'))?.seq,
+        first: (await tx.approval((await tx.queue('session'))[0]?.id ?? ''))?.seq,
         open: tx.openCount('agent'),
       }));
     expect(await look(49, 99)).toEqual({ inSession: 2, twins: 2, denied: true, cards: 2, first: 2, open: 2 });

@@ -7,6 +7,7 @@ import type { Bot } from '../bot.ts';
 import { identityOf } from '../routing.ts';
 import type { Shared } from '../shared.ts';
 import type { Notice } from '../views/types.ts';
+import { takeEdit } from './edit-taps.ts';
 import { answerInWords, isPutTo } from './questions.ts';
 
 /** A text that a tap calls for. */
@@ -45,6 +46,8 @@ export async function takeText({ engine }: Shared, bot: Bot, note: Note, prompte
   switch (purpose.kind) {
     case 'note':
       return (await engine.write((writer) => writer.addNote(approvalId, who, note.text))) ? 'note-taken' : 'note-late';
+    case 'edit':
+      return takeEdit(engine, note, approvalId, purpose);
     case 'answer':
       return engine.write((writer) => answerInWords(writer, bot, note, purpose.cardId));
   }

@@ -10,15 +10,26 @@ import type { Shared } from '../shared.ts';
 import { sentence } from '../views/lists.ts';
 import type { Notice } from '../views/types.ts';
 import { type Reply, runCommand } from './commands.ts';
+import { askForEdit } from './edit-taps.ts';
 import { REVOKE, redrawGrantList, revoke } from './grant-list.ts';
 import { promptFor, promptOf, takeText } from './prompts.ts';
 import { tapOnQuestion } from './questions.ts';
+import { answerAll, review } from './review-taps.ts';
 import { type Decided, decide } from './taps.ts';
 
 /** Well inside the three seconds that Slack and Discord allow. */
 const DEFER_AFTER_MS = 1500;
 
-const SAID_BY_THE_CARD: ReadonlySet<Notice> = new Set(['approved', 'denied', 'voted', 'picked', 'answer-taken']);
+const SAID_BY_THE_CARD: ReadonlySet<Notice> = new Set([
+  'approved',
+  'denied',
+  'voted',
+  'picked',
+  'answer-taken',
+  'review-follows',
+  'batch-approved',
+  'batch-denied',
+]);
 
 export interface Dispatcher {
   offer(item: CardItem): void;
@@ -95,7 +106,11 @@ export class Reception implements AdapterEvents {
     const button = parseButton(tap.data);
     if (!button) return { notice: 'not-found' };
     if (isOnQuestion(button)) return tapOnQuestion(this.#shared, this.#bot, tap, button);
-    return decide(this.#shared, this.#bot, tap, button);
+    const { action, token } = button;
+    if (action === 'edit') return askForEdit(this.#shared, this.#bot, tap, button);
+    if (action === 'review') return review(this.#shared, this.#bot, tap, button);
+    if (action === 'approve-all' || action === 'deny-all') return answerAll(this.#shared, this.#bot, tap, button);
+    return decide(this.#shared, this.#bot, tap, { action, token });
   }
 
   async #record(act: Act): Promise<void> {

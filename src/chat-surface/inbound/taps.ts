@@ -1,14 +1,14 @@
 import type { Writer } from '../../core/engine.ts';
-import type { AnswerResult } from '../../core/model/answer.ts';
+import type { AnswerResult, Refused } from '../../core/model/answer.ts';
 import type { Seat } from '../../core/model/seats.ts';
 import type { Address, Tap } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
 import type { Pressed } from '../buttons.ts';
-import { type Card, type CardItem, isSamePost, type Job, loadJob, updateCard } from '../outbox/cards.ts';
+import { type Card, type CardItem, isSamePost, type Job, loadJob, shownBy, updateCard } from '../outbox/cards.ts';
 import { destinationOf } from '../outbox/delivery.ts';
 import { directSeat, seatsOf, windowSeat } from '../routing.ts';
 import type { Shared } from '../shared.ts';
-import type { CardAction, Notice } from '../views/types.ts';
+import type { AnswerAction, Notice } from '../views/types.ts';
 import type { Wanted } from './prompts.ts';
 
 export interface Decided {
@@ -49,11 +49,15 @@ function learnCopy(
   return updateCard(writer, item.id, ({ copies }: Card) => ({ copies: [...copies, { posted, shows: '' }] }));
 }
 
-function noticeOf(result: AnswerResult, action: CardAction, stillOpen: boolean): Notice {
-  if (!result.ok) {
-    if (result.refusal !== 'approval-settled') return result.refusal;
-    return result.state && result.state !== 'pending' ? `already-${result.state}` : 'not-found';
-  }
+export function refusalNotice({ refusal, state }: Refused): Notice {
+  // A card always knows its request's hash, so only an edit can have changed it.
+  if (refusal === 'hash-mismatch') return 'edited-since';
+  if (refusal !== 'approval-settled') return refusal;
+  return state && state !== 'pending' ? `already-${state}` : 'not-found';
+}
+
+function noticeOf(result: AnswerResult, action: AnswerAction, stillOpen: boolean): Notice {
+  if (!result.ok) return refusalNotice(result);
   if (action === 'approve') return stillOpen ? 'voted' : 'approved';
   return action === 'deny' || action === 'deny-note' ? 'denied' : 'granted';
 }
@@ -82,15 +86,16 @@ export function onCard(
 }
 
 /** Judges a tap that approves or denies. */
-export function decide(shared: Shared, bot: Bot, tap: Tap, { action, token }: Pressed): Promise<Decided> {
-  return onCard(shared, bot, tap, token, async (writer, { record }, seat) => {
-    const { id: approvalId, ask } = record;
+export function decide(shared: Shared, bot: Bot, tap: Tap, { action, token }: Pressed<AnswerAction>): Promise<Decided> {
+  return onCard(shared, bot, tap, token, async (writer, job, seat) => {
+    if (job.item.body.listed) return { notice: 'not-found' };
+    const approvalId = job.record.id;
     const noteFollows = action === 'deny-note';
     const decision = noteFollows ? 'deny' : action;
     const result = await writer.answer(seat, {
       approvalId,
       decision,
-      contentHash: ask.contentHash,
+      contentHash: shownBy(job),
       noteFollows,
       name: tap.user.name,
     });

@@ -1,4 +1,6 @@
 import type { Writer } from '../../core/engine.ts';
+import type { Shown } from '../../core/model/answer.ts';
+import { contentHashAt, editionOf } from '../../core/model/edits.ts';
 import type { ApprovalRecord } from '../../core/model/format.ts';
 import { onlyTells } from '../../core/model/question.ts';
 import { isPending } from '../../core/model/record.ts';
@@ -21,6 +23,12 @@ export interface Card {
   mention: string[];
   /** False for a copy that someone asked for: it alerts nobody. */
   original: boolean;
+  /** It alerts nobody either: an earlier card of its burst has. */
+  quiet?: boolean;
+  /** How often the call had been edited when this card was made. An edit makes new cards, with new tokens. */
+  edition?: number;
+  /** Makes it a review: the requests that it lists, as they were then. */
+  listed?: Shown[];
   filesSent: number;
   copies: Copy[];
   /** Calls in a row that did not go through, and when the first of them began. */
@@ -47,7 +55,20 @@ const PAGE = 500;
 export function stampOf({ ask, status }: ApprovalRecord): string {
   if (onlyTells({ ask })) return 'told';
   if (ask.question) return status.settlement ? 'ended' : ['open', ...(status.picked ?? [])].join();
-  return [status.settlement?.state ?? 'open', status.votes.length, status.outcome, status.note?.length].join();
+  const stamp = [status.settlement?.state ?? 'open', status.votes.length, status.outcome, status.note?.length].join();
+  return !status.settlement && (status.behind || status.edits)
+    ? [stamp, status.behind, status.edits?.length].join()
+    : stamp;
+}
+
+/** The hash of the edition that this card shows. */
+export function shownBy({ item, record }: Job): string {
+  return contentHashAt(record.ask, item.body.edition ?? 0);
+}
+
+/** The call has been edited since this card was made. */
+export function isOutdated(card: Card, record: ApprovalRecord): boolean {
+  return !card.listed && (card.edition ?? 0) !== editionOf(record);
 }
 
 export function isSamePost(a: Posted, b: Posted): boolean {
@@ -65,7 +86,7 @@ export function nextReminder(
 
 /** The next call that would make the card true. A card that ended before it was sent is never sent. */
 export function nextDelivery(card: Card, record: ApprovalRecord, now: number): Delivery | undefined {
-  const open = isPending(record);
+  const open = isPending(record) && !isOutdated(card, record);
   // A notice ends when it reaches one chat, and is still owed to the others.
   const owed = open || (record.status.closed === 'delivered' && now < (record.status.expiresAt ?? 0));
   if (card.copies.length === 0) return owed && !card.failed ? { call: 'send' } : undefined;
@@ -105,7 +126,8 @@ export async function updateCard(
   const job = await loadJob(writer.tx, id);
   if (!job) return undefined;
   const body = { ...job.item.body, ...change(job.item.body) };
-  const later = isPending(job.record) && body.copies.length > 0 ? body.remindAt : undefined;
+  const later =
+    isPending(job.record) && !isOutdated(body, job.record) && body.copies.length > 0 ? body.remindAt : undefined;
   const item = { ...job.item, body, dueAt: nextDelivery(body, job.record, writer.now) ? notBefore : later };
   writer.tx.putOutbox(item);
   return item;

@@ -3,6 +3,7 @@ import { messageOf } from '../../base/errors.ts';
 import type { Writer } from '../../core/engine.ts';
 import { toApproval } from '../../core/model/approval.ts';
 import { isQuestion, onlyTells } from '../../core/model/question.ts';
+import { isPending } from '../../core/model/record.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import { type Destination, PlatformError, replyRef } from '../adapter.ts';
 import { rememberPrompt } from '../awaited-texts.ts';
@@ -15,6 +16,7 @@ import {
   type Card,
   type CardItem,
   type Delivery,
+  isOutdated,
   isSamePost,
   type Job,
   nextReminder,
@@ -23,6 +25,7 @@ import {
 } from './cards.ts';
 import { countAsReceived } from './enqueue.ts';
 import { recordFailure } from './failures.ts';
+import { canReview, composeReview } from './reviews.ts';
 
 const TROUBLES: Record<Delivery['call'], string> = {
   send: 'A card could not be delivered',
@@ -34,18 +37,19 @@ export function destinationOf({ movedChats }: Shared, bot: Bot, { to }: Card): D
   return 'userId' in to ? to : { ...to, chatId: movedChats.currentId(bot.platform, to.chatId) };
 }
 
-function compose(
-  { views }: Shared,
-  { adapter, platform }: Bot,
-  { item, record }: Job,
-  ping: boolean,
-): ReturnType<Views['card']> {
-  const { mention } = item.body;
+async function compose(shared: Shared, bot: Bot, job: Job, ping: boolean): Promise<ReturnType<Views['card']>> {
+  const { views } = shared;
+  const { adapter, platform } = bot;
+  const { item, record } = job;
+  const { mention, listed } = item.body;
+  if (listed) return { message: await composeReview(shared, bot, job), files: [] };
+  if (isPending(record) && isOutdated(item.body, record)) return { message: views.outdated(), files: [] };
   const options: CardOptions = {
     format: adapter,
     platform,
     mention,
     ping,
+    offers: { review: await canReview(shared, bot, job) },
     dataOf: (action, argument) => buttonData(action, item.id, argument),
   };
   return isQuestion(record) ? views.question(record, options) : views.card(toApproval(record), options);
@@ -72,7 +76,7 @@ async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Pro
   const remindAt = nextReminder(body, record, shared.engine.clock.now());
   if (delivery.call === 'edit') {
     const { posted } = delivery.copy;
-    await adapter.edit(posted, compose(shared, bot, job, false).message);
+    await adapter.edit(posted, (await compose(shared, bot, job, false)).message);
     return ({ copies }) => ({
       copies: copies.map((copy) => (isSamePost(copy.posted, posted) ? { posted, shows: stampOf(record) } : copy)),
     });
@@ -85,7 +89,7 @@ async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Pro
     return () => ({ remindAt });
   }
   // The files go first: Approve is offered only once all the facts are in the chat.
-  const { message, files } = compose(shared, bot, job, body.original);
+  const { message, files } = await compose(shared, bot, job, body.original && !body.quiet);
   const file = files[body.filesSent];
   if (file) {
     await adapter.sendFile(to, file, keyOf(id, 'file', body.filesSent));
@@ -93,7 +97,7 @@ async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Pro
   }
   const posted = await adapter.send(to, message, keyOf(id));
   // A platform that drops a repeated send answers with the first message, which may lack the latest votes.
-  const shows = body.failures > 0 && record.status.votes.length > 0 ? '' : stampOf(record);
+  const shows = body.failures > 0 && (record.status.votes.length > 0 || record.status.behind) ? '' : stampOf(record);
   return ({ copies }) => ({
     copies: [...copies.filter((copy) => !isSamePost(copy.posted, posted)), { posted, shows }],
     remindAt,

@@ -1,10 +1,11 @@
 import type { Writer } from '../../core/engine.ts';
+import { editionOf } from '../../core/model/edits.ts';
 import type { ApprovalRecord } from '../../core/model/format.ts';
 import type { Seat } from '../../core/model/seats.ts';
 import type { SurfaceTx } from '../../core/model/store-port.ts';
 import { botsFor, type Route, routeKey, routeOf } from '../routing.ts';
 import { type Shared, SURFACE } from '../shared.ts';
-import { type Card, type CardItem, nextReminder } from './cards.ts';
+import { type Card, type CardItem, isOutdated, nextReminder } from './cards.ts';
 
 const MAX_MENTIONS = 20;
 
@@ -25,6 +26,7 @@ export function addCard(
   record: ApprovalRecord,
   route: Route,
   seats: Seat[],
+  extra?: Pick<Card, 'quiet' | 'listed'>,
 ): CardItem {
   const original = seats.length > 0;
   // Those who are away have no seat, and are not alerted.
@@ -35,6 +37,8 @@ export function addCard(
     seats: seats.map(({ key }) => key),
     mention: mention.slice(0, MAX_MENTIONS),
     original,
+    edition: editionOf(record) || undefined,
+    ...extra,
     filesSent: 0,
     copies: [],
     failures: 0,
@@ -74,12 +78,14 @@ export async function enqueue(
   { seats, again }: { seats: Seat[]; again: boolean },
 ): Promise<void> {
   const earlier = again ? await writing.tx.outboxOf<Card>(record.id) : [];
-  const usable = earlier.filter(({ body }) => !body.failed || body.copies.length > 0);
+  const usable = earlier.filter(
+    ({ body }) => !body.listed && !isOutdated(body, record) && (!body.failed || body.copies.length > 0),
+  );
   for (const [key, chat] of seatsByChat(shared, seats)) {
     const here = usable.filter((item) => routeKeyOf(shared, item) === key);
     const card = here.find(({ body }) => body.copies.length > 0) ?? here[0];
     if (card) addSeats(writing.tx, card, chat.seats, writing.now);
-    else addCard(shared, writing, record, chat.route, chat.seats);
+    else addCard(shared, writing, record, chat.route, chat.seats, { quiet: again ? undefined : record.status.quiet });
     const { account } = chat.route;
     for (const bot of botsFor(shared.bots, account)) writing.tx.afterCommit(() => bot.expect(account));
   }

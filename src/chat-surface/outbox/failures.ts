@@ -8,6 +8,7 @@ import {
   type CardItem,
   type Delivery,
   dueCards,
+  isOutdated,
   isSamePost,
   type Job,
   loadJob,
@@ -63,6 +64,9 @@ export async function recordFailure(writer: Writer, failure: Failure): Promise<C
     ...changeAfter(failure, { ...card, ...count }, writer.now),
   });
   const item = await updateCard(writer, id, change, retryAt);
+  // The seats of an outdated card hold a newer one.
+  const now = await writer.tx.approval(approvalId);
+  if (now && isOutdated(body, now)) return item;
   if (delivery.call === 'send' && item?.body.copies.length === 0 && (item.body.failed || hopeless)) {
     await writer.reportUndelivered(approvalId, item.body.seats, error.message);
   }

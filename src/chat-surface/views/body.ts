@@ -5,6 +5,7 @@ import type { Attachment, Block, Span } from '../message.ts';
 import { actionOf } from './action.ts';
 import { contextOf } from './context.ts';
 import { coverageOf } from './coverage.ts';
+import { editLines } from './edits.ts';
 import { entriesOf, exactFile, fileName, wholeFile } from './files.ts';
 import { drawToFit } from './pen.ts';
 import { hasPadding, imitatesSpelling } from './reveal.ts';
@@ -51,6 +52,7 @@ export function bodyOf(
         pen.spelled && line('⚠️ ', say('remark.spelled')),
         pen.clipped && line('📎 ', around('remark.clipped', file('txt'))),
         ...shown,
+        ...editLines(approval, pen),
         masks > 0 && small('🔑 ', say('remark.masked', { count: masks })),
         ambiguous && small('📎 ', around('remark.ambiguous', file('json'))),
         ...context,

@@ -1,11 +1,13 @@
 import type { Decision, State } from '../../base/types.ts';
 import type { Approval } from '../../core/model/approval.ts';
 import type { Attachment, Block, Button, Message } from '../message.ts';
+import { behindLine } from './batch.ts';
 import { type Body, bodyOf } from './body.ts';
+import { editButtons } from './edits.ts';
 import { drawToFit, type Pen } from './pen.ts';
 import { heading, line, literal, small } from './spans.ts';
 import { endingOf, mentionsOf, progressOf, summaryOf, titleOf } from './status.ts';
-import type { CardAction, CardOptions } from './types.ts';
+import type { AnswerAction, CardOptions } from './types.ts';
 import type { Words } from './words.ts';
 
 const TONES: Record<State, Message['tone']> = {
@@ -17,7 +19,7 @@ const TONES: Record<State, Message['tone']> = {
 };
 
 // Two to a row at most, so that a phone cuts no label short.
-const BUTTONS: { action: CardAction; needs: Decision; style?: Button['style'] }[][] = [
+const BUTTONS: { action: AnswerAction; needs: Decision; style?: Button['style'] }[][] = [
   [
     { action: 'approve', needs: 'approve', style: 'positive' },
     { action: 'deny', needs: 'deny', style: 'danger' },
@@ -40,6 +42,7 @@ const ROOM: Block[] = [
   small(filler(40), literal(filler(20))),
   { kind: 'code', text: filler(20) },
   small(filler(60)),
+  small(filler(50)),
 ];
 const ROOM_FOR_SUMMARY = filler(240);
 
@@ -50,14 +53,16 @@ export function cardOf(
 ): { message: Message; files: Attachment[] } {
   const { format } = options;
   const open = approval.state === 'pending';
-  const buttons = buttonsOf(approval, options, words);
+  const answers = buttonsOf(approval, options, words);
+  const buttons = [...answers, ...furtherButtons(approval, options, words, options.offers?.review)];
+  const mostButtons = [...answers, ...furtherButtons(approval, options, words, true)];
   const offer = ({ coverage }: Body): Block[] =>
     coverage ? [small('🔓 ', words.around('covers.card', { what: coverage }))] : [];
 
   // The body is measured against the room, never the state, so that it is cut the same way in every state.
   const body = bodyOf(approval, words, format, (candidate) => {
     const blocks = [...candidate.blocks, ...offer(candidate), ...ROOM];
-    return format.fits({ summary: ROOM_FOR_SUMMARY, tone: 'open', blocks, buttons });
+    return format.fits({ summary: ROOM_FOR_SUMMARY, tone: 'open', blocks, buttons: mostButtons });
   });
   const summary = summaryOf(approval, words);
   const draw = (pen: Pen): Message => ({
@@ -67,13 +72,27 @@ export function cardOf(
       heading(titleOf(approval, words)),
       ...body.blocks,
       ...(open
-        ? [...offer(body), ...mentionsOf(options.mention, pen), ...progressOf(approval, pen)]
+        ? [
+            ...offer(body),
+            ...mentionsOf(options.mention, pen),
+            ...progressOf(approval, pen),
+            ...behindLine(approval, words),
+          ]
         : endingOf(approval, body.coverage, pen)),
     ],
     buttons: open ? buttons : [],
     ping: open && options.ping,
   });
   return { message: drawToFit(words, draw, (message) => format.fits(message)), files: body.files };
+}
+
+/** `Edit` and `Review all`, in two rows at most. */
+function furtherButtons(approval: Approval, options: CardOptions, words: Words, review = false): Button[][] {
+  if (!options.offers) return [];
+  const buttons = editButtons(approval, options, words);
+  if (review) buttons.push({ label: words.say('button.review'), data: options.dataOf('review') });
+  const split = buttons.length > 2 ? Math.ceil(buttons.length / 2) : 2;
+  return [buttons.slice(0, split), buttons.slice(split)].filter((row) => row.length > 0);
 }
 
 function buttonsOf({ options: offered }: Approval, options: CardOptions, { say }: Words): Button[][] {

@@ -56,7 +56,8 @@ function parametersOf(params: JsonObject): Entry[] {
 }
 
 export function fileName(approval: Approval, extension: 'txt' | 'json'): string {
-  return `request-${approval.id.replace(/[^A-Za-z0-9]/g, '').slice(-8)}.${extension}`;
+  const edition = approval.edits ? `-edit-${approval.edits.length}` : '';
+  return `request-${approval.id.replace(/[^A-Za-z0-9]/g, '').slice(-8)}${edition}.${extension}`;
 }
 
 /** All of the card for reading. A heading counts the lines below it, so that none of them can pass for the next. */

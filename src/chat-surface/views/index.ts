@@ -2,7 +2,9 @@ import { formatIdentity } from '../../base/identity.ts';
 import type { Identity } from '../../base/types.ts';
 import type { MenuEntry } from '../adapter.ts';
 import type { Block } from '../message.ts';
+import { endedReview, openReview } from './batch.ts';
 import { cardOf } from './card.ts';
+import { editPrompt, outdatedCard } from './edits.ts';
 import type { Language } from './languages.ts';
 import { grantsOf, historyOf, plainMessage, reminderOf, sentence } from './lists.ts';
 import { Pen } from './pen.ts';
@@ -35,6 +37,10 @@ export function createViews(language: Language): Views {
     card: (approval, options) => cardOf(approval, options, words),
     question: (record, options) => questionCardOf(record, options, words),
     answerPrompt: (id) => ({ id, title: say('question.prompt.title'), label: say('question.prompt.label') }),
+    outdated: () => outdatedCard(words),
+    editPrompt: (id, argument, value) => editPrompt(id, argument, value, words),
+    review: (listed, options) => openReview(listed, options, words),
+    endedReview: (listed, options) => endedReview(listed, options, words),
     reminder: (approval, mention, format) => reminderOf(approval, mention, format, words),
     history: (approvals, format) => historyOf(approvals, format, words),
     grants: (grants, dataOf, format) => grantsOf(grants, dataOf, format, words),

@@ -4,7 +4,8 @@ import type { QuestionRecord } from '../../core/model/question.ts';
 import type { Format, MenuEntry, TextPrompt } from '../adapter.ts';
 import type { Attachment, Message } from '../message.ts';
 
-export type CardAction = Decision | 'deny-note';
+export type AnswerAction = Decision | 'deny-note';
+export type CardAction = AnswerAction | 'edit' | 'review' | 'approve-all' | 'deny-all';
 
 /** The buttons of a question. `write` asks for a text. */
 export const QUESTION_ACTIONS = ['choose', 'unchoose', 'write', 'done'] as const;
@@ -20,6 +21,16 @@ export interface CardOptions {
   mention: string[];
   /** Whether they are alerted. */
   ping: boolean;
+  /** Present where a card has buttons for more than answers: `Edit`, and perhaps `Review all`. */
+  offers?: { review: boolean };
+}
+
+export type ReviewOptions = Pick<CardOptions, 'format' | 'dataOf'>;
+
+export interface Listed {
+  approval: Approval;
+  /** It has been edited since the list was made, so the list's buttons no longer answer it. */
+  edited?: boolean;
 }
 
 /** What a tap, a note or a command is told. */
@@ -44,6 +55,12 @@ export type Notice =
   | 'answer-late'
   | 'answer-empty'
   | 'picked'
+  | 'edited'
+  | 'edited-since'
+  | 'not-editable'
+  | `edit-${'unchanged' | 'too-long' | 'secret' | 'denied' | 'unanswerable'}`
+  | `review-${'follows' | 'alone' | 'too-long'}`
+  | `batch-${'approved' | 'denied' | 'voted' | 'partly'}`
   | 'revoked'
   | 'already-revoked'
   | 'owners-only'
@@ -74,6 +91,12 @@ export interface Views {
   /** The same for a question or a notice. */
   question(record: QuestionRecord, options: CardOptions): { message: Message; files: Attachment[] };
   answerPrompt(id: string): TextPrompt;
+  /** Stands in place of a card whose call has been edited since. */
+  outdated(): Message;
+  editPrompt(id: string, argument: string, value: string): TextPrompt;
+  /** Requests with `Approve all` and `Deny all`. Undefined unless one message shows each of them whole. */
+  review(listed: Listed[], options: ReviewOptions): Message | undefined;
+  endedReview(listed: Listed[], options: ReviewOptions): Message;
   /** Alerts the approvers who have not voted. */
   reminder(approval: Approval, mention: string[], format: Format): Message;
   /** Our own words only, 200 characters at most. */

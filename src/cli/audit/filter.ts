@@ -13,6 +13,7 @@ const EVENTS = Object.keys({
   'pushed-again': 0,
   voted: 0,
   picked: 0,
+  edited: 0,
   settled: 0,
   'note-closed': 0,
   claimed: 0,

@@ -28,6 +28,7 @@ export interface RunOptions {
   callId?: string;
   detach?: boolean;
   maxWait?: string;
+  replaces?: string;
 }
 
 /** `countersign run`: asks for a command, runs it once if approved, and resolves to the exit code. */
@@ -92,6 +93,7 @@ function requestFor(argv: string[], binding: Binding | undefined, options: RunOp
     origin: statesOrigin ? { kind: unattended ? 'autonomous' : 'hand', participants: by.map(parsePerson) } : undefined,
     reason,
     maxWait,
+    replaces: options.replaces,
     callId: callId ?? newId(),
     attached: !detach,
     claim: { claimId: newId() },

@@ -2,12 +2,14 @@
 
 import { copyJson } from '../../base/canonical.ts';
 import type { Coverage, Decision, State } from '../../base/types.ts';
+import { contentHashOf, editableOf, shownFacts } from './edits.ts';
 import type { ApprovalRecord, Ask, GrantRecord, Presentation, Status } from './format.ts';
 import { messageFor, optionsOf, quorumOf } from './record.ts';
 
 type Asker = 'agent' | 'sessionId' | 'anonymous' | 'title' | 'chain' | 'turnId' | 'callId' | 'origin';
 type Action = 'tool' | 'server' | 'facts' | 'effects' | 'estimate' | 'reason' | 'contentHash' | 'createdAt';
-type Progress = 'votes' | 'pushedAt' | 'expiresAt' | 'settlement' | 'note' | 'noteUntil' | 'outcome';
+type Progress =
+  'votes' | 'pushedAt' | 'expiresAt' | 'settlement' | 'note' | 'noteUntil' | 'outcome' | 'edits' | 'behind';
 
 /** An approval as surfaces and observers see it. Its text is masked but not yet sanitised. */
 export interface Approval
@@ -21,6 +23,8 @@ export interface Approval
   /** What `allow-hour` and `allow-always` would cover. Present when they are among the options. */
   grant?: Coverage;
   quorum: number;
+  /** The arguments that an approver may change, with their values. After an edit, `facts` and `contentHash` are new. */
+  editable?: Record<string, string>;
   /** For the model: why the call was refused, and whether to ask again. */
   message?: string;
 }
@@ -44,12 +48,13 @@ export function toApproval(record: ApprovalRecord): Approval {
     origin: ask.origin,
     tool: ask.tool,
     server: ask.server,
-    facts: ask.facts,
-    preview: ask.preview,
+    facts: shownFacts(record),
+    // It was measured for the call as it was asked.
+    preview: status.edits ? undefined : ask.preview,
     effects: ask.effects,
     estimate: ask.estimate,
     reason: ask.reason,
-    contentHash: ask.contentHash,
+    contentHash: contentHashOf(record),
     createdAt: ask.createdAt,
     chat: presentation.chat,
     rule: presentation.rule,
@@ -57,6 +62,9 @@ export function toApproval(record: ApprovalRecord): Approval {
     grant: presentation.grant?.coverage,
     quorum: quorumOf(record),
     votes: status.votes,
+    editable: editableOf(record),
+    edits: status.edits,
+    behind: status.behind,
     pushedAt: status.pushedAt,
     expiresAt: status.expiresAt,
     settlement: status.settlement,

@@ -10,6 +10,7 @@ import type {
   Chat,
   Coverage,
   Display,
+  Edit,
   Estimate,
   Facts,
   Identity,
@@ -70,6 +71,8 @@ export interface Ask {
   /** The end of the asker's `maxWait`. */
   deadline?: number;
   attached?: boolean;
+  /** The asker will run edited arguments. */
+  acceptsEdits?: boolean;
   /** The program whose settings judge it. Absent in what a library program stored in format 1. */
   program?: string;
   /** The process that awaits it, and with which it ends. */
@@ -100,6 +103,7 @@ export interface Keys {
   twin: string;
   call?: string;
   turn?: string;
+  replaces?: string;
 }
 
 /** How the request is put to people now. Unlike the ask, it can change while the request is open. */
@@ -146,6 +150,8 @@ export interface Terms {
   waitMs?: number;
   remindMs?: number;
   leaseMs?: number;
+  /** The text arguments that an approver may change. */
+  editable?: string[];
 }
 
 /** What finds a rule again after a reload, and tells whether it has changed. `match` and `content` are digests. */
@@ -168,6 +174,10 @@ export interface GrantOffer {
 export interface Status {
   /** When an attached request, or its unclaimed lease, has gone unwatched for too long. */
   abandonAt?: number;
+  /** The key of the queue that it joined, if it has no session. */
+  queue?: string;
+  /** It came in a burst, for which people have been alerted. */
+  quiet?: boolean;
 
   // From the first push on.
   /** When the wait began. It is absent, like `expiresAt`, until the card is pushed. */
@@ -178,6 +188,10 @@ export interface Status {
   outboxed?: boolean;
   /** Every answer that counted, in order. */
   votes: Vote[];
+  /** In order. They are kept here so that no change of the presentation can lose them. */
+  edits?: Edit[];
+  /** How many other requests are open in its queue, if it is the oldest there. It is counted up to `MAX_BATCH`. */
+  behind?: number;
   /** Set while nobody holds the card. */
   graceUntil?: number;
   /** Why the last card that failed could not be delivered. */

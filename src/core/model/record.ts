@@ -3,7 +3,7 @@
 import { CountersignError } from '../../base/errors.ts';
 import type { Call, Decision, JsonObject } from '../../base/types.ts';
 import type { ApprovalRecord, Ask } from './format.ts';
-import type { AuditEntry, AuditEvent } from './store-port.ts';
+import type { AuditEntry, AuditEvent, Collection } from './store-port.ts';
 
 /** A request without its progress. */
 export type Presented = Pick<ApprovalRecord, 'id' | 'ask' | 'presentation'>;
@@ -46,6 +46,14 @@ export function capKey({ ask: { keys, anonymous, question }, presentation }: Pre
   return `${group} ${keys.parents[0] ?? (anonymous ? keys.agent : keys.session)}`;
 }
 
+/** The key of the queue that it waits in: its session's, or one that requests with no session share. */
+export function queueOf({ ask, status }: ApprovalRecord): string | undefined {
+  return ask.anonymous ? status.queue : ask.keys.session;
+}
+
+/** By `keys.replaces`: the id of the open request that has it. */
+export const REPLACEABLE: Collection<string> = { name: 'replaceable' };
+
 export function isPending({ status }: ApprovalRecord): boolean {
   return status.settlement === undefined;
 }
@@ -86,7 +94,14 @@ export function callOf(ask: Ask, tool: string, args: JsonObject): Call {
   return { scope, kind, tool, args, display, server, hints, effects, estimate };
 }
 
-const CARD_CHANGES: ReadonlySet<AuditEvent> = new Set(['voted', 'picked', 'settled', 'note-closed', 'finished']);
+const CARD_CHANGES: ReadonlySet<AuditEvent> = new Set([
+  'voted',
+  'picked',
+  'edited',
+  'settled',
+  'note-closed',
+  'finished',
+]);
 
 /** Whether this event changes what a card says. */
 export function changesCard({ event }: AuditEntry): boolean {

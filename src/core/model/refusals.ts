@@ -1,3 +1,4 @@
+import { MAX_QUEUED } from '../../base/limits.ts';
 import type { Source } from '../../base/types.ts';
 
 /** What stopped a call, and whether asking again makes sense. Written for the model. */
@@ -31,6 +32,7 @@ export const REFUSALS = {
   noChat: ineligible('it must be asked in a chat, and neither the request nor its rule names one'),
   coolingDown: refusal('rate-limit', 'a person has just refused this same call', FINAL),
   tooManyTwins: refusal('rate-limit', 'this same call is already waiting for approval', 'Wait for that answer.'),
+  queueFull: refusal('rate-limit', `${MAX_QUEUED} requests of this agent are queued already`, LATER),
   overCap: (cards: number): Refusal =>
     refusal('rate-limit', `this session has reached its limit of ${cards} unapproved requests for now`, LATER),
   absent: refusal('absent', 'nobody who may approve it is present', LATER),
@@ -38,6 +40,7 @@ export const REFUSALS = {
     refusal('absent', `the card could not be delivered${why ? ` (${why.replace(/\.$/, '')})` : ''}`, LATER),
   timeout: refusal('timeout', 'the request expired before anyone answered', LATER),
   turnEnded: refusal('turn-ended', 'the request was cancelled', 'Ask again only if the call is still wanted.'),
+  superseded: refusal('superseded', 'a newer request has replaced this one', 'Do not ask for this one again.'),
   shutdown: refusal('shutdown', 'the approval service stopped', LATER),
   paused: refusal('paused', 'an owner has paused all calls', 'Do not ask again until a person tells you to.'),
 };

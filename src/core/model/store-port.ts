@@ -11,6 +11,7 @@ export type AuditEvent =
   | 'pushed-again'
   | 'voted'
   | 'picked'
+  | 'edited'
   | 'settled'
   | 'note-closed'
   | 'claimed'
@@ -97,9 +98,9 @@ export interface Reader {
   approval(id: string): Promise<ApprovalRecord | undefined>;
   approvalAt(seq: number): Promise<ApprovalRecord | undefined>;
   shown(query: ShownQuery): Promise<ApprovalRecord[]>;
-  /** The oldest unsettled request of a session. */
-  firstInSession(sessionKey: string): Promise<ApprovalRecord | undefined>;
-  /** The keys of the sessions that have a queued request. */
+  /** The unsettled requests of a queue, oldest first. Of a very long one, only its start. */
+  queue(key: string): Promise<{ id: string; pushed: boolean }[]>;
+  /** The keys of the queues in which a request waits for its card. */
   queuedSessions(): Promise<string[]>;
   /** Their `seq`s. */
   asked(query: AskedQuery): Promise<number[]>;

@@ -24,6 +24,9 @@ export interface Request extends Provenance {
   question?: Question;
   maxWaitMs?: number;
   attached?: boolean;
+  acceptsEdits?: boolean;
+  /** The agent's open request with this key ends when this one is stored. */
+  replaces?: string;
   /** Its door would rather ask again, with a preview, than have a card made without one. */
   canPreview?: boolean;
   preview?: Preview;
@@ -119,6 +122,7 @@ export function intake(context: Context, id: string, request: Request): { ask: A
     narrowed: request.canAnswer && true,
     deadline: request.maxWaitMs === undefined ? undefined : now + request.maxWaitMs,
     attached: request.attached,
+    acceptsEdits: request.acceptsEdits,
     program: context.program,
     process: request.awaited ? context.run?.process : undefined,
     keys: {
@@ -128,6 +132,7 @@ export function intake(context: Context, id: string, request: Request): { ask: A
       twin: keyOf(agent, root, digests.input),
       call: callId === undefined ? undefined : callKey(keyOf(agent, session, turnId), callId, maskedCallId),
       turn: turnId === undefined ? undefined : keyOf(agent, turnId),
+      replaces: request.replaces === undefined ? undefined : keyOf(agent, request.replaces),
     },
   };
   return { ask: question ? asQuestion(id, ask, question) : ask, verdict };

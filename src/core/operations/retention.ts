@@ -14,7 +14,13 @@ function blanked(record: ApprovalRecord): ApprovalRecord {
     ...record,
     ask: { ...record.ask, facts: { params: {} }, preview: undefined, reason: undefined, question },
     presentation: { ...record.presentation, grant: undefined },
-    status: { ...record.status, note: undefined, reply: record.status.reply && { choices: [] }, changed: undefined },
+    status: {
+      ...record.status,
+      note: undefined,
+      edits: record.status.edits?.map((edit) => ({ ...edit, before: '', value: '' })),
+      reply: record.status.reply && { choices: [] },
+      changed: undefined,
+    },
   };
 }
 

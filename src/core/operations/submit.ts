@@ -9,10 +9,12 @@ import { awaitsRunner, isOver, isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { type Claim, isHeldBy, takeLease } from '../steps/claims.ts';
 import { audit, cancelUnstarted, type Draft, newDraft, refuse } from '../steps/draft.ts';
+import { checkEditable } from '../steps/edits.ts';
 import { needsCard } from '../steps/foresight.ts';
 import { judge, pressureOn } from '../steps/judge.ts';
 import { currentDraft, save } from '../steps/lifecycle.ts';
 import { presentationOf } from '../steps/presentation.ts';
+import { supersede } from '../steps/replacing.ts';
 import { type EndedTurn, isWithin, rememberEnded } from '../steps/turns.ts';
 import { act, editAll } from './change.ts';
 import { intake, type Request } from './intake.ts';
@@ -64,10 +66,11 @@ async function admit(
   if (pressure && canPreview && (await needsCard(work, request, pressure, verdict))) {
     return new CountersignError('preview-needed', 'This call would be a card. Ask again with its `preview`.');
   }
+  const replaced = ask.keys.replaces !== undefined && (await supersede(work, ask.keys.replaces));
   const draft = newDraft(work, request);
   if (!context.run || (ask.process && ask.process !== context.run.process)) refuse(work, draft, REFUSALS.shutdown);
   else if (signal?.aborted) refuse(work, draft, REFUSALS.turnEnded);
-  else await judge(work, draft, verdict, pressure);
+  else await judge(work, draft, verdict, replaced ? undefined : pressure);
   return draft;
 }
 
@@ -79,6 +82,7 @@ export async function submit(context: Context, request: Request, options: Submit
   try {
     const { ask, verdict } = intake(context, id, request);
     const presented = { id, ask, presentation: presentationOf(context, { id, ask }, verdict) };
+    checkEditable(presented, request.call.args);
     const submitted = await transact<Submitted>(context, async (work) => {
       const earlier = ask.keys.call === undefined ? undefined : await work.tx.approvalOfCall(ask.keys.call);
       if (earlier && earlier.ask.digest !== ask.digest) return conflict();

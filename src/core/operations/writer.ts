@@ -2,13 +2,15 @@
 
 import type { Identity } from '../../base/types.ts';
 import { announce, type Work } from '../context.ts';
-import type { Answer, AnswerResult, QuestionAnswer } from '../model/answer.ts';
+import type { Answer, AnswerResult, BatchAnswer, Editing, QuestionAnswer } from '../model/answer.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { isPending } from '../model/record.ts';
 import { SEATS, type Seat } from '../model/seats.ts';
 import type { AuditFields, SurfaceTx } from '../model/store-port.ts';
-import { addNote, respond } from '../steps/answers.ts';
+import { addNote, barrier, respond } from '../steps/answers.ts';
 import { offer, type SeatFilter } from '../steps/audience.ts';
+import { respondAll } from '../steps/batches.ts';
+import { editCall } from '../steps/edits.ts';
 import { edit } from '../steps/lifecycle.ts';
 import { reportUndelivered } from '../steps/presence.ts';
 import { answerQuestion, closeAsDelivered, pick } from '../steps/questions.ts';
@@ -34,6 +36,20 @@ export class Writer {
 
   answer(seat: Seat, answer: Answer): Promise<AnswerResult> {
     return respond(this.#work, seat, answer);
+  }
+
+  /** Resolves to what became of each listed request. */
+  answerAll(seat: Seat, answer: BatchAnswer): Promise<AnswerResult[]> {
+    return respondAll(this.#work, seat, answer);
+  }
+
+  edit(seat: Seat, editing: Editing): Promise<AnswerResult> {
+    return editCall(this.#work, seat, editing);
+  }
+
+  /** Why this person could not edit the request as they were shown it, if so. */
+  barrier(seat: Seat, record: ApprovalRecord, contentHash: string): AnswerResult | undefined {
+    return barrier(this.#work, record, seat, { approvalId: record.id, contentHash });
   }
 
   /** Hands the denier's note, or its absence, to the waiting asker. Resolves to false if that is too late. */

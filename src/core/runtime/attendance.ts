@@ -2,7 +2,7 @@ import { copyJson } from '../../base/canonical.ts';
 import { harmless } from '../../base/log.ts';
 import type { Settlement } from '../../base/types.ts';
 import { type Context, transact, type Work } from '../context.ts';
-import type { Answer, AnswerResult } from '../model/answer.ts';
+import type { Answer, AnswerResult, BatchAnswer, Editing } from '../model/answer.ts';
 import { refused } from '../model/answer.ts';
 import type { Approval } from '../model/approval.ts';
 import { publicCopy } from '../model/approval.ts';
@@ -11,6 +11,9 @@ import { isQuestion, type QuestionRecord } from '../model/question.ts';
 import { changesCard } from '../model/record.ts';
 import type { Seat } from '../model/seats.ts';
 import { respond } from '../steps/answers.ts';
+import { batchOf, respondAll } from '../steps/batches.ts';
+import { editCall } from '../steps/edits.ts';
+import { isAudience } from '../steps/eligibility.ts';
 import { catchUp, reportAbsent, reportUndelivered } from '../steps/presence.ts';
 import { reportPresent } from '../steps/seats.ts';
 import type { Change } from './feed.ts';
@@ -19,7 +22,7 @@ import type { Change } from './feed.ts';
 export interface Sink {
   requested(approval: Approval): unknown;
   settled(approvalId: string, settlement: Settlement): unknown;
-  /** A vote was cast on a card that is still open. */
+  /** A vote was cast on a card that is still open. After an edit, `requested` is called again. */
   updated?(approval: Approval): unknown;
 }
 
@@ -36,8 +39,16 @@ export interface Attendance {
   present(): boolean;
   /** Resolves once the answer is stored. */
   respond(answer: Answer): Promise<AnswerResult>;
+  /** Changes one of the approval's `editable` arguments. */
+  edit(editing: Editing): Promise<AnswerResult>;
+  /** The open approvals of this one's queue that this person may answer, oldest first. Some may have no card yet. */
+  review(approvalId: string): Promise<Approval[]>;
+  /** Answers each listed request, and resolves to what became of each. */
+  respondAll(answer: BatchAnswer): Promise<AnswerResult[]>;
   leave(): Promise<void>;
 }
+
+const UNAVAILABLE = (): AnswerResult => refused('unavailable');
 
 /** An attendance whose sink lives in this process. */
 export class LiveAttendance implements Attendance {
@@ -89,12 +100,25 @@ export class LiveAttendance implements Attendance {
   }
 
   respond(answer: Answer): Promise<AnswerResult> {
-    if (!this.#context.run || this.#left) return Promise.resolve(refused('unavailable'));
-    if (this.#suspended) void this.presence(true);
-    return transact(this.#context, (work) => respond(work, this.seat, answer)).catch((error) => {
-      this.#context.log.error({ err: error }, 'An answer could not be stored');
-      return refused('unavailable');
-    });
+    return this.#act((work) => respond(work, this.seat, answer), UNAVAILABLE);
+  }
+
+  edit(editing: Editing): Promise<AnswerResult> {
+    return this.#act((work) => editCall(work, this.seat, editing), UNAVAILABLE);
+  }
+
+  async review(approvalId: string): Promise<Approval[]> {
+    const context = this.#context;
+    const record = await context.store.approval(approvalId);
+    const wanted = (open: ApprovalRecord): boolean => isAudience(context, open, this.seat);
+    return record ? (await batchOf(context.store, record, wanted)).map(publicCopy) : [];
+  }
+
+  respondAll(answer: BatchAnswer): Promise<AnswerResult[]> {
+    return this.#act(
+      (work) => respondAll(work, this.seat, answer),
+      () => answer.listed.map(UNAVAILABLE),
+    );
   }
 
   leave(): Promise<void> {
@@ -120,6 +144,9 @@ export class LiveAttendance implements Attendance {
       this.#tell(() =>
         isQuestion(record) ? this.#questions?.closed(record) : this.#sink.settled(id, copyJson(settlement)),
       );
+    } else if (entry.event === 'edited') {
+      // Its card is of an earlier edition. The push of the new one comes next.
+      if (this.#cards.has(id)) this.#mark(id, false);
     } else if (changesCard(entry)) {
       if (!isQuestion(record)) this.#tell(() => this.#sink.updated?.(publicCopy(record)));
     } else if (received && !this.#cards.get(id) && entry.event.startsWith('pushed')) {
@@ -129,6 +156,15 @@ export class LiveAttendance implements Attendance {
         isQuestion(record) ? this.#questions?.asked(record, this.seat) : this.#sink.requested(publicCopy(record)),
       );
     }
+  }
+
+  #act<T>(step: (work: Work) => Promise<T>, onFailure: () => T): Promise<T> {
+    if (!this.#context.run || this.#left) return Promise.resolve(onFailure());
+    if (this.#suspended) void this.presence(true);
+    return transact(this.#context, step).catch((error) => {
+      this.#context.log.error({ err: error }, 'An answer could not be stored');
+      return onFailure();
+    });
   }
 
   #isHeld(): boolean {

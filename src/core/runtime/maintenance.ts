@@ -4,7 +4,7 @@ import type { Lock } from '../model/store-port.ts';
 import { editAll } from '../operations/change.ts';
 import { cancelAll } from '../operations/pause.ts';
 import { blankOldFacts } from '../operations/retention.ts';
-import { advanceQueue, isOursToAdvance } from '../steps/queue.ts';
+import { advanceQueue, nextUp } from '../steps/queue.ts';
 import type { Feed } from './feed.ts';
 import { enrol, retire, retireTheDead } from './processes.ts';
 
@@ -93,7 +93,7 @@ export class Maintenance {
     try {
       for (const key of sessions) {
         // Nearly always the queue has moved on already, and a read finds that out without the write lock.
-        if (!isOursToAdvance(context, await context.store.firstInSession(key))) continue;
+        if (!(await nextUp(context, context.store, await context.store.queue(key)))) continue;
         await transact(context, (work) => advanceQueue(work, key));
       }
     } catch (error) {

@@ -3,8 +3,10 @@ import { NOTE_HOLD_MS } from '../../base/limits.ts';
 import type { Identity, Vote } from '../../base/types.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import type { Work } from '../context.ts';
-import type { Answer, AnswerResult } from '../model/answer.ts';
+import type { Answer, AnswerResult, Shown } from '../model/answer.ts';
 import { refused } from '../model/answer.ts';
+import { contentHashOf } from '../model/edits.ts';
+import type { ApprovalRecord } from '../model/format.ts';
 import { optionsOf } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import type { Seat } from '../model/seats.ts';
@@ -15,15 +17,40 @@ import { canAnswer, covers, hasQuorum, isJudgedElsewhere, peopleFor } from './el
 import { issueGrants } from './grants.ts';
 import { edit } from './lifecycle.ts';
 
-function objection({ context }: Work, draft: Draft, seat: Seat, answer: Answer): AnswerResult | undefined {
+interface Reach {
+  /** The person was shown it in a list, so it need not have a card. */
+  queuedToo?: boolean;
+}
+
+/** Why this person can do nothing to the request as they were shown it, if so. */
+export function barrier(
+  { context }: Work,
+  draft: ApprovalRecord,
+  seat: Seat,
+  shown: Shown,
+  { queuedToo }: Reach = {},
+): AnswerResult | undefined {
   const { ask, status } = draft;
-  const people = peopleFor(context, draft);
   if (status.discarded || ask.question) return refused('not-found');
   if (status.settlement) return refused('approval-settled', status.settlement.state);
-  if (status.pushedAt === undefined || !covers(context, draft, seat)) return refused('not-found');
+  if ((status.pushedAt === undefined && !queuedToo) || !covers(context, draft, seat)) return refused('not-found');
   if (isJudgedElsewhere(context, draft)) return refused('unavailable');
   if (!canAnswer(context, draft, seat.who)) return refused('forbidden');
-  if (answer.contentHash !== ask.contentHash) return refused('hash-mismatch');
+  return shown.contentHash === contentHashOf(draft) ? undefined : refused('hash-mismatch');
+}
+
+export function objection(
+  work: Work,
+  draft: Draft,
+  seat: Seat,
+  answer: Answer,
+  reach?: Reach,
+): AnswerResult | undefined {
+  const { context } = work;
+  const { status } = draft;
+  const people = peopleFor(context, draft);
+  const barred = barrier(work, draft, seat, answer, reach);
+  if (barred) return barred;
   if (!optionsOf(draft).includes(answer.decision)) return refused('not-offered');
   if (answer.decision === 'deny') return undefined;
   if (answer.decision !== 'approve' && !people.isOwner(seat.who)) return refused('forbidden');
@@ -44,7 +71,7 @@ function deny(work: Work, draft: Draft, seat: Seat, { note, noteFollows }: Answe
   else if (noteFollows) draft.status.noteUntil = Math.min(work.now + NOTE_HOLD_MS, draft.ask.deadline ?? Infinity);
 }
 
-async function count(work: Work, draft: Draft, seat: Seat, answer: Answer): Promise<void> {
+export async function count(work: Work, draft: Draft, seat: Seat, answer: Answer): Promise<void> {
   const { decision } = answer;
   const vote: Vote = { who: seat.who, name: answer.name && maskSecrets(answer.name), decision, at: work.now };
   draft.status.votes = [...draft.status.votes, vote];

@@ -9,7 +9,8 @@ import type { Verdict } from '../model/policy-port.ts';
 import { callOf, messageFor } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { audit, cancelUnstarted, type Draft, finish, leaseMsOf } from './draft.ts';
-import { hasQuorum, isForeign } from './eligibility.ts';
+import { withoutEdits } from './edits.ts';
+import { hasQuorum, ineligibility, isForeign } from './eligibility.ts';
 import { grantsStand } from './grants.ts';
 import { presentationOf } from './presentation.ts';
 
@@ -31,11 +32,13 @@ export function identify({ context }: Work, record: ApprovalRecord, replay: Repl
   if (!record.status.lease) return notApproved(record);
   const { tool, args, estimate = {}, kind = ask.kind } = replay;
   const scope = { ...ask.scope, invocationId: id };
-  if (fingerprint({ kind, scope, capability: tool, estimate, input: args }) === ask.fingerprint) {
+  const input = withoutEdits(record, args);
+  if (input && fingerprint({ kind, scope, capability: tool, estimate, input }) === ask.fingerprint) {
     return context.policy.decide(callOf(ask, tool, args));
   }
   const message = 'This is not the call that was approved: its tool, arguments or estimate differ.';
-  return new CountersignError('fingerprint-mismatch', message);
+  const hint = record.status.edits ? ' It was edited: claim it with `edits` laid over its arguments.' : '';
+  return new CountersignError('fingerprint-mismatch', message + hint);
 }
 
 /** What has changed since the approval that must stop the call. */
@@ -49,9 +52,11 @@ async function objection(work: Work, draft: Draft, verdict: Verdict): Promise<st
     return 'its grant no longer stands';
   if (settlement?.source !== 'answer') return undefined;
   if (!hasQuorum(context, record)) return 'its approver may no longer approve it';
-  if (!record.presentation.provisional || verdict.action === 'allow') return undefined;
-  const presentation = presentationOf(context, record, verdict);
-  return hasQuorum(context, { ...record, presentation }) ? undefined : 'its rule now needs other approvals';
+  const { edits } = record.status;
+  if (!(record.presentation.provisional || edits) || verdict.action === 'allow') return undefined;
+  const judged = { ...record, presentation: presentationOf(context, record, verdict) };
+  if (hasQuorum(context, judged) && !(edits && ineligibility(context, judged))) return undefined;
+  return edits ? 'the edited call falls under a rule that needs other approvals' : 'its rule now needs other approvals';
 }
 
 /** Makes one move of the table, unless time has overtaken the lease. */

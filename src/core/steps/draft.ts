@@ -5,7 +5,7 @@ import { withoutContents } from '../model/contents.ts';
 import type { ApprovalRecord, Presentation, Status } from '../model/format.ts';
 import { questionEnding } from '../model/question.ts';
 import type { Presented } from '../model/record.ts';
-import { awaitsRunner, changesCard, isPending } from '../model/record.ts';
+import { awaitsRunner, changesCard, isPending, REPLACEABLE } from '../model/record.ts';
 import type { Refusal } from '../model/refusals.ts';
 import type { Actor } from '../model/seats.ts';
 import type { AuditEntry, AuditEvent, AuditFields } from '../model/store-port.ts';
@@ -28,6 +28,7 @@ const REFUSED_STATE: Record<Source, Settlement['state']> = {
   absent: 'expired',
   timeout: 'expired',
   'turn-ended': 'cancelled',
+  superseded: 'cancelled',
   shutdown: 'cancelled',
   paused: 'cancelled',
 };
@@ -119,7 +120,10 @@ export function write({ context, tx, now }: Work, draft: Draft): ApprovalRecord 
   if (stored) tx.update(record, stored);
   else tx.insert(record);
   if (stored && ask !== draft.ask) tx.redact(record);
-  if (status.outboxed && entries.some(changesCard)) tx.wakeOutbox(id, now);
+  const { replaces } = ask.keys;
+  if (replaces && !stored && isPending(record)) tx.put(REPLACEABLE, replaces, id);
+  if (replaces && stored && isPending(stored) && !isPending(record)) tx.remove(REPLACEABLE, replaces);
+  if (status.outboxed && (entries.some(changesCard) || status.behind !== stored?.status.behind)) tx.wakeOutbox(id, now);
   tx.afterCommit(() => context.committed(entries, record));
   return record;
 }

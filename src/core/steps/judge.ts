@@ -4,8 +4,10 @@ import type { Work } from '../context.ts';
 import type { Verdict } from '../model/policy-port.ts';
 import type { Presented } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
+import type { Seat } from '../model/seats.ts';
 import type { Pressure } from '../model/store-port.ts';
 import { presentAudience, push } from './audience.ts';
+import { joinBurst, type Turn } from './bursts.ts';
 import { approve, type Draft, refuse } from './draft.ts';
 import { ineligibility } from './eligibility.ts';
 import { useGrants } from './grants.ts';
@@ -15,6 +17,11 @@ import { hasEnded } from './turns.ts';
 export function pressureOn({ context, tx, now }: Work, request: Presented): Promise<Pressure> {
   const { perMs, cooldownMs, cards } = context.limits;
   return tx.pressure(request, { pushed: now - perMs, denied: now - cooldownMs }, cards);
+}
+
+function turnOf(work: Work, draft: Draft, seats: Seat[], { inSession }: Pressure): Promise<Turn> | Turn {
+  if (draft.ask.anonymous) return joinBurst(work, draft, seats);
+  return inSession === 0 ? 'push' : 'wait';
 }
 
 /**
@@ -42,8 +49,10 @@ export async function judge(work: Work, draft: Draft, verdict: Verdict | undefin
   const seats = await presentAudience(work, draft);
   if (seats.length === 0) return refuse(work, draft, REFUSALS.absent);
   if (arriving && pressure.twins >= MAX_IDENTICAL_OPEN) return refuse(work, draft, REFUSALS.tooManyTwins);
+  const turn = arriving ? await turnOf(work, draft, seats, pressure) : 'push';
+  if (turn === 'full') return refuse(work, draft, REFUSALS.queueFull);
   if (pressure.cards >= context.limits.cards) return refuse(work, draft, REFUSALS.overCap(context.limits.cards));
   if (work.now >= (draft.ask.deadline ?? Infinity)) return refuse(work, draft, REFUSALS.timeout);
-  if (!arriving || pressure.inSession === 0) await push(work, draft, seats);
+  if (turn === 'push') await push(work, draft, seats);
   else draft.presentation = { ...draft.presentation, matched: verdict?.matched };
 }

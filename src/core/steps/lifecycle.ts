@@ -2,11 +2,11 @@
 
 import type { Work } from '../context.ts';
 import type { ApprovalRecord } from '../model/format.ts';
-import { isPending } from '../model/record.ts';
+import { isPending, queueOf } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { applyDeadlines } from './deadlines.ts';
 import { cancelUnstarted, type Draft, draftOf, write } from './draft.ts';
-import { advanceQueue } from './queue.ts';
+import { advanceQueue, countBehind } from './queue.ts';
 
 /** A draft of the record, with all that time and a pause have done to it. */
 export async function currentDraft(work: Work, record: ApprovalRecord): Promise<Draft> {
@@ -16,12 +16,15 @@ export async function currentDraft(work: Work, record: ApprovalRecord): Promise<
   return draft;
 }
 
-/** Writes a draft and, if it has just settled, gives the session's next request its turn. */
+/** Writes a draft and, if it has just settled, gives the next request of its queue its turn. */
 export async function save(work: Work, draft: Draft): Promise<ApprovalRecord> {
   const record = write(work, draft);
-  const { stored, ask } = draft;
+  const { stored } = draft;
   const closed = stored && isPending(stored) && !isPending(record);
-  if (closed && !ask.anonymous) await advanceQueue(work, ask.keys.session);
+  const joined = !stored && isPending(record) && (record.status.pushedAt === undefined || record.ask.anonymous);
+  const key = queueOf(record);
+  if (key !== undefined && closed) await advanceQueue(work, key);
+  else if (key !== undefined && joined) await countBehind(work, await work.tx.queue(key));
   return record;
 }
 

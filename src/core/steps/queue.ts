@@ -1,39 +1,29 @@
-// A session shows one card at a time. The others wait here, and are judged again when their turn comes.
+// A session shows one card at a time, and a burst with no session a few. The others wait here, and are judged again when their turn comes.
 
 import { isDeepStrictEqual } from 'node:util';
 import { copyJson } from '../../base/canonical.ts';
-import type { Call, JsonObject } from '../../base/types.ts';
+import { MAX_BATCH } from '../../base/limits.ts';
+import type { Call } from '../../base/types.ts';
+import { argsOf } from '../../text/facts.ts';
 import { MASK } from '../../text/mask.ts';
 import type { Context, Work } from '../context.ts';
 import { digestsOf } from '../model/fingerprint.ts';
 import type { ApprovalRecord, Ask } from '../model/format.ts';
 import type { Verdict } from '../model/policy-port.ts';
 import { callOf, isPending } from '../model/record.ts';
+import type { Reader } from '../model/store-port.ts';
+import { burstWidth } from './bursts.ts';
 import { applyDeadlines } from './deadlines.ts';
 import { type Draft, draftOf, write } from './draft.ts';
 import { isForeign, isJudgedElsewhere } from './eligibility.ts';
 import { judge } from './judge.ts';
 import { presentationOf, revise } from './presentation.ts';
 
-function sideOf(patch: string, sign: '-' | '+'): string {
-  const lines = patch.split('\n').filter((line) => line.startsWith(sign));
-  return lines.map((line) => line.slice(1)).join('\n');
-}
+type Queue = Awaited<ReturnType<Reader['queue']>>;
 
 /** The raw call, if the facts hold all of it. The digest proves that nothing was masked or left out. */
 export function rawCall(ask: Ask): Call | undefined {
-  const { display } = ask;
-  const { command = '', cwd = '', diff, params } = ask.facts;
-  const args: JsonObject = { ...params };
-  if (display?.kind === 'command') {
-    args[display.command] = command;
-    if (display.cwd) args[display.cwd] = cwd;
-  } else if (display?.kind === 'diff' && diff) {
-    args[display.path] = diff.path;
-    if (display.removed) args[display.removed] = sideOf(diff.patch, '-');
-    if (display.added) args[display.added] = sideOf(diff.patch, '+');
-  }
-  const call = callOf(ask, ask.tool, args);
+  const call = callOf(ask, ask.tool, argsOf(ask.facts, ask.display));
   return digestsOf(call).whole === ask.digest ? call : undefined;
 }
 
@@ -54,7 +44,7 @@ function followRules(context: Context, draft: Draft): Verdict | undefined {
 }
 
 /** Gives a queued request today's terms. A rule that now allows it changes nothing but the grant: it is still asked. */
-function takeTodaysTerms(context: Context, draft: Draft): Verdict | undefined {
+export function takeTodaysTerms(context: Context, draft: Draft): Verdict | undefined {
   if (draft.ask.question) return undefined;
   const call = rawCall(draft.ask);
   if (!call) return followRules(context, draft);
@@ -69,19 +59,38 @@ function takeTodaysTerms(context: Context, draft: Draft): Verdict | undefined {
 }
 
 /** Whether this request is queued, and this process may give it its turn. */
-export function isOursToAdvance(context: Context, record: ApprovalRecord | undefined): record is ApprovalRecord {
-  if (!record || record.status.pushedAt !== undefined) return false;
+export function isOursToAdvance(context: Context, record: ApprovalRecord): boolean {
+  if (record.status.pushedAt !== undefined) return false;
   return !isForeign(context, record.ask) && !isJudgedElsewhere(context, record);
 }
 
-/** Gives a session's queued requests their turn, until one of them has a card. */
-export async function advanceQueue(work: Work, sessionKey: string): Promise<void> {
+/** The request whose turn has come, if this process may give it. The oldest of a queue always has a card. */
+export async function nextUp(context: Context, reader: Reader, queue: Queue): Promise<ApprovalRecord | undefined> {
+  const waiting = queue.find(({ pushed }) => !pushed);
+  const next = waiting && (await reader.approval(waiting.id));
+  if (!next || !isOursToAdvance(context, next)) return undefined;
+  const hasRoom = next.ask.anonymous && queue.filter(({ pushed }) => pushed).length < burstWidth(context.limits);
+  return waiting === queue[0] || hasRoom ? next : undefined;
+}
+
+/** Keeps true what the oldest card of a queue says of the rest. */
+export async function countBehind(work: Work, [oldest, ...rest]: Queue): Promise<void> {
+  const record = oldest?.pushed && (await work.tx.approval(oldest.id));
+  if (!record) return;
+  const draft = draftOf(record);
+  draft.status.behind = Math.min(rest.length, MAX_BATCH) || undefined;
+  write(work, draft);
+}
+
+/** Gives queued requests their turn, until the queue shows as many cards as it may. */
+export async function advanceQueue(work: Work, key: string): Promise<void> {
   for (;;) {
-    const next = await work.tx.firstInSession(sessionKey);
-    if (!isOursToAdvance(work.context, next)) return;
+    const queue = await work.tx.queue(key);
+    const next = await nextUp(work.context, work.tx, queue);
+    if (!next) return countBehind(work, queue);
     const draft = draftOf(next);
     await applyDeadlines(work, draft);
     if (isPending(draft)) await judge(work, draft, takeTodaysTerms(work.context, draft));
-    if (isPending(write(work, draft))) return;
+    write(work, draft);
   }
 }

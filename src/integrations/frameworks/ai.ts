@@ -1,8 +1,8 @@
 import { types } from 'node:util';
-import type { ModelMessage, ToolSet } from 'ai';
+import type { ModelMessage, Tool, ToolSet } from 'ai';
 import { CountersignError } from '../../base/errors.ts';
 import type { Guardian } from '../../client/guard.ts';
-import { type AdapterOptions, runGuarded } from './run-guarded.ts';
+import { type AdapterOptions, noted, runGuarded } from './run-guarded.ts';
 
 export type { AdapterOptions, ToolOptions } from './run-guarded.ts';
 
@@ -10,6 +10,8 @@ export type { AdapterOptions, ToolOptions } from './run-guarded.ts';
 export type ExecuteOptions = Parameters<NonNullable<ToolSet[string]['execute']>>[1];
 
 type Execute = (input: unknown, context: ExecuteOptions) => unknown;
+type ToModelOutput = NonNullable<Tool['toModelOutput']>;
+type ModelOutput = Awaited<ReturnType<ToModelOutput>>;
 
 /**
  * Makes each tool of a Vercel AI SDK tool set wait for approval. A refusal reaches the model as the tool's error.
@@ -28,6 +30,17 @@ export function guardTools<Tools extends ToolSet>(
       throw new CountersignError('bad-config', `The tool ${name} has no execute function to guard. ${fix}`);
     }
     const original: Execute = tool.execute.bind(tool);
+    /** By the call's input. The note goes only to the model, so that the tool's result keeps its type. */
+    const notes = new WeakMap<object, string>();
+
+    const toModelOutput: ToModelOutput = async (result) => {
+      const { input, output } = result;
+      const plain: ModelOutput =
+        typeof output === 'string' ? { type: 'text', value: output } : { type: 'json', value: output ?? null };
+      const told = (await tool.toModelOutput?.(result)) ?? plain;
+      const note = notes.get(input);
+      return note ? withNote(note, told) : told;
+    };
 
     async function execute(
       input: unknown,
@@ -36,9 +49,13 @@ export function guardTools<Tools extends ToolSet>(
     ): Promise<unknown> {
       const { toolCallId: id, abortSignal: signal, messages } = context;
       const call = { tool: name, input, id, signal, context, position: () => positionIn(messages) };
-      const attempt = await runGuarded(guardian, options, call, (approved) =>
-        lastOutput(original(approved, context), onOutput),
+      const attempt = await runGuarded(
+        guardian,
+        options,
+        { ...call, defaults: { acceptsEdits: typeof input === 'object' } },
+        (approved) => lastOutput(original(approved, context), onOutput),
       );
+      if (attempt.ran && attempt.note) notes.set(input as object, attempt.note);
       if (attempt.ran) return attempt.result;
       throw new Error(attempt.refusal, { cause: attempt.cause });
     }
@@ -48,9 +65,15 @@ export function guardTools<Tools extends ToolSet>(
       new ReadableStream({
         start: (outputs) => execute(input, context, (output) => outputs.enqueue(output)).then(() => outputs.close()),
       });
-    return [name, { ...tool, execute: types.isGeneratorFunction(tool.execute) ? stream : execute }];
+    return [name, { ...tool, toModelOutput, execute: types.isGeneratorFunction(tool.execute) ? stream : execute }];
   });
   return Object.fromEntries(guarded);
+}
+
+function withNote(note: string, told: ModelOutput): ModelOutput {
+  if (told.type === 'content') return { ...told, value: [{ type: 'text', text: note }, ...told.value] };
+  if (told.type === 'execution-denied') return told;
+  return { ...told, type: told.type.startsWith('error') ? 'error-text' : 'text', value: noted(note, told.value) };
 }
 
 /** A tool that streams has not finished until its stream has. */

@@ -2,7 +2,7 @@ import { AIMessage, type BaseMessage, type ToolCall, ToolMessage } from '@langch
 import type { StructuredToolInterface } from '@langchain/core/tools';
 import type { AgentMiddleware } from 'langchain';
 import type { Guardian } from '../../client/guard.ts';
-import { type AdapterOptions, runGuarded } from './run-guarded.ts';
+import { type AdapterOptions, noted, runGuarded } from './run-guarded.ts';
 
 export type { AdapterOptions, ToolOptions } from './run-guarded.ts';
 
@@ -84,9 +84,10 @@ async function guardCall<Output>(
   let failure: ToolMessage | undefined;
   try {
     const call = { tool, input, id, position, context, signal: context.signal };
-    const attempt = await runGuarded(guardian, options, call, async (args, { release }) => {
+    const attempt = await runGuarded(guardian, options, call, async (args, { release, edited }) => {
       try {
-        const output = await run({ ...toolCall, args });
+        const result = await run({ ...toolCall, args });
+        const output = edited ? withNote(edited.message, result, id) : result;
         if (ToolMessage.isInstance(output) && output.status === 'error') failure = output;
         if (failure) throw failure;
         return output;
@@ -102,6 +103,20 @@ async function guardCall<Output>(
     if (failure) return failure;
     throw error;
   }
+}
+
+/** Adds the note to this call's tool message, which a `Command` carries in its update. */
+function withNote<Output>(note: string, output: Output, id: string | undefined): Output {
+  if (typeof output === 'string') return noted(note, output) as Output;
+  const update = (output as { update?: { messages?: unknown } } | undefined)?.update;
+  for (const message of [output, update?.messages].flat()) {
+    if (!ToolMessage.isInstance(message) || message.tool_call_id !== id) continue;
+    const { content } = message;
+    message.content = typeof content === 'string' ? noted(note, content) : [{ type: 'text', text: note }, ...content];
+    // A checkpoint stores a message by the fields that it was made with.
+    message.lc_kwargs.content = message.content;
+  }
+  return output;
 }
 
 /** LangGraph throws to interrupt a run, and to pass a command to a parent graph. */

@@ -7,7 +7,7 @@ import {
   tool,
 } from '@openai/agents';
 import type { Guardian } from '../../client/guard.ts';
-import { type AdapterOptions, runGuarded } from './run-guarded.ts';
+import { type AdapterOptions, noted, runGuarded } from './run-guarded.ts';
 
 export type { AdapterOptions, ToolOptions } from './run-guarded.ts';
 
@@ -28,14 +28,17 @@ export function guardedTool<
   definition: ToolDefinition<Params, Context, Output>,
   options: AdapterOptions<RunContext<Context> | undefined> = {},
 ): ReturnType<typeof tool<Params, Context, string, Output>> {
+  // An output schema leaves no room to tell the model of an edit.
+  const defaults = { acceptsEdits: !definition.outputSchema };
+
   // Guarding `execute`, not the finished tool, shows the validated arguments and sees the errors that tool() swallows.
   async function execute(input: never, context?: RunContext<Context>, details?: Details): Promise<unknown> {
     const { toolCall, signal } = details ?? {};
     const call = { tool: guarded.name, input, id: toolCall?.callId, signal, context, position: () => toolCall?.id };
-    const attempt = await runGuarded(guardian, options, call, (approved): unknown =>
+    const attempt = await runGuarded(guardian, options, { ...call, defaults }, (approved): unknown =>
       definition.execute(approved, context, details),
     );
-    if (attempt.ran) return attempt.result;
+    if (attempt.ran) return attempt.note ? withNote(attempt.note, attempt.result) : attempt.result;
     // Text does not fit an output schema. There the SDK leaves a rejected call to the tool's errorFunction, as we do.
     if (definition.outputSchema) throw new Error(attempt.refusal, { cause: attempt.cause });
     return attempt.refusal;
@@ -44,4 +47,11 @@ export function guardedTool<
   const name = definition.name ?? definition.execute.name;
   const guarded = tool<Params, Context, string, Output>({ ...definition, name, execute } as typeof definition);
   return guarded;
+}
+
+/** Texts, images and files stay the separate parts that the SDK takes them for. */
+function withNote(note: string, output: unknown): unknown {
+  const parts = [output].flat() as ({ type?: unknown } | null | undefined)[];
+  const areParts = parts.length > 0 && parts.every((part) => ['text', 'image', 'file'].includes(String(part?.type)));
+  return areParts ? [{ type: 'text', text: note }, ...parts] : noted(note, output);
 }

@@ -2,6 +2,7 @@
 
 import type { Display } from '../../api/types.ts';
 import { isPlainObject } from '../../base/canonical.ts';
+import { CountersignError } from '../../base/errors.ts';
 import type { CallContext, Guardian, GuardOptions } from '../../client/guard.ts';
 import type { Previewer } from '../../client/own-preview.ts';
 import { snapshot } from '../../client/snapshot.ts';
@@ -28,7 +29,9 @@ export interface FrameworkCall<Input, Context> extends Omit<KeyedCall, 'args'> {
   defaults?: GuardOptions;
 }
 
-export type Attempt<Result> = { ran: true; result: Result } | { ran: false; refusal: string; cause: unknown };
+/** `note` tells the model what an approver changed. */
+export type Attempt<Result> =
+  { ran: true; result: Result; note?: string } | { ran: false; refusal: string; cause: unknown };
 
 /** Runs a framework's call once it is approved. Only the tool's own errors reject; any other failure is a refusal. */
 export async function runGuarded<Input, Context, Result>(
@@ -39,6 +42,7 @@ export async function runGuarded<Input, Context, Result>(
 ): Promise<Attempt<Result>> {
   const { tool, context, signal, defaults } = call;
   let started = false;
+  let edited: CallContext['edited'];
   try {
     // Both copies are taken at once, so that nothing can change the call between the card and the run.
     const args = snapshot(datesAsText(isPlainObject(call.input) ? call.input : { input: call.input }));
@@ -46,8 +50,10 @@ export async function runGuarded<Input, Context, Result>(
     const { display, preview, ...given } =
       typeof options === 'function' ? await options({ tool, input: call.input, context }) : options;
     const start = (_args: object, approval: CallContext): Result | Promise<Result> => {
+      edited = approval.edited;
+      const approved = edited ? withEdits(input, edited.values) : input;
       started = true;
-      return run(input, approval);
+      return run(approved, approval);
     };
     const shown = display && Object.hasOwn(display, tool) ? display[tool] : defaults?.display;
     const own = preview && Object.hasOwn(preview, tool) ? preview[tool] : undefined;
@@ -63,11 +69,32 @@ export async function runGuarded<Input, Context, Result>(
       display: shown,
       preview: look,
     });
-    return { ran: true, result: await guarded(args as never, { callId: callKey({ ...call, args }), signal }) };
+    const result = await guarded(args as never, { callId: callKey({ ...call, args }), signal });
+    return { ran: true, result, note: edited?.message };
   } catch (cause) {
+    // The model would otherwise take the error to be about its own arguments.
+    if (started && edited && cause instanceof Error)
+      Reflect.set(cause, 'message', noted(edited.message, cause.message));
     if (started) throw cause;
     return { ran: false, cause, refusal: refusalText(cause) };
   }
+}
+
+/** A tool's output as text, after the note. */
+export function noted(note: string, output: unknown): string {
+  return `${note}\n\n${typeof output === 'string' ? output : JSON.stringify(output ?? null)}`;
+}
+
+/** The tool's own input, with what the approver typed. A date was shown as text, and becomes a date again. */
+function withEdits<Input>(input: Input, values: Record<string, string>): Input {
+  const typed = (old: unknown, name: string): unknown => {
+    if (!(old instanceof Date)) return values[name];
+    const date = new Date(values[name] ?? '');
+    if (!Number.isNaN(date.getTime())) return date;
+    throw new CountersignError('bad-request', `A person edited \`${name}\` into a text that is no date.`);
+  };
+  if (!isPlainObject(input)) return typed(input, 'input') as Input;
+  return { ...input, ...Object.fromEntries(Object.keys(values).map((name) => [name, typed(input[name], name)])) };
 }
 
 /** A tool's schema often turns text into a date before we see it. */

@@ -1,5 +1,6 @@
 import { card } from './en/card.ts';
 import { chat } from './en/chat.ts';
+import { edits } from './en/edits.ts';
 import { grants } from './en/grants.ts';
 import { questions } from './en/questions.ts';
 import { status } from './en/status.ts';
@@ -8,6 +9,7 @@ import { status } from './en/status.ts';
 export const en = {
   ...card,
   ...chat,
+  ...edits,
   ...grants,
   ...questions,
   ...status,

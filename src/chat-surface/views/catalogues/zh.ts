@@ -1,6 +1,7 @@
 import type { Catalogue } from './en.ts';
 import { card } from './zh/card.ts';
 import { chat } from './zh/chat.ts';
+import { edits } from './zh/edits.ts';
 import { grants } from './zh/grants.ts';
 import { questions } from './zh/questions.ts';
 import { status } from './zh/status.ts';
@@ -8,6 +9,7 @@ import { status } from './zh/status.ts';
 export const zh: Catalogue = {
   ...card,
   ...chat,
+  ...edits,
   ...grants,
   ...questions,
   ...status,

@@ -27,6 +27,7 @@ export const status = {
   'source.absent': 'Nobody was here to answer.',
   'source.timeout': 'Time ran out.',
   'source.turn-ended': 'The agent stopped waiting.',
+  'source.superseded': 'A newer request replaced it.',
   'source.shutdown': 'The program that asked has stopped.',
   'source.paused': 'All calls were paused.',
 

@@ -26,6 +26,7 @@ export const status = {
   'source.absent': '当时无人在场。',
   'source.timeout': '等待超时。',
   'source.turn-ended': '智能体已不再等待。',
+  'source.superseded': '已被更新的请求取代。',
   'source.shutdown': '发起请求的程序已停止。',
   'source.paused': '所有调用已暂停。',
 

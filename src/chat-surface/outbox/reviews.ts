@@ -1,0 +1,54 @@
+// A review lists the requests of one queue. It is a card of the last of them, and stays open for as long as that one.
+
+import { toApproval } from '../../core/model/approval.ts';
+import { contentHashOf } from '../../core/model/edits.ts';
+import type { ApprovalRecord } from '../../core/model/format.ts';
+import { isPending } from '../../core/model/record.ts';
+import type { Message } from '../adapter.ts';
+import type { Bot } from '../bot.ts';
+import { buttonData } from '../buttons.ts';
+import { directSeat, windowSeat } from '../routing.ts';
+import type { Shared } from '../shared.ts';
+import type { Listed } from '../views/types.ts';
+import type { Job } from './cards.ts';
+
+/** No platform takes so long a message, and drawing it only to find that out would be slow. */
+const TOO_MANY_CHARS = 64_000;
+
+export function fitsOneMessage({ views }: Shared, { adapter }: Bot, batch: ApprovalRecord[], token: string): boolean {
+  let chars = 0;
+  for (const { ask } of batch) {
+    chars += JSON.stringify(ask.facts).length;
+    if (chars > TOO_MANY_CHARS) return false;
+  }
+  const listed = batch.map((record) => ({ approval: toApproval(record) }));
+  return !!views.review(listed, { format: adapter, dataOf: (action) => buttonData(action, token) });
+}
+
+/** Whether this card offers `Review all`. */
+export async function canReview(shared: Shared, bot: Bot, { item, record }: Job): Promise<boolean> {
+  const { engine } = shared;
+  const { to } = item.body;
+  const { chat } = record.presentation;
+  if (!record.status.behind || !isPending(record)) return false;
+  const here = 'userId' in to ? directSeat(chat ?? bot, to.userId) : chat && windowSeat(chat, '');
+  const batch = here ? await engine.batchOf(record, (open) => engine.covers(open, here)) : [];
+  return batch.length > 1 && fitsOneMessage(shared, bot, batch, item.id);
+}
+
+export async function composeReview(
+  { engine, views }: Shared,
+  { adapter }: Bot,
+  { item, record }: Job,
+): Promise<Message> {
+  const listed: Listed[] = [];
+  for (const { approvalId, contentHash } of item.body.listed ?? []) {
+    const one = approvalId === record.id ? record : await engine.store.approval(approvalId);
+    if (one) listed.push({ approval: toApproval(one), edited: contentHashOf(one) !== contentHash });
+  }
+  const options = {
+    format: adapter,
+    dataOf: (action: Parameters<typeof buttonData>[0]) => buttonData(action, item.id),
+  };
+  return (isPending(record) && views.review(listed, options)) || views.endedReview(listed, options);
+}
