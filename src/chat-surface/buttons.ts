@@ -39,3 +39,20 @@ export function parseButton(data: string): Pressed | Pressed<QuestionAction> | u
 export function isOnQuestion(button: Pressed<Action>): button is Pressed<QuestionAction> {
   return QUESTION_ACTIONS.some((action) => action === button.action);
 }
+
+/** A button under the list of grants. `start` is the place of the page to show afterwards. */
+export interface GrantButton {
+  action: 'grants' | 'revoke' | 'revoke-all';
+  start: number;
+  id?: string;
+}
+
+export function grantButtonData({ action, start, id = '' }: GrantButton): string {
+  return `${action}:${start}/${id}`;
+}
+
+/** A list that an earlier version sent has no `start`. */
+export function parseGrantButton(data: string): GrantButton | undefined {
+  const [, action, start = 0, id] = /^(grants|revoke|revoke-all):(?:(\d{1,9})\/)?(.*)$/.exec(data) ?? [];
+  return action ? { action: action as GrantButton['action'], start: Number(start), id } : undefined;
+}

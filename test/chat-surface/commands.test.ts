@@ -160,4 +160,26 @@ describe('commands for owners', () => {
     expect((await bot.tap(ANA, list, '', { data })).reply).toContain('already ended');
     expect((await read(await ask())).state).toBe('pending');
   });
+
+  it('pages a long list of grants in one message, and revokes them all', async () => {
+    const { bot, clock, ask, pass, service } = await startChat();
+    for (let number = 1; number <= 8; number++) {
+      clock.skip(1);
+      await ask({ tool: `job${number}` });
+      await bot.tap(ANA, bot.cards[bot.cards.length - 1], 'Always allow');
+    }
+    await bot.command(ANA, DM, 'grants');
+    await pass(1000);
+    const [list, ...more] = bot.messages.slice(8);
+    const listed = () => list.text.match(/job\d/g)?.join(' ');
+    expect([listed(), more]).toEqual(['job1 job2 job3 job4 job5 job6', []]);
+    await bot.tap(ANA, list, 'Next');
+    expect(listed()).toBe('job7 job8');
+    await bot.tap(ANA, list, '(7) Revoke');
+    expect(listed()).toBe('job8');
+    await bot.tap(ANA, list, 'Previous');
+    expect(listed()).toBe('job1 job2 job3 job4 job5 job6');
+    await bot.tap(ANA, list, 'Revoke all');
+    expect([await service.engine.listGrants(), list.buttons]).toEqual([[], []]);
+  });
 });

@@ -2,7 +2,7 @@ import { messageOf } from '../../base/errors.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import type { Act, AdapterEvents, Command, Note, Tap } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
-import { isOnQuestion, parseButton } from '../buttons.ts';
+import { isOnQuestion, parseButton, parseGrantButton } from '../buttons.ts';
 import type { CardItem } from '../outbox/cards.ts';
 import { offerMissed } from '../presence.ts';
 import { seatsOf } from '../routing.ts';
@@ -11,7 +11,7 @@ import { sentence } from '../views/lists.ts';
 import type { Notice } from '../views/types.ts';
 import { type Reply, runCommand } from './commands.ts';
 import { askForEdit } from './edit-taps.ts';
-import { REVOKE, redrawGrantList, revoke } from './grant-list.ts';
+import { redrawGrantList, tapGrantList } from './grant-list.ts';
 import { promptFor, promptOf, takeText } from './prompts.ts';
 import { tapOnQuestion } from './questions.ts';
 import { answerAll, review } from './review-taps.ts';
@@ -67,8 +67,9 @@ export class Reception implements AdapterEvents {
       return;
     }
     await this.#logged('Answering a tap', tap.answer(this.#say(notice), { toastOnly: SAID_BY_THE_CARD.has(notice) }));
-    if (tap.message && (notice === 'revoked' || notice === 'already-revoked')) {
-      await this.#logged('Redrawing the grants', redrawGrantList(this.#shared, this.#bot, tap.message));
+    const list = parseGrantButton(tap.data);
+    if (list && tap.message && notice !== 'owners-only' && notice !== 'unavailable') {
+      await this.#logged('Redrawing the grants', redrawGrantList(this.#shared, this.#bot, tap.message, list.start));
     }
   };
 
@@ -102,7 +103,8 @@ export class Reception implements AdapterEvents {
   };
 
   async #judge(tap: Tap): Promise<Decided> {
-    if (tap.data.startsWith(REVOKE)) return { notice: await revoke(this.#shared, this.#bot, tap) };
+    const list = parseGrantButton(tap.data);
+    if (list) return { notice: await tapGrantList(this.#shared, this.#bot, tap, list) };
     const button = parseButton(tap.data);
     if (!button) return { notice: 'not-found' };
     if (isOnQuestion(button)) return tapOnQuestion(this.#shared, this.#bot, tap, button);

@@ -5,8 +5,9 @@ import type { Block } from '../message.ts';
 import { endedReview, openReview } from './batch.ts';
 import { cardOf } from './card.ts';
 import { editPrompt, outdatedCard } from './edits.ts';
+import { grantPage } from './grant-list.ts';
 import type { Language } from './languages.ts';
-import { grantsOf, historyOf, plainMessage, reminderOf, sentence } from './lists.ts';
+import { historyOf, plainMessage, reminderOf, sentence } from './lists.ts';
 import { Pen } from './pen.ts';
 import { questionCardOf } from './question.ts';
 import { reveal } from './reveal.ts';
@@ -43,7 +44,7 @@ export function createViews(language: Language): Views {
     endedReview: (listed, options) => endedReview(listed, options, words),
     reminder: (approval, mention, format) => reminderOf(approval, mention, format, words),
     history: (approvals, format) => historyOf(approvals, format, words),
-    grants: (grants, dataOf, format) => grantsOf(grants, dataOf, format, words),
+    grants: (grants, start, format) => grantPage(grants, start, format, words),
     menu,
 
     notice: (notice, spell) =>

@@ -1,18 +1,15 @@
-import type { Approval, Grant } from '../../core/model/approval.ts';
+import type { Approval } from '../../core/model/approval.ts';
 import type { Format } from '../adapter.ts';
 import type { Block, Button, Message } from '../message.ts';
 import { gistOf } from './action.ts';
 import { labelled } from './context.ts';
-import { coverageOf } from './coverage.ts';
-import { drawToFit, firstThatFits, Pen } from './pen.ts';
+import { drawToFit, firstThatFits, type Pen } from './pen.ts';
 import { bold, clock, heading, joined, line, small } from './spans.ts';
-import { causeOf, mentionsOf, personOf, progressOf, summaryOf, titleOf } from './status.ts';
+import { causeOf, mentionsOf, progressOf, summaryOf, titleOf } from './status.ts';
 import type { Words } from './words.ts';
 
 const GIST_LIMIT = 100;
 const MOST_IN_HISTORY = 20;
-const GRANTS_A_MESSAGE = 6;
-const BUTTONS_A_ROW = 3;
 
 /** A message that is no card. */
 /** A message that is one sentence of ours. */
@@ -65,41 +62,4 @@ function historyEntry(approval: Approval, pen: Pen): Block[] {
     settlement && causeOf(approval, settlement, pen),
   ];
   return [line(bold(titleOf(approval, pen.words)), ' ', pen.inline(gistOf(approval))), small(joined(' · ', details))];
-}
-
-export function grantsOf(grants: Grant[], dataOf: (grant: Grant) => string, format: Format, words: Words): Message[] {
-  const title = words.say('grants.title');
-  if (grants.length === 0) return [plainMessage(title, [line(words.say('notice.no-grants'))])];
-  const page = (start: number, count: number, pen: Pen): Message => {
-    const shown = grants.slice(start, start + count);
-    const buttons = shown.map((grant, index) => ({
-      label: `(${start + index + 1}) ${words.say('button.revoke')}`,
-      data: dataOf(grant),
-    }));
-    const rows = [buttons.slice(0, BUTTONS_A_ROW), buttons.slice(BUTTONS_A_ROW)].filter((row) => row.length > 0);
-    const entries = shown.flatMap((grant, index) => grantEntry(grant, start + index + 1, pen));
-    return plainMessage(title, [heading(title), small(words.say('grants.about')), ...entries], rows);
-  };
-  const fits = (message: Message): boolean => format.fits(message);
-  const messages: Message[] = [];
-  for (let start = 0; start < grants.length; ) {
-    let count = Math.min(GRANTS_A_MESSAGE, grants.length - start);
-    while (count > 1 && !fits(page(start, count, new Pen(words, Infinity)))) count--;
-    messages.push(drawToFit(words, (pen) => page(start, count, pen), fits));
-    start += count;
-  }
-  return messages;
-}
-
-function grantEntry(grant: Grant, number: number, pen: Pen): Block[] {
-  const { around, say } = pen.words;
-  const { agent } = grant.scope;
-  const details = [
-    agent && labelled(pen, 'label.agent', pen.inline(agent)),
-    grant.rule && labelled(pen, 'label.rule', pen.inline(grant.rule)),
-    around('grants.issuer', { who: personOf(grant.issuer, grant.issuerName, pen) }),
-    grant.expiresAt === undefined ? say('grants.forever') : around('grants.until', { time: [clock(grant.expiresAt)] }),
-    say('grants.uses', { count: grant.uses }),
-  ];
-  return [line(bold(`(${number})`), ' ', coverageOf(grant.coverage, pen)), small(joined(' · ', details))];
 }

@@ -106,8 +106,8 @@ export interface Views {
   pending(shown: number, total: number): Message;
   /** Settled approvals, newest first: as many as fit. */
   history(approvals: Approval[], format: Format): Message;
-  /** Numbered grants with a `Revoke` button each, over as many messages as they need. */
-  grants(grants: Grant[], dataOf: (grant: Grant) => string, format: Format): Message[];
+  /** One page of numbered grants, from `start` on, with a `Revoke` button each. */
+  grants(grants: Grant[], start: number, format: Format): Message;
   whoami(who: Identity, chat: string | undefined): Message;
   /** For `help`, and for Telegram's `start`. It shows a stranger their id too. */
   help(who: Identity, options: { direct: boolean; owner: boolean; spell: Spell }): Message;

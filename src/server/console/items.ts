@@ -56,7 +56,7 @@ export function historyItem({ views }: Drawing, record: ApprovalRecord): Item {
 }
 
 export function grantItem({ views }: Drawing, grant: Grant): Item {
-  const blocks = entryOf(views.grants([grant], () => grant.id, ROOMY).flatMap((message) => message.blocks));
+  const blocks = entryOf(views.grants([grant], 0, ROOMY).blocks);
   // In chat a number ties each grant to its button. Here the button stands beside it.
   const unnumbered = blocks.map((block) =>
     block.kind === 'line'

@@ -161,7 +161,7 @@ describe.each([
         const coverage = { kind: 'command', command: text, cwd: text, scripts: [text], unsandboxed: false };
         const grants = ['a', 'b', 'c'].map((id) => grant({ id, coverage, rule: text, issuerName: text }));
         const history = views.history(Array(20).fill(ended), adapter);
-        for (const message of [history, ...views.grants(grants, ({ id }) => id, adapter)]) {
+        for (const message of [history, views.grants(grants, 1, adapter)]) {
           expect(adapter.fits(message)).toBe(true);
           expectInert((await post(message)).seen);
         }

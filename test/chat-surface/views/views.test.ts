@@ -55,14 +55,11 @@ it('lists as many of the newest requests as fit', () => {
   expect(text.match(/job\d+/g)).toEqual(['job0', 'job1', 'job2']);
 });
 
-it('gives each grant its issuer, expiry, uses and a numbered button, over several messages', () => {
-  const grants = Array.from({ length: 9 }, (_, index) => grant({ id: `g${index + 1}`, expiresAt: NOW }));
-  const messages = views.grants(grants, ({ id }) => id, within(600));
-  expect(messages.length).toBeGreaterThan(1);
-  expect(messages.flatMap(({ buttons }) => buttons.flat())).toEqual(
-    grants.map(({ id }, index) => ({ label: `(${index + 1}) Revoke`, data: id })),
-  );
-  expect(read(messages[0])).toContain('Given by «ana» («telegram:123») · until 2027-01-02 10:00 UTC · 3 uses');
+it('tells grants apart by project, ceiling, date, issuer, expiry and uses', () => {
+  const scope = { tenant: 'default', user: 'default', project: '/srv/blog' };
+  const text = read(views.grants([grant({ scope, ceiling: { usd: 5 }, expiresAt: NOW })], 0, within(600)));
+  expect(text).toMatch(/Project «\/srv\/blog».*up to «5 usd» · since \d{4}-/);
+  expect(text).toContain('Given by «ana» («telegram:123») · until 2027-01-02 10:00 UTC · 3 uses');
 });
 
 describe('in a terminal', () => {

@@ -23,6 +23,7 @@ export const grants = {
   'grants.about': '以下操作无需询问',
   'grants.issuer': '授权人 {who}',
   'grants.given': '授权于 {date}',
+  'grants.project': '项目',
   'grants.ceiling': '上限 {amounts}',
   'grants.page': '第 {first}–{last} 项，共 {total} 项',
   'grants.previous': '上一页',
