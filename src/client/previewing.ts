@@ -12,8 +12,7 @@ export function previewing(gate: Gate, look: () => Promise<Preview>): Gate {
       } catch (error) {
         if (!(error instanceof CountersignError && error.code === 'preview-needed')) throw error;
       }
-      const preview = await look();
-      return gate.ask(preview.length > 0 ? { ...request, preview } : request, options);
+      return gate.ask({ ...request, preview: await look() }, options);
     },
   };
 }

@@ -2,8 +2,10 @@ import type { JsonObject } from '../../base/types.ts';
 import type { Approval } from '../../core/model/approval.ts';
 import type { Attachment } from '../message.ts';
 import { readsAsJson, textOf } from './action.ts';
+import { consequencesText } from './consequences.ts';
 import { estimatesOf, sessionsOf } from './context.ts';
 import { textsOf } from './coverage.ts';
+import { shownPatchOf } from './diff.ts';
 import { onOneLine, reveal } from './reveal.ts';
 import type { Key, Words } from './words.ts';
 
@@ -21,7 +23,7 @@ export interface Entry {
 }
 
 /** Every foreign text that the card shows in all its states. */
-export function entriesOf(approval: Approval): Entry[] {
+export function entriesOf(approval: Approval, words?: Words): Entry[] {
   const { facts, grant } = approval;
   const all = (label: Key, ...texts: (string | string[] | undefined)[]): Entry[] =>
     texts.flat().flatMap((text) => (text === undefined ? [] : [{ label, text }]));
@@ -33,8 +35,9 @@ export function entriesOf(approval: Approval): Entry[] {
     ...all('label.command', facts.command),
     ...all('label.folder', facts.cwd),
     ...all('label.file', facts.diff?.path),
-    ...all('label.patch', facts.diff?.patch),
+    ...all('label.patch', shownPatchOf(approval)),
     ...parametersOf(facts.params),
+    ...all('measured.label', words && consequencesText(approval, words)),
     ...all('label.reason', approval.reason),
     ...all('label.session', sessionsOf(approval)),
     ...all('label.rule', approval.rule),
@@ -72,8 +75,23 @@ export function wholeFile(approval: Approval, entries: Entry[], { say }: Words):
 
 /** The same for a parser, or for a reader in doubt: here a backslash is always an escape. */
 export function exactFile(approval: Approval): Attachment {
-  const { agent, tool, server, facts, reason, sessionId, title, chain, rule, effects, estimate, grant } = approval;
-  const exact = { agent, tool, server, facts, reason, sessionId, title, chain, rule, effects, estimate, grant };
+  const { agent, tool, server, facts, preview, reason, sessionId, title, chain, rule, effects, estimate, grant } =
+    approval;
+  const exact = {
+    agent,
+    tool,
+    server,
+    facts,
+    preview,
+    reason,
+    sessionId,
+    title,
+    chain,
+    rule,
+    effects,
+    estimate,
+    grant,
+  };
   const members = Object.entries(exact)
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `  "${key}": ${JSON.stringify(value)}`);

@@ -2,6 +2,7 @@ import { card } from './en/card.ts';
 import { chat } from './en/chat.ts';
 import { edits } from './en/edits.ts';
 import { grants } from './en/grants.ts';
+import { preview } from './en/preview.ts';
 import { questions } from './en/questions.ts';
 import { status } from './en/status.ts';
 
@@ -12,6 +13,7 @@ export const en = {
   ...edits,
   ...grants,
   ...questions,
+  ...preview,
   ...status,
 };
 

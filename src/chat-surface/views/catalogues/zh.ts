@@ -3,6 +3,7 @@ import { card } from './zh/card.ts';
 import { chat } from './zh/chat.ts';
 import { edits } from './zh/edits.ts';
 import { grants } from './zh/grants.ts';
+import { preview } from './zh/preview.ts';
 import { questions } from './zh/questions.ts';
 import { status } from './zh/status.ts';
 
@@ -12,5 +13,6 @@ export const zh: Catalogue = {
   ...edits,
   ...grants,
   ...questions,
+  ...preview,
   ...status,
 };

@@ -1,0 +1,53 @@
+import type { FileChange } from '../../base/preview.ts';
+import type { Approval } from '../../core/model/approval.ts';
+import { countLines, diffTexts, sidesOf } from '../../text/diff.ts';
+import { MASK } from '../../text/mask.ts';
+import type { Block } from '../message.ts';
+import type { Pen } from './pen.ts';
+import { bold, joined, line, spansOf } from './spans.ts';
+
+const UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
+
+export function sizeOf(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), UNITS.length - 1);
+  return `${Number((bytes / 1000 ** power).toFixed(1))} ${UNITS[power]}`;
+}
+
+/** What the door found of the one file that an edit names. */
+export function measuredFileOf({ facts, preview }: Approval): FileChange | undefined {
+  return facts.diff && preview?.find((each) => each.kind === 'file');
+}
+
+/** The lines that an edit changes: against the file if its door could look, and else between the edit's own two texts. */
+export function shownPatchOf(approval: Approval): string | undefined {
+  const { diff } = approval.facts;
+  if (!diff) return undefined;
+  const measured = measuredFileOf(approval)?.patch;
+  if (measured !== undefined) return measured;
+  const { removed, added } = sidesOf(diff.patch);
+  // Two secrets have the same mask, so such a line may have changed.
+  return diffTexts(removed, added, { opaque: MASK });
+}
+
+/** One file: its name, what happens to it, and by how many lines or else bytes. */
+export function fileLineOf(file: Omit<FileChange, 'kind' | 'change'> & Partial<FileChange>, pen: Pen): Block {
+  const { path, change, to, lines, bytes = {} } = file;
+  const { say, around } = pen.words;
+  const sizes = [bytes.before, bytes.after].flatMap((size) => (size === undefined ? [] : sizeOf(size)));
+  const parts = [
+    change && change !== 'edited' && around(`file.${change}`, { to: pen.inline(to ?? '') }),
+    change === 'renamed' && bytes.before !== undefined && say('file.over', { size: sizeOf(bytes.before) }),
+    lines ? bold(`+${lines.added} −${lines.removed}`) : sizes.join(' → '),
+  ];
+  return line('📄 ', spansOf(pen.inline(path), '  ', joined(' · ', parts)));
+}
+
+/** The work that grows with the texts is done once, however often the result is drawn. */
+export function diffOf(approval: Approval): (pen: Pen) => Block[] {
+  const path = approval.facts.diff?.path;
+  const patch = shownPatchOf(approval);
+  if (path === undefined || patch === undefined) return () => [];
+  const measured = measuredFileOf(approval);
+  const file = measured ? { ...measured, path } : { path, lines: patch === '' ? undefined : countLines(patch) };
+  return (pen) => [fileLineOf(file, pen), ...(patch === '' ? [] : pen.code(patch, 'diff'))];
+}
