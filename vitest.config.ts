@@ -1,4 +1,5 @@
-import { availableParallelism } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import manifest from './package.json' with { type: 'json' };
@@ -17,6 +18,8 @@ export default defineConfig({
   resolve: { alias },
   test: {
     include: ['test/**/*.test.ts'],
+    // No test may read or write the settings of whoever runs it.
+    env: { XDG_CONFIG_HOME: join(tmpdir(), `countersign-tests-${process.pid}`) },
     globalSetup: 'test/support/postgres.ts',
     // Many tests wait on other processes, so even two cores keep two workers busy.
     maxWorkers: Math.max(2, availableParallelism() - 1),

@@ -124,7 +124,7 @@ describe.each([
     expect(await running).toBe('hello\n');
     expect(await (await fetch(`${url}/console/`)).text()).toContain('<html');
     expect(await run(project, bin, ['audit', 'verify'], env)).toContain('intact');
-    await run(project, bin, ['hook', 'install', 'claude-code', '--project', '--rules'], client);
+    await run(project, bin, ['hook', 'install', 'claude-code', '--project', '--rules', 'countersign.yaml'], client);
     expect(readFileSync(join(project, 'countersign.yaml'), 'utf8')).toContain('rules:');
     expect(await run(project, bin, ['doctor'], client)).toContain('no faults');
   });

@@ -72,8 +72,25 @@ function addSetUp(program: Command, finish: Finish): void {
   program
     .command('serve')
     .description('run the daemon')
-    .addHelpText('after', '\nIt reads the environment, and .env and countersign.yaml in this folder.')
+    .addHelpText(
+      'after',
+      '\nIt reads the environment, and .env and countersign.yaml: those in this folder, else those in\nyour configuration folder, such as ~/.config/countersign.',
+    )
     .action(async () => finish(await (await import('./commands/serve.ts')).serve()));
+
+  const service = program.command('service').description('run the daemon at login, as this user');
+  service
+    .command('install')
+    .description('install the service and start it, or restart it')
+    .action(async () => finish(await (await import('./commands/service.ts')).serviceInstall()));
+  service
+    .command('uninstall')
+    .description('stop and remove the service; settings and the store stay')
+    .action(async () => finish(await (await import('./commands/service.ts')).serviceUninstall()));
+  service
+    .command('status', { isDefault: true })
+    .description('say whether it is installed and running (the default)')
+    .action(async () => finish(await (await import('./commands/service.ts')).serviceStatus()));
 
   const owners = program.command('owners').description('list, add or remove the people who approve');
   owners

@@ -96,7 +96,8 @@ export class Transport {
   #lost(cause: unknown, signal?: AbortSignal): unknown {
     if (signal?.aborted) return signal.reason;
     const why = (cause as NodeJS.ErrnoException).code ?? messageOf(cause);
-    const fix = 'Start it with `countersign serve`, or set COUNTERSIGN_URL.';
+    const fix =
+      'Start it with `countersign serve`, or for good with `countersign service install`. Or set COUNTERSIGN_URL.';
     const message = `Cannot reach countersign at ${this.#url.origin} (${why}). ${fix}`;
     return new CountersignError('unreachable', message, { cause });
   }

@@ -18,6 +18,7 @@ export interface DaemonConfig {
   /** Checked, with `COUNTERSIGN_OWNERS` merged in. */
   settings: SettingsInput;
   configFile?: string;
+  hasYaml: boolean;
   dataDir: string;
   /** The daemon's own files, for the policy. */
   protectedPaths: string[];
@@ -42,12 +43,13 @@ const VARIABLES = [...OWN_VARIABLES.map((name) => `COUNTERSIGN_${name}`), ...PLA
 /** Reads the environment, `.env` and the YAML. A mistake throws `bad-config`, with its place and its fix. */
 export function loadDaemonConfig(surroundings: Surroundings): DaemonConfig {
   const variables = readVariables(surroundings);
-  const { input, settings, configFile } = loadSettingsFile(surroundings.cwd, variables);
+  const { input, settings, configFile, hasYaml } = loadSettingsFile(surroundings.cwd, variables);
   checkNames(variables, settings);
   const apiKey = readSecret(variables, 'COUNTERSIGN_API_KEY');
   return {
     settings: input,
     configFile,
+    hasYaml,
     ...findOwnFiles(surroundings, variables, configFile),
     warnings: [...warningsOf(settings), ...unreadTokens(variables)],
     databaseUrl: readDatabaseUrl(variables),
@@ -61,9 +63,14 @@ export function loadDaemonConfig(surroundings: Surroundings): DaemonConfig {
   };
 }
 
+/** The names of the variables that a daemon with these settings reads. */
+export function variablesOf({ agents }: Settings | SettingsInput): string[] {
+  return [...VARIABLES, ...Object.values(agents ?? {}).flatMap(({ keyEnv }) => keyEnv)];
+}
+
 /** A misspelt variable would silently leave its setting at the default. */
-function checkNames(variables: Variables, { agents }: Settings): void {
-  const known = [...VARIABLES, ...Object.values(agents).map(({ keyEnv }) => keyEnv)];
+function checkNames(variables: Variables, settings: Settings): void {
+  const known = variablesOf(settings);
   const unset = VARIABLES.filter((name) => !variables.has(name));
   for (const name of variables.keys()) {
     // Outside our own prefix, a name that is merely near ours may be another program's.

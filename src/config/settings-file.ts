@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { PLATFORM_NAMES } from '../adapters/platforms.ts';
 import { readText, type Variables } from './environment.ts';
+import { userFolder, yamlIn } from './locations.ts';
 import { badConfig, formatPath, type Path } from './mistakes.ts';
 import { parseSettings, type Settings, type SettingsInput } from './settings.ts';
 import { parseYaml, type YamlFile } from './yaml-file.ts';
@@ -11,14 +11,15 @@ export interface SettingsFile {
   input: SettingsInput;
   settings: Settings;
   configFile?: string;
+  /** Whether a YAML says anything. */
+  hasYaml: boolean;
 }
 
-const DEFAULT_NAMES = ['countersign.yaml', 'countersign.yml'];
 const NO_FILE: YamlFile = { data: {}, locate: formatPath };
 
 /** Reads and checks the daemon's YAML, if it has one. It needs no token and no key. */
 export function loadSettingsFile(cwd: string, variables: Variables): SettingsFile {
-  const name = variables.get('COUNTERSIGN_CONFIG') ?? defaultName(cwd);
+  const name = yamlOf(cwd, variables);
   const file = name ? readYaml(cwd, name) : NO_FILE;
   const extraOwners = variables.get('COUNTERSIGN_OWNERS');
   const written = file.data as SettingsInput;
@@ -28,7 +29,7 @@ export function loadSettingsFile(cwd: string, variables: Variables): SettingsFil
   const locate = (path: Path): string =>
     path[0] === 'owners' && Number(path[1]) >= owners.length ? 'COUNTERSIGN_OWNERS' : file.locate(path);
   const settings = parseSettings(input, { locate, platforms: [...PLATFORM_NAMES, 'terminal'] });
-  return { input, settings, configFile: name && resolve(cwd, name) };
+  return { input, settings, configFile: name && resolve(cwd, name), hasYaml: Object.keys(written).length > 0 };
 }
 
 function splitOwners(list: string): string[] {
@@ -39,10 +40,12 @@ function splitOwners(list: string): string[] {
     .filter(Boolean);
 }
 
-function defaultName(cwd: string): string | undefined {
-  const found = DEFAULT_NAMES.filter((name) => existsSync(resolve(cwd, name)));
-  if (found.length > 1) throw badConfig(`both ${found.join(' and ')} are in ${cwd}; keep one`);
-  return found[0];
+/** The YAML that holds here, if any, as a path from the working folder. */
+export function yamlOf(cwd: string, variables: Variables): string | undefined {
+  const folder = userFolder(Object.fromEntries(variables));
+  const local = variables.get('COUNTERSIGN_CONFIG') ?? yamlIn(cwd);
+  const users = local ? undefined : yamlIn(folder);
+  return users ? resolve(folder, users) : local;
 }
 
 function readYaml(cwd: string, name: string): YamlFile {

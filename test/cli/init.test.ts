@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
 import fc from 'fast-check';
@@ -8,15 +8,31 @@ import { parse as parseYaml } from 'yaml';
 import { PLATFORMS } from '../../src/adapters/platforms.ts';
 import { withVariable } from '../../src/cli/init/env-file.ts';
 import { tempDir } from '../support/temp.ts';
+import { fakeSystemctl } from './fake-systemctl.ts';
 import { KEY, NO_TERMINAL, newHome, openCard, startFake } from './newcomer.ts';
 
 const CODE = /pair ([A-Z\d]{12})/;
-const envText = ({ cwd }) => readFileSync(join(cwd, '.env'), 'utf8');
+const usersEnv = ({ cwd }) => join(cwd, '.config', 'countersign', '.env');
+const envText = (home) => readFileSync([join(home.cwd, '.env'), usersEnv(home)].find(existsSync), 'utf8');
 const urlsOf = ({ env }) => Object.fromEntries(Object.entries(env).filter(([name]) => name.endsWith('_URL')));
 const pair = (fake, code, command = 'pair') => fake.command(fake.users[0], { userId: fake.users[0] }, command, code);
 const ownerOf = (fake) => `${fake.platform}:${fake.users[0]}`;
 
 describe.skipIf(NO_TERMINAL)('init on a terminal', () => {
+  it('offers to guard the agents that it finds, and to start the daemon at login', async () => {
+    const fake = await startFake('telegram');
+    const home = await newHome({ PATH: fakeSystemctl().PATH });
+    mkdirSync(join(home.cwd, '.claude'));
+    const init = home.terminal(['init', '--platform', 'telegram', '--owner', ownerOf(fake), '--no-test'], fake.env);
+    await init.answer(/Guard Claude Code/);
+    await init.answer(/at each login/);
+    await init.see(/The daemon is running/);
+    expect(await init.exited).toBe(0);
+    expect(init.screen()).not.toContain('Guard Codex');
+    expect(readFileSync(join(home.cwd, '.claude', 'settings.json'), 'utf8')).toContain('hook claude-code');
+    expect(await home.cli(['run', '--', 'echo', 'by rule'])).toMatchObject({ code: 0, stdout: 'by rule\n' });
+  });
+
   it.each([
     ['telegram', 0],
     ['slack', 1],
@@ -38,7 +54,7 @@ describe.skipIf(NO_TERMINAL)('init on a terminal', () => {
     expect(init.screen()).toContain('countersign serve');
     for (const { variable } of tokens) expect(init.screen()).not.toContain(fake.env[variable].slice(-12));
     expect(parse(envText(home))).toEqual(fake.env);
-    expect(statSync(join(home.cwd, '.env')).mode & 0o777).toBe(0o600);
+    expect(statSync(usersEnv(home)).mode & 0o777).toBe(0o600);
     expect(card.buttons).toEqual([]);
 
     await home.serve();
@@ -138,7 +154,7 @@ describe('init in a script', () => {
     const { code, stdout, stderr } = await home.cli(['init'], fake.env);
     expect([code, stderr]).toEqual([78, expect.stringContaining('refused the bot token')]);
     expect(stdout + stderr).not.toContain(fake.token);
-    expect(existsSync(join(home.cwd, '.env'))).toBe(false);
+    expect([join(home.cwd, '.env'), usersEnv(home)].filter(existsSync)).toEqual([]);
   });
 
   it.each([

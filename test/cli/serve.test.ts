@@ -52,7 +52,7 @@ describe('serve', () => {
 
   it('warns that no card reaches the owners from a folder with no token', async () => {
     const daemon = await startDaemon({ env: { COUNTERSIGN_OWNERS: 'telegram:1' } });
-    expect((await daemon.stop()).stderr).toMatch(/no bot token in .* no card reaches telegram:1/);
+    expect((await daemon.stop()).stderr).toMatch(/no bot token, so no card reaches telegram:1/);
   });
 
   it('makes a private key once, and never prints it', async () => {

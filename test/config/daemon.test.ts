@@ -11,7 +11,7 @@ const SECRET = 'Zq8'.repeat(12);
 const [TELEGRAM, BOT, APP] = ['123456:', 'xoxb-', 'xapp-'].map((start) => start + SECRET);
 const DISCORD = [SECRET, 'Gabcde', SECRET].join('.');
 
-const load = (env = {}, files = {}) => loadDaemonConfig({ cwd: tempDir(files), env });
+const load = (env = {}, files = {}) => loadDaemonConfig({ cwd: tempDir(files), env: { HOME: '/home/nobody', ...env } });
 const fromYaml = (text, env = {}) => parseSettings(load(env, { 'countersign.yaml': text }).settings);
 const ownersOf = (settings) => settings.owners.map(formatIdentity);
 
@@ -25,7 +25,7 @@ describe('the environment', () => {
 
   it.each(['TELEGRAM_BOT_TOKEN 1:a', 'set COUNTERSIGN_PORT=1', 'export SLACK_BOT_TOKEN'])(
     'refuses the line %j of .env, which would be skipped',
-    (line) => expect(mistakeIn(() => load({}, { '.env': `OTHER\n${line}` }))).toMatch(/^.env, line 2: .* \w+=value$/),
+    (line) => expect(mistakeIn(() => load({}, { '.env': `OTHER\n${line}` }))).toMatch(/\/.env, line 2: .* \w+=value$/),
   );
 
   it('points out a token under a near name, unless a bot is set', () => {
@@ -89,8 +89,10 @@ describe('the environment', () => {
 
   it('protects its own files, but not the rest of a shared data folder', () => {
     const cwd = tempDir({ 'countersign.yml': '' });
-    const { protectedPaths } = loadDaemonConfig({ cwd, env: { COUNTERSIGN_DATA_DIR: '.' } });
-    expect(protectedPaths).toEqual(['api-key', '.env', 'countersign.yml'].map((name) => join(cwd, name)));
+    const { protectedPaths } = loadDaemonConfig({ cwd, env: { HOME: cwd, COUNTERSIGN_DATA_DIR: '.' } });
+    expect(protectedPaths).toEqual(
+      ['api-key', '.env', '.config/countersign', 'countersign.yml'].map((name) => join(cwd, name)),
+    );
   });
 
   it.each([

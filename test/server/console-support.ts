@@ -30,7 +30,13 @@ export async function startHere({ env, settings, ...options }: Setup = {}) {
   };
   const log = memoryLog();
   const printed: string[] = [];
-  const daemon = await startDaemon(configWith(settings), { log, print: (text) => printed.push(text), ...options });
+  let config = configWith(settings);
+  const daemon = await startDaemon(config, {
+    readConfig: () => config,
+    log,
+    print: (text) => printed.push(text),
+    ...options,
+  });
   onTestFinished(() => daemon.stop());
   const { service, url } = daemon;
   const gate = service.gate({ agent: 'default', tenant: 'default' });
@@ -76,6 +82,9 @@ export async function startHere({ env, settings, ...options }: Setup = {}) {
     ask: async (request: Parameters<typeof gate.ask>[0] = shell('npm publish')) => (await gate.ask(request)).asked,
     settled: (id: string) => gate.get(id, { waitMs: 60_000 }),
     audit: () => service.store.auditAfter(0, 10_000),
-    configure: (next: object) => daemon.reload(configWith(next)),
+    configure(next: object) {
+      config = configWith(next);
+      daemon.reload();
+    },
   };
 }

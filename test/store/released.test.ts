@@ -4,6 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
 import { createCountersign } from '../../src/index.ts';
+import { openPostgres } from '../../src/store/postgres.ts';
+import { openSqlite } from '../../src/store/sqlite.ts';
 import { KEYS } from '../support/service.ts';
 import { tempDir } from '../support/temp.ts';
 import { onEachDatabase, type Place } from './databases.ts';
@@ -277,6 +279,20 @@ onEachDatabase((fresh) => {
       const head = await verifyAudit(place, old.head);
       expect(Number.parseInt(head, 10)).toBeGreaterThan(Number.parseInt(old.head, 10));
     });
+  });
+
+  it('is not upgraded while the release is using it', async () => {
+    const place = await fresh();
+    await restore(place);
+    const [{ body }] = await place.sql("select body from documents where shelf = 'process'");
+    const { dataDir, databaseUrl } = place;
+    const release = databaseUrl ? openPostgres(databaseUrl, { listen: false }) : await openSqlite(dataDir);
+    await release.lock(`process-${JSON.parse(body)}`);
+    const open = () => createCountersign({ ...settings, dataDir, databaseUrl });
+    await expect(open()).rejects.toThrow('an older countersign is using it');
+    expect(await place.sql('select version from schema_version')).toEqual([{ version: 1 }]);
+    await release.close();
+    await (await open()).close();
   });
 
   it('refuses a store that a later version has upgraded, and leaves it as it is', async () => {

@@ -5,12 +5,16 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { DURATION_HINT, parseDuration } from '../../base/duration.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { cleanSetting, defaultDataDir, findUrl, parseUrl } from '../../client/local.ts';
+import { readVariables, settingsFolder } from '../../config/environment.ts';
+import { YAML_NAME } from '../../config/locations.ts';
+import { yamlOf } from '../../config/settings-file.ts';
 import { agentNamed } from '../../integrations/hooks/agents/index.ts';
 import { withHooks, withoutHooks } from '../../integrations/hooks/install/entries.ts';
 import { readSettings, writeSettings } from '../../integrations/hooks/install/settings-file.ts';
 import type { DaemonOptions } from '../../integrations/hooks/respond.ts';
 import type { Agent } from '../../integrations/hooks/types.ts';
 import { quoteArgv } from '../arguments.ts';
+import { loadRules } from '../running-daemon.ts';
 import { LONGEST_TIMEOUT_SEC } from './hook.ts';
 
 const BIN = fileURLToPath(new URL('../bin.cjs', import.meta.url));
@@ -44,7 +48,7 @@ export async function hookInstall(name: string, options: HookInstallOptions = {}
   if (after === before) say(`The ${agent.title} hook in ${file} is up to date.`);
   else change(file, before, after, options);
 
-  if (options.rules) writeStarterRules(options);
+  if (options.rules) await writeStarterRules(options);
   else say('For starter rules, under which routine commands need no tap, run this again with --rules.');
   if (!options.command && BIN.includes('_npx')) {
     say(
@@ -96,16 +100,19 @@ function timeoutSecFor(wait: string): number {
   throw new CountersignError('bad-request', `--wait must be under 20 days: ${DURATION_HINT}.`);
 }
 
-function writeStarterRules(options: HookInstallOptions): void {
+async function writeStarterRules(options: HookInstallOptions): Promise<void> {
   const { rules, wait } = options;
-  const file = resolve(
-    typeof rules === 'string' ? rules : (cleanSetting(process.env.COUNTERSIGN_CONFIG) ?? 'countersign.yaml'),
-  );
+  const surroundings = { cwd: process.cwd(), env: process.env };
+  const variables = readVariables(surroundings);
+  const usual = resolve(yamlOf(surroundings.cwd, variables) ?? join(settingsFolder(surroundings), YAML_NAME));
+  const file = typeof rules === 'string' ? resolve(rules) : usual;
   const starter = readSettings(STARTER_RULES).replace('wait: 1h', `wait: ${wait ?? '1h'}`);
   const present = readSettings(file);
   if (present === '') change(file, '', starter, options);
   else if (present !== starter) say(`${file} was left as it is. Copy the rules that you want from ${STARTER_RULES}.`);
-  say(`The daemon reads it when started with COUNTERSIGN_CONFIG=${quoteArgv([file])}.`);
+  if (file !== usual) return say(`The daemon reads it when started with COUNTERSIGN_CONFIG=${quoteArgv([file])}.`);
+  if (present !== '' || options.dryRun) return;
+  say((await loadRules(Object.fromEntries(variables), file)) ?? 'The daemon reads them when it starts.');
 }
 
 function change(file: string, before: string, after: string, { dryRun }: HookUninstallOptions): void {

@@ -1,21 +1,25 @@
+import { dirname } from 'node:path';
 import { cancel, intro, log, outro } from '@clack/prompts';
 import { PLATFORM_NAMES, type Platform } from '../../adapters/platforms.ts';
 import { DURATION_HINT, parseDuration } from '../../base/duration.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { readIdentity } from '../../config/addresses.ts';
-import { readVariables } from '../../config/environment.ts';
+import { envFileOf, readVariables } from '../../config/environment.ts';
 import { exitCodeOf } from '../../integrations/child.ts';
 import { onInterruption } from '../../integrations/interruption.ts';
 import { checkAllButBots } from '../doctor/configuration.ts';
 import { clientExports } from '../doctor/daemon.ts';
 import { EXIT } from '../exit-codes.ts';
 import { couldBeCommitted } from '../init/env-file.ts';
+import { offerHooks, offerService } from '../init/offers.ts';
 import { admit, ownersOf, pairWhereNeeded, saveOwners } from '../init/owners.ts';
 import { Cancelled, hasTerminal } from '../init/prompts.ts';
 import { findRunner, type Runner } from '../init/runner.ts';
-import { envFileOf, type Setup, TimedOut } from '../init/setup.ts';
+import { type Setup, TimedOut } from '../init/setup.ts';
 import { checkReach, sendTestCard } from '../init/test-card.ts';
 import { type CheckedBot, pickPlatforms, setUpBot } from '../init/tokens.ts';
+import { askDaemon } from '../running-daemon.ts';
+import { isServiceInstalled } from '../service/index.ts';
 
 export interface InitOptions {
   platform?: string[];
@@ -37,8 +41,9 @@ export async function init(options: InitOptions): Promise<number> {
   const { signal } = interrupted;
   const cwd = process.cwd();
   const variables = readVariables({ cwd, env: process.env });
+  const envFile = envFileOf({ cwd, env: process.env });
   const interactive = options.input && hasTerminal();
-  const setup: Setup = { cwd, variables, interactive, force: options.force ?? false, timeoutMs, signal };
+  const setup: Setup = { cwd, envFile, variables, interactive, force: options.force ?? false, timeoutMs, signal };
   // A mistake that would stop the daemon is told before anyone fetches a token.
   checkAllButBots(cwd);
 
@@ -52,13 +57,12 @@ export async function init(options: InitOptions): Promise<number> {
       bots.push(await setUpBot(setup, platform));
     }
     await saveOwners(setup, newOwners);
-    if (couldBeCommitted(envFileOf(setup))) log.warn('Git does not ignore .env. Add it to .gitignore.');
+    if (couldBeCommitted(envFile)) log.warn('Git does not ignore .env. Add it to .gitignore.');
 
     stopListening = onInterruption((name) => interrupted.abort(name));
     runner = await findRunner(setup, bots);
-    const outdated = runner.by === 'outdated-daemon' || (runner.by === 'daemon' && newOwners.length > 0);
-    if (outdated) {
-      outro('Restart the daemon in this folder, so that it reads .env. Then run this again to test it.');
+    if (runner.by === 'outdated-daemon' || (runner.by === 'daemon' && newOwners.length > 0 && !(await reload(setup)))) {
+      outro(`Restart the daemon, so that it reads ${envFile}. Then run this again to test it.`);
       return 0;
     }
     await pairWhereNeeded(setup, runner, bots);
@@ -66,7 +70,13 @@ export async function init(options: InitOptions): Promise<number> {
       await checkReach(bots, await ownersOf(setup));
       await sendTestCard(setup, runner.guardian);
     }
-    sayWhatNext(setup, runner);
+    // The service cannot start while this process runs the bots.
+    await runner.close();
+    stopListening();
+    if (interactive) await offerHooks(setup);
+    const started =
+      interactive && !(runner.by === 'daemon' && isServiceInstalled(process.env)) && (await offerService(setup));
+    sayWhatNext(setup, started || runner.by === 'daemon');
     return 0;
   } catch (error) {
     if (!(signal.aborted || error instanceof Cancelled || error instanceof TimedOut)) throw error;
@@ -76,6 +86,11 @@ export async function init(options: InitOptions): Promise<number> {
     stopListening();
     await runner?.close();
   }
+}
+
+async function reload({ variables }: Setup): Promise<boolean> {
+  const loaded = await askDaemon(Object.fromEntries(variables), 'reload');
+  return loaded !== undefined && !loaded.problem;
 }
 
 function listed(values: string[] = []): string[] {
@@ -93,16 +108,22 @@ function parsePlatform(text: string): Platform {
   return named ?? badUsage('--platform')(`write one of ${PLATFORM_NAMES.join(', ')}`);
 }
 
-function sayWhatNext({ variables }: Setup, { by }: Runner): void {
+function sayWhatNext({ cwd, envFile, variables }: Setup, isRunning: boolean): void {
+  const where = dirname(envFile) === cwd ? ' in this folder' : '';
+  const start = [
+    `Next, start the daemon${where}:`,
+    '  countersign serve              until you stop it',
+    '  countersign service install    now, and at each login',
+  ];
   const exports = clientExports(variables, process.env);
   log.step(
     [
-      ...(by === 'init' ? ['Next, start the daemon in this folder, and leave it running:', '  countersign serve'] : []),
-      by === 'init' ? 'Then, in another terminal, ask for a command:' : 'Next, ask for a command:',
+      ...(isRunning ? [] : start),
+      isRunning ? 'Next, ask for a command:' : 'Then, in another terminal, ask for a command:',
       ...(exports ? [`  ${exports}`] : []),
       '  countersign run -- echo hello',
       'Or guard a coding agent (claude-code, codex, gemini, cursor or copilot):',
-      '  countersign hook install claude-code',
+      '  countersign hook install claude-code --rules',
     ].join('\n'),
   );
   outro('If a card ever fails to arrive, run: countersign doctor');

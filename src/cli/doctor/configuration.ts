@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { PLATFORM_VARIABLES } from '../../adapters/platforms.ts';
 import { messageOf } from '../../base/errors.ts';
 import { loadDaemonConfig, unreadTokens } from '../../config/daemon.ts';
 import type { Variables } from '../../config/environment.ts';
+import { envFileOf } from '../../config/environment.ts';
+import { userFolder } from '../../config/locations.ts';
 import type { Settings } from '../../config/settings.ts';
 import { loadSettingsFile } from '../../config/settings-file.ts';
 import { warningsOf } from '../../config/warnings.ts';
@@ -32,11 +33,15 @@ export async function checkConfiguration(
     settings = file.settings;
     checkAllButBots(cwd);
     const { length } = settings.rules;
-    if (!file.configFile) return [ok('There is no countersign.yaml, so every call asks the owners.')];
+    if (!file.configFile)
+      return [ok(`There is no countersign.yaml here or in ${userFolder(process.env)}, so every call asks the owners.`)];
     return [ok(`${file.configFile} is valid, with ${length} rule${length === 1 ? '' : 's'}.`)];
   });
   const warnings = [...(settings ? warningsOf(settings) : []), ...unreadTokens(variables)].map((text) => warning(text));
-  return { results: [...results, ...warnings, ...(await attempt(() => checkPrivacy(join(cwd, '.env'))))], settings };
+  return {
+    results: [...results, ...warnings, ...(await attempt(() => checkPrivacy(envFileOf({ cwd, env: process.env }))))],
+    settings,
+  };
 }
 
 function checkPrivacy(envFile: string): Result[] {

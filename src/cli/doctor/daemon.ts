@@ -1,9 +1,12 @@
+import { resolve } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { connect } from '../../client/index.ts';
 import { defaultDataDir, type Env } from '../../client/local.ts';
 import type { Variables } from '../../config/environment.ts';
 import { platformsIn } from '../../config/platforms.ts';
+import { yamlOf } from '../../config/settings-file.ts';
 import { quoteArgv } from '../arguments.ts';
+import { askDaemon } from '../running-daemon.ts';
 import { askReadiness, daemonAddress } from './readiness.ts';
 import { fault, ok, type Result, warning } from './report.ts';
 
@@ -29,7 +32,10 @@ export async function checkDaemon(variables: Variables): Promise<Result[]> {
   if (readiness === 'silent') {
     const text = `No daemon answers at ${address}. Until one does, every call is refused.`;
     return [
-      warning(text, 'Run `countersign serve`. Then run this again: only a daemon sees a second poller.'),
+      warning(
+        text,
+        'Run `countersign serve` or `countersign service install`. Then run this again: only a daemon sees a second poller.',
+      ),
       ...clients,
     ];
   }
@@ -38,7 +44,12 @@ export async function checkDaemon(variables: Variables): Promise<Result[]> {
   }
 
   const { store, bots } = readiness;
-  const results = [ok(`It is running at ${address}.`), await checkKey(env), ...clients];
+  const results = [
+    ok(`It is running at ${address}.`),
+    await checkKey(env),
+    ...(await checkRules(variables)),
+    ...clients,
+  ];
   if (!store.open) results.push(fault(`It cannot write to its store: ${store.problem}`, 'Check the disk or database.'));
   for (const { platform, connected, standby, problem } of bots) {
     if (connected) results.push(ok(`Its ${platform} bot is connected.`));
@@ -49,6 +60,16 @@ export async function checkDaemon(variables: Variables): Promise<Result[]> {
     results.push(fault(`It runs no ${platform} bot, though there is a token here.`, 'Restart it in this folder.'));
   }
   return results;
+}
+
+/** A daemon that was started elsewhere, or before the file was there, goes by other rules than those checked here. */
+async function checkRules(variables: Variables): Promise<Result[]> {
+  const loaded = await askDaemon(Object.fromEntries(variables), 'settings');
+  const name = yamlOf(process.cwd(), variables);
+  const expected = name && resolve(name);
+  if (!loaded || loaded.configFile === expected) return [];
+  if (!expected) return [ok(`Its rules are in ${loaded.configFile}.`)];
+  return [fault(`It goes by ${loaded.configFile ?? 'no rules'}, not by ${expected}.`, 'Restart it in this folder.')];
 }
 
 async function checkKey(env: Env): Promise<Result> {

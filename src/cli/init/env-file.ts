@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, chmodSync } from 'node:fs';
+import { appendFileSync, chmodSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'dotenv';
@@ -23,10 +23,11 @@ export function withVariable(text: string, name: string, value: string): string 
 export function saveVariables(file: string, values: [name: string, value: string][]): void {
   const text = values.reduce((before, [name, value]) => withVariable(before, name, value), readText(file) ?? '');
   try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     appendFileSync(file, '', { mode: 0o600 });
     chmodSync(file, 0o600);
   } catch (error) {
-    throw badConfig(`Cannot write ${file} (${messageOf(error)}). Run this in a folder of your own.`);
+    throw badConfig(`Cannot write ${file} (${messageOf(error)}).`);
   }
   if (values.length > 0) writeSettings(file, text);
 }

@@ -70,7 +70,10 @@ export async function findRunner(setup: Setup, bots: CheckedBot[]): Promise<Runn
 
   try {
     let by = await look();
-    if (!by) log.warn(`${problem}\nStop it (Ctrl-C in its terminal), and this will go on.`);
+    if (!by)
+      log.warn(
+        `${problem}\nStop it (Ctrl-C in its terminal, or \`countersign service uninstall\`), and this will go on.`,
+      );
     by ??= await waitFor(setup, Date.now() + setup.timeoutMs, look);
     if (!by) throw new TimedOut('The daemon was not stopped in time.');
     if (by === 'outdated-daemon') log.warn(problem);

@@ -1,8 +1,7 @@
-import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { confirm, log } from '@clack/prompts';
 import { cleanSetting } from '../../client/local.ts';
-import { readVariables, type Variables } from '../../config/environment.ts';
+import { cleanVariables, readEnvFile, type Variables } from '../../config/environment.ts';
 import { badConfig } from '../../config/mistakes.ts';
 import { saveVariables } from './env-file.ts';
 import { answerTo, Cancelled } from './prompts.ts';
@@ -12,6 +11,8 @@ const LOOK_EVERY_MS = 200;
 /** What the steps of `init` share. */
 export interface Setup {
   cwd: string;
+  /** Where variables are saved. */
+  envFile: string;
   /** The environment over `.env`, and over both whatever has been entered since. */
   variables: Variables;
   interactive: boolean;
@@ -23,13 +24,9 @@ export interface Setup {
 
 export class TimedOut extends Error {}
 
-export function envFileOf({ cwd }: Setup): string {
-  return join(cwd, '.env');
-}
-
 /** Keeps the present values of these variables in `.env`. Resolves to whether one of them replaced another. */
 export async function save(setup: Setup, names: string[]): Promise<boolean> {
-  const kept = readVariables({ cwd: setup.cwd, env: {} });
+  const kept = cleanVariables([readEnvFile(setup.envFile)]);
   const changes = [...setup.variables].filter(([name, value]) => names.includes(name) && kept.get(name) !== value);
   const replaced = changes.flatMap(([name]) => (kept.has(name) ? name : [])).join(' and ');
   if (replaced && !setup.force) {
@@ -37,9 +34,9 @@ export async function save(setup: Setup, names: string[]): Promise<boolean> {
     if (!setup.interactive) throw badConfig(`${clash} It was left as it is. To replace it, add --force.`);
     if (!(await answerTo(confirm({ message: `${clash} Replace it?` })))) throw new Cancelled('It was left as it is.');
   }
-  saveVariables(envFileOf(setup), changes);
+  saveVariables(setup.envFile, changes);
   if (changes.length > 0) {
-    log.success(`Saved ${changes.map(([name]) => name).join(', ')} in ${envFileOf(setup)}, which only you can read.`);
+    log.success(`Saved ${changes.map(([name]) => name).join(', ')} in ${setup.envFile}, which only you can read.`);
   }
   for (const [name, value] of changes) {
     const exported = cleanSetting(process.env[name]) ?? value;

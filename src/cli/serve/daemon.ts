@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import type { FastifyInstance } from 'fastify';
+import type { Alarm } from '../../base/alarm.ts';
 import type { Clock } from '../../base/clock.ts';
-import { CountersignError } from '../../base/errors.ts';
+import { CountersignError, messageOf } from '../../base/errors.ts';
 import { TERMINAL } from '../../base/identity.ts';
 import type { Log } from '../../base/log.ts';
 import { createViews } from '../../chat-surface/views/index.ts';
@@ -15,6 +17,7 @@ import { addMetrics } from '../../server/metrics.ts';
 import { createServer } from '../../server/server.ts';
 import { loadAdapters } from './adapters.ts';
 import { agentKeysOf } from './agent-keys.ts';
+import { addControl } from './control.ts';
 import { logHints } from './hints.ts';
 import { checkPort, listen, localUrl } from './listen.ts';
 import { offerPairing } from './pairing.ts';
@@ -28,8 +31,8 @@ export interface Daemon {
   service: Service;
   /** A link to the console for whoever sits at the terminal, unless that could be one of several owners. */
   terminalLink(): Promise<string | undefined>;
-  /** Takes the rules, people, limits and keys of a new configuration. */
-  reload(config: DaemonConfig): void;
+  /** Reads the rules, people, limits and keys again. On a mistake the old ones stay, and that is logged and thrown. */
+  reload(): void;
   stop(): Promise<void>;
 }
 
@@ -40,6 +43,8 @@ export interface DaemonOptions {
   /** Set if the daemon may ask in its own terminal. */
   terminal?: Terminal;
   clock?: Clock;
+  /** Reads the configuration as it is now. */
+  readConfig?(): DaemonConfig;
 }
 
 async function claimStore(service: Service, { dataDir, databaseUrl }: DaemonConfig): Promise<Lock | undefined> {
@@ -63,8 +68,16 @@ function warnOf({ warnings }: DaemonConfig, log: Log): void {
   for (const warning of warnings) log.warn({}, warning);
 }
 
+/** An editor or a deployment may leave the file empty or missing for a moment, and that must not drop every rule. */
+function unlessEmptied(old: DaemonConfig, next: DaemonConfig): DaemonConfig {
+  const isEmptied = old.hasYaml && (!next.hasYaml || !existsSync(old.configFile ?? ''));
+  if (!isEmptied) return next;
+  const fix = 'To drop every rule, write `rules: []`. To move the file, restart the daemon.';
+  throw new CountersignError('bad-config', `${old.configFile} is empty or gone. ${fix}`);
+}
+
 export async function startDaemon(config: DaemonConfig, options: DaemonOptions): Promise<Daemon> {
-  const { log, print, clock } = options;
+  const { log, print, clock, readConfig = () => config } = options;
   const { settings, dataDir, databaseUrl, protectedPaths } = config;
   const adapters = await loadAdapters(config.platforms);
   const terminal = adapters.length === 0 ? options.terminal : undefined;
@@ -109,18 +122,29 @@ export async function startDaemon(config: DaemonConfig, options: DaemonOptions):
       undo.push(() => surface.close());
       await surface.attend();
     }
+    let loaded = config;
+    let pairing: Alarm | undefined;
+    const reload = (): void => {
+      try {
+        const next = unlessEmptied(loaded, readConfig());
+        const keys = agentKeysOf(next);
+        service.reload(next.settings);
+        keyring.replace(keys);
+        views = createViews(parseSettings(next.settings).language);
+        loaded = next;
+      } catch (error) {
+        log.error({}, `The configuration was not reloaded, and the old one stays: ${messageOf(error)}`);
+        throw error;
+      }
+      warnOf(loaded, log);
+      log.info({}, 'The configuration was reloaded');
+      pairing?.ring();
+    };
+    addControl(app, keyring, { reload, loaded: () => ({ configFile: loaded.configFile }) });
     undo.push(() => closeServer(app));
     url = await listen(app, config);
-    const pairing = offerPairing(service, adapters, print);
-    undo.push(() => pairing.stop());
-    const reload = (next: DaemonConfig): void => {
-      const keys = agentKeysOf(next);
-      service.reload(next.settings);
-      keyring.replace(keys);
-      views = createViews(parseSettings(next.settings).language);
-      warnOf(next, log);
-      pairing.ring();
-    };
+    pairing = offerPairing(service, adapters, print);
+    undo.push(() => pairing?.stop());
     return { url, service, terminalLink, reload, stop };
   } catch (error) {
     await stop();

@@ -35,8 +35,8 @@ export async function greet(daemon: Daemon, { log, print, typing, watching }: Au
   }
   if (owners.length > 0 && bots.length > 0) tell(`Owners: ${names}`);
   if (owners.length > 0 && bots.length === 0) {
-    const fix = 'Start it in the folder whose .env has the token, or run `countersign init`';
-    log.warn({}, `There is no bot token in ${process.cwd()}, so no card reaches ${names}. ${fix}`);
+    const fix = 'Run `countersign init`, or start it in the folder whose .env has the token';
+    log.warn({}, `There is no bot token, so no card reaches ${names}. ${fix}`);
   }
   if (link) print(`\n${consoleLine(link)}\n`);
   else if (watching) print('For the console, an owner sends the bot its `console` command in a DM.');

@@ -1,12 +1,10 @@
 import { closeSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { isatty } from 'node:tty';
-import { messageOf } from '../../base/errors.ts';
-import type { Log } from '../../base/log.ts';
 import { type DaemonConfig, loadDaemonConfig } from '../../config/daemon.ts';
 import { readVariables } from '../../config/environment.ts';
 import { adoptProxy } from './adapters.ts';
-import { type Daemon, startDaemon } from './daemon.ts';
+import { startDaemon } from './daemon.ts';
 import { greet } from './greeting.ts';
 import { openLog } from './log.ts';
 
@@ -19,15 +17,6 @@ function readConfig(): DaemonConfig {
 
 function print(text: string): void {
   process.stdout.write(`${text}\n`);
-}
-
-function reload(daemon: Daemon, log: Log): void {
-  try {
-    daemon.reload(readConfig());
-    log.info({}, 'The configuration was reloaded');
-  } catch (error) {
-    log.error({}, `The configuration was not reloaded, and the old one stays: ${messageOf(error)}`);
-  }
 }
 
 /** Lets the daemon finish its shutdown after its window, or the pipe that it writes to, has closed. */
@@ -59,12 +48,12 @@ export async function runDaemon(onStarted: () => void): Promise<number> {
   });
   const { stdin: input, stdout: output } = process;
   const terminal = typing ? { input, output, onInterrupt: requestStop, greeted } : undefined;
-  const starting = startDaemon(config, { log, print, terminal });
+  const starting = startDaemon(config, { log, print, terminal, readConfig });
   process.on('SIGHUP', async () => {
     // The same signal says that the window has closed, and then the terminal no longer is one.
     if (typing && !isatty(0)) return requestStop();
-    const daemon = await starting.catch(() => undefined);
-    if (daemon) reload(daemon, log);
+    // A failure of either is logged where it happens.
+    await starting.then((daemon) => daemon.reload()).catch(() => {});
   });
   const daemon = await Promise.race([starting, stopRequested]);
   onStarted();

@@ -1,21 +1,15 @@
 import { type Context, transact } from '../context.ts';
+import { lockProcess, PROCESSES } from '../model/processes.ts';
 import { isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { SEATS } from '../model/seats.ts';
-import type { Collection, Lock } from '../model/store-port.ts';
+import type { Lock } from '../model/store-port.ts';
 import { editAll } from '../operations/change.ts';
 import { refuse } from '../steps/draft.ts';
 import { reportAbsent } from '../steps/presence.ts';
 
-/** The processes that use this store. Each holds a lock for as long as it lives. */
-const PROCESSES: Collection<string> = { name: 'process' };
-
-function lockOf({ store }: Context, process: string): Promise<Lock | undefined> {
-  return store.lock(`process-${process}`, { once: true });
-}
-
 export async function enrol(context: Context, process: string): Promise<Lock | undefined> {
-  const lock = await lockOf(context, process);
+  const lock = await lockProcess(context.store, process);
   try {
     if (lock) await transact(context, async ({ tx }) => tx.put(PROCESSES, process, process));
     return lock;
@@ -42,7 +36,7 @@ export async function retire(context: Context, process: string): Promise<void> {
 
 export async function retireTheDead(context: Context, own?: string): Promise<void> {
   for (const process of await context.store.documents(PROCESSES)) {
-    const lock = process === own ? undefined : await lockOf(context, process);
+    const lock = process === own ? undefined : await lockProcess(context.store, process);
     if (lock) await retire(context, process).finally(() => lock.release());
   }
 }

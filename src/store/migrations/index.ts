@@ -1,6 +1,9 @@
 import type { Kysely } from 'kysely';
 import { CountersignError } from '../../base/errors.ts';
+import { lockProcess, PROCESSES } from '../../core/model/processes.ts';
 import type { Connection, Database } from '../database.ts';
+import { createQueries } from '../queries.ts';
+import { SqlReader } from '../reader.ts';
 import type { Tables } from '../schema.ts';
 import { createTables } from './format-1.ts';
 import { toFormat2 } from './format-2.ts';
@@ -22,6 +25,20 @@ export async function versionOf(connection: Connection, builder: Kysely<Tables>)
   throw new CountersignError('bad-config', `${found} Upgrade countersign; nothing was changed.`);
 }
 
+/** An older process would go on writing its own format into the migrated store. */
+async function refuseWhileInUse({ database, transaction }: Migrator): Promise<void> {
+  for (const process of await new SqlReader(createQueries(database.builder), transaction).documents(PROCESSES)) {
+    const lock = await lockProcess(database, process);
+    await lock?.release();
+    if (lock) continue;
+    const fix = 'Stop every daemon and program that uses it, then start this one again. Nothing was changed.';
+    throw new CountersignError(
+      'bad-config',
+      `The database must be upgraded, and an older countersign is using it. ${fix}`,
+    );
+  }
+}
+
 /** Checks and migrates under the write lock, in one transaction, so that any number of processes can start at once. */
 export async function migrate(database: Database): Promise<void> {
   const { builder } = database;
@@ -35,6 +52,7 @@ export async function migrate(database: Database): Promise<void> {
         .addColumn('version', 'integer', (column) => column.notNull()),
     );
     const version = await versionOf(transaction, builder);
+    if (version > 0 && version < MIGRATIONS.length) await refuseWhileInUse(migrator);
     for (const [from, migration] of MIGRATIONS.entries()) {
       if (from < version) continue;
       await migration(migrator);
