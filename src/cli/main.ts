@@ -143,6 +143,18 @@ function addDoors(program: Command, finish: Finish): void {
     .passThroughOptions()
     .action(async (argv, options) => finish(await (await import('./commands/run.ts')).run(argv, options)));
 
+  program
+    .command('ask')
+    .description('ask the owners a question, and print the answer')
+    .addHelpText('after', examples('countersign ask "Which region?" --option eu --option us'))
+    .addHelpText('after', `\nWith no answer, it exits ${EXIT.notApproved}.`)
+    .argument('<question>', 'the question, in quotes')
+    .option('--option <text>', 'an answer to tap; up to 10', collect)
+    .option('--multiple', 'several options may be chosen; each is printed on a line')
+    .option('--max-wait <duration>', 'give up sooner than the daemon would')
+    .option('--json', 'print JSON')
+    .action(async (question, options) => finish(await (await import('./commands/ask.ts')).ask(question, options)));
+
   const hook = program
     .command('hook')
     .description("answer a coding agent's hook, or install it")
@@ -170,6 +182,7 @@ function addDoors(program: Command, finish: Finish): void {
     .option('--url <url>', 'a Streamable HTTP server, in place of a command')
     .option('--header <header>', '"Name: value" for that server; repeatable', collect)
     .option('--name <name>', 'what cards and grants call the server')
+    .option('--ask', 'also serve the tool ask_user; with no server, only that')
     .option('--hold <duration>', 'how long a call is held before the client is told to call again (default: 45s)')
     .passThroughOptions()
     .action(async (argv, options) => finish(await (await import('./commands/mcp.ts')).mcp(argv, options)));
