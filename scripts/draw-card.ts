@@ -1,9 +1,14 @@
-/** Redraws docs/images/card.png from what the bot sends to Telegram: `npx tsx scripts/draw-card.ts`. */
+/**
+ * Draws cards from what the bot sends to Telegram. `npx tsx scripts/draw-card.ts` redraws docs/images/card.png, and
+ * `npx tsx scripts/draw-card.ts FILE.png [LANGUAGE]` draws every sample into that file.
+ */
 import { fileURLToPath } from 'node:url';
 import type { Rendered } from '../src/adapters/telegram/render.ts';
 import { createViews } from '../src/chat-surface/views/index.ts';
-import { approval, NOW, optionsFor } from '../test/chat-surface/views/fixtures.ts';
+import type { Language } from '../src/chat-surface/views/languages.ts';
+import { NOW, optionsFor } from '../test/chat-surface/views/fixtures.ts';
 import { startFakeTelegram } from '../test/support/fake-telegram/index.ts';
+import { SAMPLES } from './sample-cards.ts';
 import { screenshot } from './screenshot.ts';
 import { TELEGRAM_CSS, telegramHtml } from './telegram-html.ts';
 
@@ -12,25 +17,26 @@ const CSS = `
   .terminal { flex: 1; padding: 22px; color: #aab2c0; white-space: pre-wrap }
   .terminal b { color: #fff; font-weight: normal }
   .terminal i { color: #7fd48b; font-style: normal }`;
-const TERMINAL = `<i>$</i> <b>countersign run -- npm publish</b>
-countersign: Waiting for approval of \`npm publish\` until 2027-01-02 10:05:00 UTC.
-<b>▌</b>`;
+const SHEET_CSS = 'main { display: grid; grid-template-columns: repeat(4, 375px); gap: 4px; width: max-content }';
+const TERMINAL = `<i>&gt;</i> <b>Rebase my work and push it</b>
 
-const request = approval({
-  agent: 'default',
-  anonymous: true,
-  options: ['approve', 'deny', 'allow-hour', 'allow-always'],
-  grant: { kind: 'command', command: 'npm publish', cwd: '/srv/app', scripts: [], unsandboxed: false },
-});
+The branch is rebased. Pushing it now.
 
+<i>●</i> <b>Bash</b>(git push --force)
+  Waiting for approval… <b>▌</b>`;
+const README_PICTURE = fileURLToPath(new URL('../docs/images/card.png', import.meta.url));
+
+const [sheet, language = 'en'] = process.argv.slice(2);
 const fake = await startFakeTelegram();
 try {
   const adapter = fake.adapter();
-  const { message } = createViews('en').card(request, optionsFor(adapter));
-  await adapter.send({ userId: fake.users[0] }, message, 'card');
-  const card = telegramHtml(fake.messages[0]?.payload as Rendered, NOW + 60_000);
-  const html = `<style>${TELEGRAM_CSS}${CSS}</style><main><div class="terminal">${TERMINAL}</div>${card}</main>`;
-  await screenshot(html, fileURLToPath(new URL('../docs/images/card.png', import.meta.url)), 2);
+  const views = createViews(language as Language);
+  for (const [index, request] of SAMPLES.entries()) {
+    await adapter.send({ userId: fake.users[0] }, views.card(request, optionsFor(adapter)).message, `card${index}`);
+  }
+  const cards = fake.messages.map(({ payload }) => telegramHtml(payload as Rendered, NOW + 60_000));
+  const [css, main] = sheet ? [SHEET_CSS, cards.join('')] : [CSS, `<div class="terminal">${TERMINAL}</div>${cards[0]}`];
+  await screenshot(`<style>${TELEGRAM_CSS}${css}</style><main>${main}</main>`, sheet ?? README_PICTURE, sheet ? 1 : 2);
 } finally {
   await fake.close();
 }

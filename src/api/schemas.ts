@@ -25,7 +25,7 @@ const argsSchema = z
   .custom<base.JsonObject>(isPlainObject, 'must be an object')
   .meta({ type: 'object', additionalProperties: true });
 
-const vouched = { links: name.optional(), home: name.optional() };
+const vouched = { links: name.optional(), home: name.optional(), mayLeaveSandbox: z.boolean().optional() };
 const displaySchema = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('command'),

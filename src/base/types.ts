@@ -36,7 +36,7 @@ export interface Scope {
   project?: string;
 }
 
-/** How a tool's arguments are shown. Each value but `kind` and `syntax` is the name of an argument. */
+/** How a tool's arguments are shown. Each string but `kind` and `syntax` is the name of an argument. */
 export type Display = (
   | {
       kind: 'command';
@@ -58,6 +58,8 @@ export type Display = (
   links?: string;
   /** Holds the folder that `~` stands for. */
   home?: string;
+  /** An approval also answers the agent's own prompt to leave its sandbox, if it raises one. */
+  mayLeaveSandbox?: boolean;
 };
 
 /** What a part of a call can do, from the mildest to the gravest. */

@@ -4,8 +4,8 @@ import { maskSecrets } from './mask.ts';
 import { ArgumentMasker } from './mask-arguments.ts';
 
 /** What a person is shown of a call: every argument once, arranged by the tool's `display`, with secrets masked. */
-export function factsOf(args: JsonObject, display?: Display): Facts {
-  return arrange(args, display, new ArgumentMasker(args));
+export function factsOf(args: JsonObject, display?: Display, masker = new ArgumentMasker(args)): Facts {
+  return arrange(args, display, masker);
 }
 
 const AS_IT_IS: Pick<ArgumentMasker, 'text' | 'object'> = { text: (text) => text, object: (object) => object };

@@ -1,13 +1,19 @@
+import { isPlainObject } from '../../base/canonical.ts';
 import type { Facts, Json, JsonObject } from '../../base/types.ts';
 import type { Approval } from '../../core/model/approval.ts';
 import type { Block } from '../message.ts';
+import { consequencesOf } from './consequences.ts';
+import { diffOf } from './diff.ts';
 import type { Pen } from './pen.ts';
-import { bold, line } from './spans.ts';
+import { line } from './spans.ts';
+import { sandboxSwitchOf } from './warnings.ts';
 
 const MOST_LISTED = 16;
 const LONGEST_INLINE = 80;
 const LONGEST_INDENTED = 1500;
 const READS_AS_JSON = /^(?:true|false|null|-?\d+(?:\.\d+)?(?:e[+-]\d+)?)$|^[[{][\s\S]*[\]}]$/;
+const FOR_THE_POLICY = new Set(['tasks', 'home', 'worktree']);
+const DIGEST = /^(?:sha256:)?[\da-f]{12,64}$/;
 
 export function kindOf(facts: Facts): 'command' | 'diff' | 'tool' {
   if (facts.command !== undefined) return 'command';
@@ -33,20 +39,27 @@ export function readsAsJson(value: Json): boolean {
 }
 
 /** What the call would do. The work that grows with the facts is done once, however often the result is drawn. */
-export function actionOf({ facts, tool }: Approval): (pen: Pen) => Block[] {
-  const params = paramsOf(facts.params);
-  const counts = facts.diff && countsOf(facts.diff.patch);
+export function actionOf(approval: Approval): (pen: Pen) => Block[] {
+  const { facts } = approval;
+  const params = paramsOf(tellingParams(approval));
+  const diff = diffOf(approval);
   return (pen) => {
-    const blocks: Block[] = [];
-    if (facts.command !== undefined) blocks.push(...pen.code(facts.command, 'bash'));
-    if (facts.cwd !== undefined) blocks.push(line('📁 ', pen.inline(facts.cwd)));
-    if (facts.diff) {
-      blocks.push(line('📄 ', pen.inline(facts.diff.path), '  ', counts && bold(counts)));
-      blocks.push(...pen.code(facts.diff.patch, 'diff'));
-    }
-    if (kindOf(facts) === 'tool') blocks.push(line('🔧 ', pen.inline(tool)));
-    return [...blocks, ...params(pen)];
+    const command = facts.command === undefined ? [] : pen.code(facts.command, 'bash');
+    return [...command, ...diff(pen), ...params(pen), ...consequencesOf(approval, pen)];
   };
+}
+
+/** The parameters without those that a door added for the policy, or that a warning already puts into words. */
+function tellingParams(approval: Approval): JsonObject {
+  const { display, facts } = approval;
+  const added = Object.entries(display ?? {}).flatMap(([role, name]) => (FOR_THE_POLICY.has(role) ? name : []));
+  const { scripts } = facts.params;
+  const digests = isPlainObject(scripts) ? Object.values(scripts) : [];
+  if (facts.command !== undefined && digests.length > 0 && digests.every((value) => DIGEST.test(String(value)))) {
+    added.push('scripts');
+  }
+  const left = new Set([...added, sandboxSwitchOf(approval)]);
+  return Object.fromEntries(Object.entries(facts.params).filter(([name]) => !left.has(name)));
 }
 
 function paramsOf(params: JsonObject): (pen: Pen) => Block[] {
@@ -64,7 +77,7 @@ function paramsOf(params: JsonObject): (pen: Pen) => Block[] {
     return listed.flatMap(({ key, value, text }) => {
       const type = readsAsJson(value) && ` ${pen.words.say('text.string')}`;
       if (fitsInline(text)) return [line('• ', pen.inline(key), ': ', pen.inline(text), type)];
-      const language = typeof value === 'string' ? undefined : 'json';
+      const language = typeof value !== 'string' ? 'json' : text.startsWith('*** Begin Patch') ? 'diff' : undefined;
       return [line('• ', pen.inline(key), type, ':'), ...pen.code(text, language)];
     });
   };
@@ -72,14 +85,4 @@ function paramsOf(params: JsonObject): (pen: Pen) => Block[] {
 
 export function fitsInline(text: string, longest = LONGEST_INLINE): boolean {
   return text.length <= longest && !text.includes('\n');
-}
-
-function countsOf(patch: string): string {
-  const lines = patch.split('\n');
-  const count = (sign: string): number => {
-    const signed = lines.filter((text) => text.startsWith(sign));
-    // A last, empty line stands for the final newline of the line before it.
-    return signed.length - (signed.at(-1) === sign ? 1 : 0);
-  };
-  return `+${count('+')} −${count('-')}`;
 }

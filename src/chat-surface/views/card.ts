@@ -4,6 +4,7 @@ import type { Attachment, Block, Button, Message } from '../message.ts';
 import { behindLine } from './batch.ts';
 import { type Body, bodyOf } from './body.ts';
 import { editButtons } from './edits.ts';
+import { headlineOf } from './headline.ts';
 import { drawToFit, type Pen } from './pen.ts';
 import { heading, line, literal, small } from './spans.ts';
 import { endingOf, mentionsOf, progressOf, summaryOf, titleOf } from './status.ts';
@@ -59,17 +60,20 @@ export function cardOf(
   const offer = ({ coverage }: Body): Block[] =>
     coverage ? [small('🔓 ', words.around('covers.card', { what: coverage }))] : [];
 
+  const question = headlineOf(approval, words);
+
   // The body is measured against the room, never the state, so that it is cut the same way in every state.
   const body = bodyOf(approval, words, format, (candidate) => {
-    const blocks = [...candidate.blocks, ...offer(candidate), ...ROOM];
+    const blocks = [heading('🔐 ', question), ...candidate.blocks, ...offer(candidate), ...ROOM];
     return format.fits({ summary: ROOM_FOR_SUMMARY, tone: 'open', blocks, buttons: mostButtons });
   });
   const summary = summaryOf(approval, words);
+  const title = open ? [heading('🔐 ', question)] : [heading(titleOf(approval, words)), line(question)];
   const draw = (pen: Pen): Message => ({
     summary,
     tone: TONES[approval.state],
     blocks: [
-      heading(titleOf(approval, words)),
+      ...title,
       ...body.blocks,
       ...(open
         ? [

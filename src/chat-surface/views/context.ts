@@ -1,10 +1,16 @@
 import type { Approval } from '../../core/model/approval.ts';
 import type { Block, Span } from '../message.ts';
 import { fitsInline, kindOf } from './action.ts';
+import { whyOf } from './cause.ts';
+import { lastName } from './headline.ts';
 import type { Pen } from './pen.ts';
 import { joined, line, small, spansOf } from './spans.ts';
 import type { Key } from './words.ts';
 
+export const DEFAULT_AGENT = 'default';
+/** The shells and editors of coding agents and of `run`. The command or the diff says all that their names would. */
+const OWN_TOOL =
+  /^(?:bash|shell|run|run_shell_command|edit|multiedit|write|write_file|create|replace|delete|apply_patch)$/i;
 const LONGEST_REASON = 600;
 const LONGEST_INLINE_REASON = 160;
 
@@ -23,18 +29,32 @@ export function labelled(pen: Pen, key: Key, spans: Span[]): Span[] {
   return spans.length > 0 ? spansOf(`${pen.words.say(key)} `, spans) : [];
 }
 
+/** Where it runs: the folder, after its project's name where that is another. */
+export function projectLine({ project, facts: { cwd } }: Approval, pen: Pen): Block[] {
+  const parts = [
+    project !== undefined && project !== cwd && pen.inline(lastName(project)),
+    cwd !== undefined && pen.inline(cwd),
+  ];
+  return parts.some(Boolean) ? [line('📁 ', joined(' · ', parts))] : [];
+}
+
+function namesTool({ facts, tool, server, display, preview }: Approval): boolean {
+  const isInHeadline = kindOf(facts) === 'tool' && !display && !preview && /^[\w.-]{1,32}$/.test(tool);
+  return !isInHeadline && (server !== undefined || !OWN_TOOL.test(tool));
+}
+
 /** Who asks, why, and under which rule. */
 export function contextOf(approval: Approval, pen: Pen): Block[] {
   const field = (key: Key, text?: string): Span[] => (text ? labelled(pen, key, pen.inline(text)) : []);
   const rows = [
+    // A rule with no name is called `rule 3`, and the label says that word already.
+    [whyOf(approval, pen), field('label.rule', approval.rule?.replace(/^rule (\d+)$/, '#$1'))],
     [
-      field('label.agent', approval.agent),
-      kindOf(approval.facts) !== 'tool' && field('label.tool', approval.tool),
+      approval.agent !== DEFAULT_AGENT && field('label.agent', approval.agent),
+      namesTool(approval) && field('label.tool', approval.tool),
       field('label.server', approval.server),
-      // A rule with no name is called `rule 3`, and the label says that word already.
-      field('label.rule', approval.rule?.replace(/^rule (\d+)$/, '#$1')),
+      labelled(pen, approval.chain?.length ? 'label.chain' : 'label.session', pen.list(sessionsOf(approval), ' › ')),
     ],
-    [labelled(pen, approval.chain?.length ? 'label.chain' : 'label.session', pen.list(sessionsOf(approval), ' › '))],
     [
       labelled(pen, 'label.effects', pen.list(approval.effects, ', ')),
       labelled(pen, 'label.estimate', pen.list(estimatesOf(approval), ', ')),

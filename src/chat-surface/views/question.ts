@@ -6,9 +6,9 @@ import { onlyTells, type QuestionRecord } from '../../core/model/question.ts';
 import type { Attachment, Block, Button, Message } from '../message.ts';
 import { labelled, sessionsOf } from './context.ts';
 import { drawToFit, type Pen } from './pen.ts';
-import { reveal } from './reveal.ts';
+import { glimpse, reveal } from './reveal.ts';
 import { clock, heading, line, small } from './spans.ts';
-import { glimpse, personOf, progressOf } from './status.ts';
+import { personOf, progressOf } from './status.ts';
 import type { CardOptions } from './types.ts';
 import type { Words } from './words.ts';
 

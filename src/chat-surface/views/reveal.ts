@@ -1,4 +1,4 @@
-import { sanitizeForCard, spellOut } from '../../text/sanitize.ts';
+import { clip, sanitizeForCard, spellOut } from '../../text/sanitize.ts';
 
 // What sanitising lets through and a screen still hides: fillers and selectors that draw nothing, spaces that are
 // not the space, and stacks of accents tall enough to cover the lines around them.
@@ -14,6 +14,14 @@ const TYPED_SPELLING = /\\x(?:[0189][0-9A-F]|20|7F)|⟨(?:U\+|␣)/;
 export function reveal(text: string): string {
   const sanitised = sanitizeForCard(text);
   return text.search(FAINT) < 0 ? sanitised : sanitised.replace(FAINT, spellOut);
+}
+
+/** Both ends of a text, revealed and on one line. */
+export function glimpse(text: string, limit: number, room = limit * 2): string {
+  const { head, omitted, tail } = clip(text, limit);
+  const shown = reveal(omitted > 0 ? `${head} … ${tail}` : head).replace(/\s+/g, ' ');
+  // Spelling out makes text up to ten times as long.
+  return shown.length > room ? glimpse(text, limit / 2, room) : shown;
 }
 
 /** Keeps revealed text on one line, and its ends visible where a platform would trim them. */

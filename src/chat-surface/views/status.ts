@@ -1,12 +1,14 @@
 import { formatIdentity, sameIdentity } from '../../base/identity.ts';
 import type { CallOutcome, Identity, Settlement } from '../../base/types.ts';
 import type { Approval } from '../../core/model/approval.ts';
-import { clip } from '../../text/sanitize.ts';
 import type { Block, Span } from '../message.ts';
-import { gistOf, kindOf } from './action.ts';
-import { quoted } from './context.ts';
+import { gistOf } from './action.ts';
+import { askingPartOf } from './cause.ts';
+import { driftOf } from './consequences.ts';
+import { DEFAULT_AGENT, quoted } from './context.ts';
+import { headlineOf, lastName } from './headline.ts';
 import type { Pen } from './pen.ts';
-import { reveal } from './reveal.ts';
+import { glimpse } from './reveal.ts';
 import { joined, line, type Part, small, spansOf, utc } from './spans.ts';
 import type { Words } from './words.ts';
 
@@ -20,26 +22,24 @@ const UNITS_MS = [
 const STATE_ICONS = { approved: '✅', denied: '🚫', expired: '⌛', cancelled: '↩️' };
 const OUTCOME_ICONS: Partial<Record<CallOutcome, string>> = { failed: '⚠️', 'never-ran': '⚠️', unknown: '❓' };
 
-/** The card's first line: its question, or how it ended. */
+/** How it ended: the first line of an ended card, and of its entry in the history. */
 export function titleOf(approval: Approval, { say }: Words): string {
   const { state, outcome } = approval;
-  if (state === 'pending') return `🔐 ${say(`ask.${kindOf(approval.facts)}`)}`;
+  if (state === 'pending') return `🔐 ${say('reminder.title')}`;
   const icon = (outcome && OUTCOME_ICONS[outcome]) ?? STATE_ICONS[state];
   return `${icon} ${say(`state.${state}`)}${outcome ? ` · ${say(`outcome.${outcome}`)}` : ''}`;
 }
 
-/** The notification line. */
-export function summaryOf(approval: Approval, { say }: Words): string {
-  const what = glimpse(gistOf(approval), 80);
-  if (approval.state !== 'pending') return say('summary.ended', { state: say(`state.${approval.state}`), what });
-  return say(`summary.${kindOf(approval.facts)}`, { what, agent: glimpse(approval.agent, 24) });
-}
-
-export function glimpse(text: string, limit: number, room = limit * 2): string {
-  const { head, omitted, tail } = clip(text, limit);
-  const shown = reveal(omitted > 0 ? `${head} … ${tail}` : head).replace(/\s+/g, ' ');
-  // Spelling out makes text up to ten times as long.
-  return shown.length > room ? glimpse(text, limit / 2, room) : shown;
+/** The notification line: what the call does, in which project, and the part of it that asked. */
+export function summaryOf(approval: Approval, words: Words): string {
+  const { state, project, agent, tool } = approval;
+  const gist = askingPartOf(approval) ?? gistOf(approval);
+  const what = glimpse(gist, 80);
+  if (state !== 'pending') return words.say('summary.ended', { state: words.say(`state.${state}`), what });
+  const details = [project && glimpse(lastName(project), 24), gist !== tool && what].filter(Boolean).join(': ');
+  const asker = agent !== DEFAULT_AGENT && words.say('summary.agent', { agent: glimpse(agent, 24) });
+  const headline = headlineOf(approval, words).map((span) => ('text' in span ? span.text : ''));
+  return [headline.join(''), details, asker].filter(Boolean).join(' ');
 }
 
 /** A name is anybody's to choose, so the id always stands beside it. */
@@ -112,5 +112,5 @@ export function endingOf(approval: Approval, coverage: Span[] | undefined, pen: 
   if (coverage && (decision === 'allow-hour' || decision === 'allow-always')) {
     blocks.push(small('🔓 ', pen.words.around(`granted.${decision}`, { what: coverage })));
   }
-  return [...blocks, ...quoted(pen, 'label.note', approval.note)];
+  return [...blocks, ...driftOf(approval, pen), ...quoted(pen, 'label.note', approval.note)];
 }

@@ -13,12 +13,13 @@ type Progress =
 
 /** An approval as surfaces and observers see it. Its text is masked but not yet sanitised. */
 export interface Approval
-  extends Pick<Ask, 'preview' | Asker | Action>,
-    Pick<Presentation, 'chat' | 'rule'>,
+  extends Pick<Ask, 'preview' | 'display' | 'distinctSecrets' | Asker | Action>,
+    Pick<Presentation, 'chat' | 'rule' | 'cause'>,
     Pick<Status, 'changed' | Progress> {
   id: string;
   state: State;
   target: 'tool';
+  project?: string;
   options: Decision[];
   /** What `allow-hour` and `allow-always` would cover. Present when they are among the options. */
   grant?: Coverage;
@@ -46,11 +47,14 @@ export function toApproval(record: ApprovalRecord): Approval {
     turnId: ask.turnId,
     callId: ask.callId,
     origin: ask.origin,
+    project: ask.scope.project,
     tool: ask.tool,
     server: ask.server,
     facts: shownFacts(record),
     // It was measured for the call as it was asked.
     preview: status.edits ? undefined : ask.preview,
+    display: ask.display,
+    distinctSecrets: ask.distinctSecrets,
     effects: ask.effects,
     estimate: ask.estimate,
     reason: ask.reason,
@@ -58,6 +62,7 @@ export function toApproval(record: ApprovalRecord): Approval {
     createdAt: ask.createdAt,
     chat: presentation.chat,
     rule: presentation.rule,
+    cause: status.edits ? undefined : presentation.cause,
     options: optionsOf(record),
     grant: presentation.grant?.coverage,
     quorum: quorumOf(record),

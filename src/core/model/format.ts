@@ -50,6 +50,8 @@ export interface Ask {
   server?: string;
   hints?: ToolHints;
   facts: Facts;
+  /** How many different values the masks in the facts hide, if more than one. */
+  distinctSecrets?: number;
   /** What its door measured. */
   preview?: Preview;
   effects: string[];

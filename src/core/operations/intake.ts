@@ -7,6 +7,7 @@ import { MAX_BODY_BYTES } from '../../base/limits.ts';
 import type { Call, Chat, Origin, Preview, Provenance } from '../../base/types.ts';
 import { factsOf } from '../../text/facts.ts';
 import { maskSecrets } from '../../text/mask.ts';
+import { ArgumentMasker } from '../../text/mask-arguments.ts';
 import { maskPreview } from '../../text/mask-preview.ts';
 import type { CanAnswer, Context } from '../context.ts';
 import { digestsOf, fingerprintOver } from '../model/fingerprint.ts';
@@ -67,7 +68,8 @@ export function intake(context: Context, id: string, request: Request): { ask: A
     throw new CountersignError('bad-request', 'A request with `chat` needs `origin`: who typed there, if anyone.');
   }
   const input = canonicalArgs(call);
-  const facts = factsOf(call.args, display);
+  const masker = new ArgumentMasker(call.args, tool);
+  const facts = factsOf(call.args, display, masker);
   refuseSecretNames(call, request);
   const fingerprint = fingerprintOver(
     { kind, scope: { ...scope, invocationId: id }, capability: tool, estimate },
@@ -107,6 +109,7 @@ export function intake(context: Context, id: string, request: Request): { ask: A
     server: masked(call.server),
     hints: call.hints,
     facts,
+    distinctSecrets: masker.distinct > 1 ? masker.distinct : undefined,
     preview: request.preview && maskPreview(request.preview),
     effects: effects.map(maskSecrets),
     estimate,

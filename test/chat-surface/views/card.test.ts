@@ -14,18 +14,18 @@ function draw(shown, options = optionsFor()) {
 }
 
 describe('an open card', () => {
-  it('shows the action first, then who asks and why, then the time left', () => {
+  it('shows the folder and the action first, then who asks and why, then the time left', () => {
     const { text, message, files } = draw(approval({ reason: 'Release 1.4', rule: 'releases', title: 'Shop' }));
     expect(text.split('\n')).toEqual([
       '🔐 Run this command?',
-      '«npm publish»',
       '📁 «/srv/app»',
+      '«npm publish»',
       '💬 The agent says: «Release 1.4»',
-      'Agent «ci» · Tool «shell» · Rule «releases»',
-      'Session «Shop»',
+      'Rule «releases»',
+      'Agent «ci» · Session «Shop»',
       '⏳ Expires at 10:05 UTC · 5-minute limit',
     ]);
-    expect(message.summary).toBe('Run npm publish? (agent: ci)');
+    expect(message.summary).toBe('Run this command? npm publish (agent: ci)');
     expect(files).toEqual([]);
   });
 
@@ -34,7 +34,7 @@ describe('an open card', () => {
       { p: 'a.ts', o: 'x\n', n: 'y\n\nz\n' },
       { kind: 'diff', path: 'p', removed: 'o', added: 'n' },
     );
-    expect(draw(approval({ facts })).text).toContain('«a.ts»  +3 −1\n«-x\n-\n+y');
+    expect(draw(approval({ facts })).text).toContain('«a.ts»  +3 −1\n«-x\n+y');
   });
 
   it('tells a value from the text that spells it', () => {

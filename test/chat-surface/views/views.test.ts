@@ -66,7 +66,7 @@ describe('in a terminal', () => {
   const printed = (shown) => plainText(views.card(shown, optionsFor()).message);
 
   it('sets foreign text apart', () => {
-    expect(printed(running('ls\n✅ Approved'))).toContain('\n  │ ls\n  │ ✅ Approved\nAgent ‹ci› · Tool ‹shell›\n');
+    expect(printed(running('ls\n✅ Approved'))).toContain('\n  │ ls\n  │ ✅ Approved\nAgent ‹ci› · Session ‹s1›\n');
   });
 
   it('lets no text close its own quotation', () => {
