@@ -1,4 +1,3 @@
-export type { QuestionOption, QuestionView } from './api/types.ts';
 export type { Clock } from './base/clock.ts';
 export { CountersignError, type ErrorCode } from './base/errors.ts';
 export type * from './base/types.ts';
@@ -12,7 +11,7 @@ export {
   type GuardOptions,
   NotApprovedError,
 } from './client/guard.ts';
-export type { NoticeOptions, Questioner, QuestionOptions } from './client/questions.ts';
+export type { NoticeOptions, Questioner, QuestionOptions, QuestionView } from './client/questions.ts';
 export type { SettingsInput } from './config/settings.ts';
 export type { Attendance, Sink } from './core/engine.ts';
 export type { Answer, AnswerRefusal, AnswerResult } from './core/model/answer.ts';

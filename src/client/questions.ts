@@ -3,6 +3,8 @@ import { CountersignError } from '../base/errors.ts';
 import type { WaitOptions } from './gate.ts';
 import { waitUntilSettled } from './waiting.ts';
 
+export type { QuestionView };
+
 /** The steps of a question or a notice. Each makes one attempt, and fails with a `CountersignError`. */
 export interface QuestionGate {
   ask(request: QuestionRequest): Promise<QuestionView>;

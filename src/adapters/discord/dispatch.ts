@@ -50,11 +50,12 @@ export function createReceiver(api: Api, { events, menu, log }: Listening): Rece
 
   /** In a server, a reply has its text only if it pings the bot, as it does unless its writer turns that off. */
   async function onReply(message: GatewayMessageCreateDispatchData, user: Act['user']): Promise<boolean> {
-    const { id, channel_id: chatId, content: text } = message;
+    const { channel_id: chatId, content: text } = message;
     const messageId = message.type === MessageType.Reply && message.message_reference?.message_id;
     if (!messageId || !text) return false;
     const answer = async (words: string): Promise<void> => {
-      const body = { content: drawPlain(words), allowed_mentions: NO_PINGS, message_reference: { message_id: id } };
+      // Not itself a reply, which would take the Read Message History permission.
+      const body = { content: drawPlain(words), allowed_mentions: NO_PINGS };
       await api('POST', Routes.channelMessages(chatId), { body });
     };
     return events.note({ user, ref: replyRef({ chatId, messageId }), text, answer });
