@@ -18,12 +18,9 @@ const CSS = `
   .terminal b { color: #fff; font-weight: normal }
   .terminal i { color: #7fd48b; font-style: normal }`;
 const SHEET_CSS = 'main { display: grid; grid-template-columns: repeat(4, 375px); gap: 4px; width: max-content }';
-const TERMINAL = `<i>&gt;</i> <b>Rebase my work and push it</b>
-
-The branch is rebased. Pushing it now.
-
-<i>●</i> <b>Bash</b>(git push --force)
-  Waiting for approval… <b>▌</b>`;
+const TERMINAL = `<i>$</i> <b>countersign run -- git push --force</b>
+countersign: Waiting for approval of \`git push --force\` until 2027-01-02 10:05:00 UTC.
+<b>▌</b>`;
 const README_PICTURE = fileURLToPath(new URL('../docs/images/card.png', import.meta.url));
 
 const [sheet, language = 'en'] = process.argv.slice(2);

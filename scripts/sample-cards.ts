@@ -18,7 +18,8 @@ const forcePush = shell(
   'git push --force',
   { does: 'publish' },
   {
-    reason: 'Push the rebased branch',
+    title: undefined,
+    anonymous: true,
     preview: [
       {
         kind: 'push',
@@ -90,5 +91,5 @@ export const SAMPLES: Approval[] = [
     reason: 'The parcel never arrived',
     facts: factsOf({ order: 'A-1042', usd: 480 }),
   }),
-  answered(forcePush, 'deny', 'ana', { note: 'Open a pull request' }),
+  answered({ ...forcePush, reason: 'Push the rebased branch' }, 'deny', 'ana', { note: 'Open a pull request' }),
 ];

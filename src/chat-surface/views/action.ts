@@ -9,6 +9,7 @@ import { line } from './spans.ts';
 import { sandboxSwitchOf } from './warnings.ts';
 
 const MOST_LISTED = 16;
+const MOST_LINKS = 3;
 const LONGEST_INLINE = 80;
 const LONGEST_INDENTED = 1500;
 const READS_AS_JSON = /^(?:true|false|null|-?\d+(?:\.\d+)?(?:e[+-]\d+)?)$|^[[{][\s\S]*[\]}]$/;
@@ -41,16 +42,18 @@ export function readsAsJson(value: Json): boolean {
 /** What the call would do. The work that grows with the facts is done once, however often the result is drawn. */
 export function actionOf(approval: Approval): (pen: Pen) => Block[] {
   const { facts } = approval;
-  const params = paramsOf(tellingParams(approval));
+  const telling = tellingParams(approval);
+  const links = linksOf(telling, approval.display?.links);
+  const params = paramsOf(links ? without(telling, [approval.display?.links]) : telling);
   const diff = diffOf(approval);
   return (pen) => {
     const command = facts.command === undefined ? [] : pen.code(facts.command, 'bash');
-    return [...command, ...diff(pen), ...params(pen), ...consequencesOf(approval, pen)];
+    return [...command, ...diff(pen), ...params(pen), ...(links?.(pen) ?? []), ...consequencesOf(approval, pen)];
   };
 }
 
 /** The parameters without those that a door added for the policy, or that a warning already puts into words. */
-function tellingParams(approval: Approval): JsonObject {
+export function tellingParams(approval: Approval): JsonObject {
   const { display, facts } = approval;
   const added = Object.entries(display ?? {}).flatMap(([role, name]) => (FOR_THE_POLICY.has(role) ? name : []));
   const { scripts } = facts.params;
@@ -58,8 +61,20 @@ function tellingParams(approval: Approval): JsonObject {
   if (facts.command !== undefined && digests.length > 0 && digests.every((value) => DIGEST.test(String(value)))) {
     added.push('scripts');
   }
-  const left = new Set([...added, sandboxSwitchOf(approval)]);
-  return Object.fromEntries(Object.entries(facts.params).filter(([name]) => !left.has(name)));
+  return without(facts.params, [...added, sandboxSwitchOf(approval)]);
+}
+
+function without(params: JsonObject, names: unknown[]): JsonObject {
+  return Object.fromEntries(Object.entries(params).filter(([name]) => !names.includes(name)));
+}
+
+/** Where a few of the call's paths really lead. Many stay a parameter. */
+function linksOf(params: JsonObject, name = ''): ((pen: Pen) => Block[]) | undefined {
+  const value = name && params[name];
+  const links = isPlainObject(value) ? Object.entries(value) : [];
+  if (links.length === 0 || links.length > MOST_LINKS) return undefined;
+  return (pen) =>
+    links.map(([path, target]) => line('🔗 ', pen.inline(path), ' → ', pen.inline(textOf(target as Json))));
 }
 
 function paramsOf(params: JsonObject): (pen: Pen) => Block[] {

@@ -25,7 +25,7 @@ export function consequencesOf(approval: Approval, pen: Pen): Block[] {
   if (shown.length < all.length) pen.clipped = true;
   if (shown.length === 0) return [];
   return [
-    small(bold(`🔎 ${say('measured.label')}`)),
+    line(bold(`🔎 ${say('measured.label')}`)),
     ...shown.flatMap((each) => blocksOf(each, pen)),
     ...(shown.length < all.length ? [small(say('text.more', { count: all.length - shown.length }))] : []),
     ...(shown.some((each) => each.early) ? [small(say('measured.early'))] : []),

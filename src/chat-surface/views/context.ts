@@ -43,7 +43,7 @@ function namesTool({ facts, tool, server, display, preview }: Approval): boolean
   return !isInHeadline && (server !== undefined || !OWN_TOOL.test(tool));
 }
 
-/** Who asks, why, and under which rule. */
+/** Who asks, why, and under which rule: all small print, so that the agent's words stand apart from what was measured. */
 export function contextOf(approval: Approval, pen: Pen): Block[] {
   const field = (key: Key, text?: string): Span[] => (text ? labelled(pen, key, pen.inline(text)) : []);
   const rows = [
@@ -62,15 +62,15 @@ export function contextOf(approval: Approval, pen: Pen): Block[] {
     [approval.origin.kind === 'autonomous' && pen.words.say('text.unattended')],
   ].map((parts) => joined(' · ', parts));
   return [
-    ...quoted(pen, 'label.reason', approval.reason),
+    ...quoted(pen, 'label.reason', approval.reason, small),
     ...rows.filter((spans) => spans.length > 0).map((spans) => small(spans)),
   ];
 }
 
 /** Somebody's own words, marked as theirs. */
-export function quoted(pen: Pen, key: Key, text: string | undefined): Block[] {
+export function quoted(pen: Pen, key: Key, text: string | undefined, as = line): Block[] {
   if (!text) return [];
   const label = `💬 ${pen.words.say(key)}:`;
-  if (fitsInline(text, LONGEST_INLINE_REASON)) return [line(`${label} `, pen.inline(text))];
-  return [line(label), ...pen.code(text, undefined, LONGEST_REASON)];
+  if (fitsInline(text, LONGEST_INLINE_REASON)) return [as(`${label} `, pen.inline(text))];
+  return [as(label), ...pen.code(text, undefined, LONGEST_REASON)];
 }

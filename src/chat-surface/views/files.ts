@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../base/types.ts';
 import type { Approval } from '../../core/model/approval.ts';
 import type { Attachment } from '../message.ts';
-import { readsAsJson, textOf } from './action.ts';
+import { readsAsJson, tellingParams, textOf } from './action.ts';
 import { consequencesText } from './consequences.ts';
 import { estimatesOf, sessionsOf } from './context.ts';
 import { textsOf } from './coverage.ts';
@@ -36,7 +36,7 @@ export function entriesOf(approval: Approval, words?: Words): Entry[] {
     ...all('label.folder', facts.cwd),
     ...all('label.file', facts.diff?.path),
     ...all('label.patch', shownPatchOf(approval)),
-    ...parametersOf(facts.params),
+    ...parametersOf(tellingParams(approval)),
     ...all('measured.label', words && consequencesText(approval, words)),
     ...all('label.reason', approval.reason),
     ...all('label.session', sessionsOf(approval)),

@@ -64,12 +64,18 @@ it('leaves out what says nothing, but no argument that the model wrote', () => {
   for (const shown of ['«tasks»', '«home»', '«scripts»', 'Tool «remote»']) expect(other).toContain(shown);
 });
 
+it('shows where a path really leads', () => {
+  const display = { ...COMMAND, links: 'links' };
+  const facts = factsOf({ command: 'cat a', cwd: '/srv', links: { '/srv/a': '/etc/shadow' } }, display);
+  expect(textOf(approval({ facts, display }))).toContain('«cat a»\n🔗 «/srv/a» → «/etc/shadow»\n');
+});
+
 describe('a warning', () => {
   it('points out a look-alike, and none in plain Russian', () => {
     expect(textOf(running('curl https://g\u0456thub.com'))).toContain(
-      '«\u0456» only looks like «i». It really says «g⟨U+0456⟩thub»',
+      'Look-alike: «\u0456» in «g⟨U+0456⟩thub» is not «i».',
     );
-    expect(textOf(running('echo ʺa; make wipe; bʺ'))).toContain('«ʺ» only looks like «"»');
+    expect(textOf(running('echo ʺa; make wipe; bʺ'))).toContain('«ʺ» in «⟨U+02BA⟩a;» is not «"»');
     expect(textOf(running('git commit -m "Исправить корзину"'))).not.toContain('⚠️');
   });
 

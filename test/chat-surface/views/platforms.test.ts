@@ -22,7 +22,10 @@ function approvals(text) {
   const params = fc.dictionary(text, text, { maxKeys: 4 });
   const facts = fc.oneof(
     fc.record({ command: text, cwd: text, params }),
-    fc.record({ diff: fc.record({ path: text, patch: text }), params }),
+    fc.record({
+      diff: fc.record({ path: text, patch: text.map((added) => `+${added.replaceAll('\n', ' ')}`) }),
+      params,
+    }),
     fc.record({ params }),
   );
   const texts = { agent: text, tool: text, server: text, reason: text, rule: text, title: text };
@@ -110,11 +113,16 @@ describe.each([
     const open = approval({
       ...Object.fromEntries(['agent', 'tool', 'server', 'reason', 'rule'].map((field) => [field, text])),
       facts: {
-        command: `${text}${' '.repeat(99)}\\x1B`,
+        command: `bash; ${text}${' '.repeat(99)}\\x1B ʺ`,
         cwd: text,
         params: factsOf({ password: 'hunter2', text }).params,
       },
       chain: many.map((title) => ({ id: 's', title })),
+      project: `/${text}/x${text}`,
+      cause: { does: 'system', why: 'option', text, detail: text },
+      display: { kind: 'command', command: 'command', mayLeaveSandbox: true },
+      distinctSecrets: 2,
+      preview: [{ kind: 'publish', name: text, version: text, registry: text }],
       effects: many,
       estimate: Object.fromEntries(many.map((name) => [name, 1])),
       grant: { kind: 'command', command: text, cwd: text, scripts: many, unsandboxed: true },
