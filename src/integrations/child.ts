@@ -10,9 +10,14 @@ export function exitCodeOf(signal: NodeJS.Signals): number {
   return 128 + constants.signals[signal];
 }
 
-/** Runs exactly this argv on our own stdio, passing signals on. Resolves to its exit code; rejects if it never started. */
-export async function runChild([program = '', ...args]: readonly string[]): Promise<number> {
-  const child = spawn(program, args, { stdio: 'inherit' });
+/**
+ * Runs exactly this argv on our own stdio, passing signals on. `input` stands in for our stdin. Resolves to its exit
+ * code; rejects if it never started.
+ */
+export async function runChild([program = '', ...args]: readonly string[], input?: string): Promise<number> {
+  const child = spawn(program, args, { stdio: [input === undefined ? 'inherit' : 'pipe', 'inherit', 'inherit'] });
+  // It may exit without reading all of it.
+  child.stdin?.on('error', () => {}).end(input);
   // A terminal signals the child too, and many programs take a second Ctrl-C as an order to skip their clean-up.
   const inTerminal = [0, 1, 2].some(isatty);
   const forward = (signal: NodeJS.Signals): void => {

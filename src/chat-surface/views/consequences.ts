@@ -8,6 +8,7 @@ import { Pen } from './pen.ts';
 import { bold, joined, line, small, spansOf } from './spans.ts';
 import type { Key, Words } from './words.ts';
 
+const MOST_SHOWN = 12;
 const NAMES_SHOWN = 3;
 const LONGEST_NAME = 120;
 const LONGEST_CODE = 700;
@@ -21,7 +22,7 @@ export function consequencesOf(approval: Approval, pen: Pen): Block[] {
   const { say } = pen.words;
   const own = measuredFileOf(approval);
   const all = approval.preview?.filter((each) => each !== own) ?? [];
-  const shown = all.slice(0, Math.floor(pen.limit / ROOM_FOR_ONE));
+  const shown = all.slice(0, Math.min(MOST_SHOWN, Math.floor(pen.limit / ROOM_FOR_ONE)));
   if (shown.length < all.length) pen.clipped = true;
   if (shown.length === 0) return [];
   return [

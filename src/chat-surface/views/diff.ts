@@ -4,7 +4,7 @@ import { countLines, diffTexts, sidesOf } from '../../text/diff.ts';
 import { MASK } from '../../text/mask.ts';
 import type { Block } from '../message.ts';
 import type { Pen } from './pen.ts';
-import { bold, joined, line, spansOf } from './spans.ts';
+import { bold, joined, line, small, spansOf } from './spans.ts';
 
 const UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
 
@@ -49,5 +49,15 @@ export function diffOf(approval: Approval): (pen: Pen) => Block[] {
   if (path === undefined || patch === undefined) return () => [];
   const measured = measuredFileOf(approval);
   const file = measured ? { ...measured, path } : { path, lines: patch === '' ? undefined : countLines(patch) };
-  return (pen) => [fileLineOf(file, pen), ...(patch === '' ? [] : pen.code(patch, 'diff'))];
+  const hidesChange = measured?.patch !== undefined && changesOnlyAMask(patch);
+  return (pen) => [
+    fileLineOf(file, pen),
+    ...(patch === '' ? [] : pen.code(patch, 'diff')),
+    ...(hidesChange ? [small('🔑 ', pen.words.say('file.secret-differs'))] : []),
+  ];
+}
+
+function changesOnlyAMask(patch: string): boolean {
+  const masked = new Set(patch.split('\n').filter((text) => text.includes(MASK)));
+  return [...masked].some((text) => text.startsWith('+') && masked.has(`-${text.slice(1)}`));
 }

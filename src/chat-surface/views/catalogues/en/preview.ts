@@ -4,6 +4,7 @@ export const preview = {
   'file.replaced': 'replaced',
   'file.deleted': 'deleted',
   'file.renamed': 'renamed to {to}',
+  'file.secret-differs': 'Lines that read the same here differ in a masked value.',
   'file.over': 'over a file of {size}',
 
   'measured.label': 'Measured where it will run',

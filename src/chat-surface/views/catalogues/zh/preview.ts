@@ -3,6 +3,7 @@ export const preview = {
   'file.replaced': '整体替换',
   'file.deleted': '删除',
   'file.renamed': '重命名为 {to}',
+  'file.secret-differs': '此处看起来相同的行，其被遮盖的值并不相同。',
   'file.over': '覆盖一个 {size} 的文件',
 
   'measured.label': '在运行处实测',
