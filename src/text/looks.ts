@@ -28,8 +28,10 @@ const SECRECIES: [Secrecy, RegExp][] = [
 
 export const SHORTEST_SECRET = 3;
 const REFERENCE = /^(?:[$~.%*{[=]|--|!\$|![a-z]+\.[a-z]|:?\*+$|[xX]+$|your[-_]|urn:)/;
+/** A password that only starts as a reference does. */
+const SIGN_FIRST = /^[$%*](?=.{0,64}[a-z])(?=.{0,64}[A-Z])(?=.{0,64}\d)(?!env:)[\w!#$@^]+$/;
 const KEYWORD =
-  /^(?:true|false|yes|off|enabled|disabled|null|none|nil|undefined|str|string|number|boolean|passphrase|required|optional|include|write|read|prompt|inherit)$/i;
+  /^(?:true|false|yes|off|enabled|disabled|null|none|nil|undefined|str|string|number|boolean|passphrase|hashed|required|optional|include|write|read|prompt|inherit)$/i;
 const HOST_OR_FILE = /^[^/]*\w\.(?:[a-z]{2,12}|[A-Z]{2,12})(?::\d+)?$|^(?:.*@)?(?:localhost|\d+(?:\.\d+){3})(?::\d+)?$/;
 const PROPERTY = /^[a-z_]{2,16}(?:\.[A-Za-z_]{1,40}){1,8}$/;
 const ACCOUNT_ADDRESS = /^0x[\da-f]{40}$/i;
@@ -82,14 +84,16 @@ function looksLikeBase64(value: string): boolean {
 export function looksSecret(value: string, secrecy: Secrecy): boolean {
   const shortest = secrecy === 'password' ? SHORTEST_SECRET : /\d/.test(value) ? 6 : 8;
   if (value.length < shortest || KEYWORD.test(value) || ACCOUNT_ADDRESS.test(value)) return false;
-  if (REFERENCE.test(value) || HOST_OR_FILE.test(value) || PROPERTY.test(value)) return false;
+  if ((REFERENCE.test(value) && !SIGN_FIRST.test(value)) || HOST_OR_FILE.test(value) || PROPERTY.test(value))
+    return false;
   if (value.includes('/') && !looksLikeBase64(value)) return false;
   return (secrecy !== 'maybe' && !value.startsWith('-')) || looksRandom(value);
 }
 
-/** Three or more plain words, with nothing of a command's options, paths or operators. */
+/** Three or more plain words, or two and a digit, with nothing of a command's options, paths or operators. */
 export function looksLikePassphrase(value: string): boolean {
-  return value.length <= 200 && /^[\p{L}\d]+(?: [\p{L}\d]+){2,}[.!]?$/u.test(value);
+  if (value.length > 200 || !/^[\p{L}\d]+(?: [\p{L}\d]+)+[.!]?$/u.test(value)) return false;
+  return /\d| .* /.test(value);
 }
 
 function shareOf(others: RegExp, value: string): number {

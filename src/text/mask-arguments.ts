@@ -21,7 +21,7 @@ const NO_SINGLE_TOKEN = /[\s`⟨]|\$[({]|[;|&<>][a-z]+(?:$|[;|&<>])/;
 /** Arguments that hold what is typed or stored, and those that say where it goes. */
 const CONTENT = /^(?:value|text|keys|input)$/i;
 const LABEL = /^(?:name|key|element|selector|locator|label|field|placeholder|target|type|id)$/i;
-const PASSWORD_FIELD = /passw(?:or)?d|passphrase|passcode|\bpwd\b|密码/i;
+const PASSWORD_FIELD = /passw(?:or)?d|passphrase|passcode|\bpwd\b|[#=]pass\b|密码/i;
 const ABOUT_A_PASSWORD = /hint|policy|length|reset|forgot|e-?mail|user.?name|\//i;
 /** Such a tool is told which secret, and never its value. */
 const PICKS_A_SECRET = /(?:delete|destroy|remove|get|read|describe|access|restore)[_-]?secret/i;

@@ -11,7 +11,7 @@ export const MASK = '⟨masked secret⟩';
 const SHORTEST_TELLING = 6;
 const TYPED_MASK = /[⟨\u2329\u3008\u276C\u276E\u2770\u29FC](?=\s{0,4}masked)/gi;
 /** Could be a program, or a folder. */
-const PLAIN_NAME = /^[a-z][a-z\d_-]*$/;
+const PLAIN_NAME = /^[a-z][a-z_-]*$/;
 
 /**
  * Replaces each recognised secret with `MASK`, and hides no shell syntax, path, host, or value that its line goes on

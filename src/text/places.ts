@@ -31,7 +31,7 @@ const BY_PROGRAM: [program: string, before: RegExp, Secrecy][] = [
   ['(?:vault|bao) login', / login /g, 'token'],
   ['gh secret set', / (?:-b|--body)[ =]/g, 'password'],
   [
-    'ssm put-parameter(?=[^;|&]{0,400}?(?:SecureString|pass|secret|token|key))|keyvault secret set',
+    'ssm put-parameter(?![^;|&]{0,400}?--type[ =]String)|ssm put-parameter(?=[^;|&]{0,400}?(?:pass|secret|token|key))|keyvault secret set',
     / --value[ =]/g,
     'password',
   ],
@@ -62,6 +62,10 @@ export const INTRODUCTIONS: [RegExp, Secrecy][] = [
   [/\bidentified (?:with \w{1,40} )?by +(?=["'])/gi, 'password'],
   [/\b(?:with|encrypted|login|(?:user|role) \S{1,64}) password +(?=\\?["'])/gi, 'password'],
   [/\bset password for \S{1,100} ?= ?(?:password\()?(?=["'])/gi, 'password'],
+  // What stands in for a missing variable.
+  [/\$\{\w{0,40}(?:PASSWORD|PASSWD|SECRET|TOKEN|API_KEY):?[-=]/g, 'password'],
+  [/(?:PASSWORD|SECRET|TOKEN|API_KEY)(?:["']\])? (?:\|\||\?\?) (?=["'])/g, 'password'],
+  [/(?:password|secret|token|apikey)" value=(?=")/gi, 'password'],
   // Typed into a browser's password field.
   [/\b(?:fill|type)[( ]["'][^\n ]{0,40}passw(?:or)?d[^\n ,]{0,20},? (?=["'])/gi, 'password'],
   [/passw(?:or)?d[^\n ()]{0,20}\)\.(?:fill|type|send_?keys)\((?=["'])/gi, 'password'],

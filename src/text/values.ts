@@ -196,7 +196,8 @@ class Finder {
     // An operator inside a password stays in sight, and so does whatever after it could be a program.
     while ((quote ? ';|&()<>' : '*?,').includes(text[end] ?? ' ')) {
       const piece = pieceAt(end + 1);
-      if (!UNLIKE_A_NAME.test(piece.slice(0, 64)) || /[/.]/.test(piece) || text[end] === '>') break;
+      if (!(quote ? UNLIKE_A_NAME : /[\d!#%^@]/).test(piece.slice(0, 64)) || /[/.]/.test(piece) || text[end] === '>')
+        break;
       this.found.push({ range: [end + 1, end + 1 + piece.length], name });
       end += 1 + piece.length;
     }
@@ -207,7 +208,7 @@ class Finder {
   #beforeExpansion(piece: string): string {
     if (!piece.includes('$')) return piece;
     for (const { 1: name = '', index } of piece.matchAll(/\$([A-Za-z_]\w*)/g)) {
-      if (/^[A-Z_]{3,}\d?$/.test(name) || this.#usage().assigns(name)) return piece.slice(0, index);
+      if (index === 0 || /^[A-Z_]{3,}\d?$/.test(name) || this.#usage().assigns(name)) return piece.slice(0, index);
     }
     return piece;
   }

@@ -9,6 +9,8 @@ import { line, literal, spansOf } from './spans.ts';
 
 const LONGEST_PART = 100;
 const LONGEST_DETAIL = 48;
+/** With less room than this for each text, the call itself needs it all. */
+const LEAST_ROOM = 16;
 
 /** The part that asked, where the line has more than that. */
 export function askingPartOf({ facts: { command }, cause }: Approval): string | undefined {
@@ -23,7 +25,9 @@ const pointer = (text: string, most: number, pen: Pen): Span[] => [
 
 export function askingPartLine(approval: Approval, pen: Pen): Block[] {
   const part = askingPartOf(approval);
-  return part ? [line('👉 ', pen.words.around('why.part', { part: pointer(part, LONGEST_PART, pen) }))] : [];
+  return part && pen.limit >= LEAST_ROOM
+    ? [line('👉 ', pen.words.around('why.part', { part: pointer(part, LONGEST_PART, pen) }))]
+    : [];
 }
 
 function reasonOf({ does, why, detail }: Cause, pen: Pen): Span[] {
@@ -38,7 +42,7 @@ function reasonOf({ does, why, detail }: Cause, pen: Pen): Span[] {
 
 /** Nothing for a plain edit or tool, where the first line and the rule's name say as much. */
 export function whyOf({ cause, rule, facts }: Approval, pen: Pen): Span[] {
-  if (!cause) return [];
+  if (!cause || pen.limit < LEAST_ROOM) return [];
   const isPlain = facts.command === undefined && (cause.does === 'edit' || cause.does === 'unknown');
   const onlyByRule = cause.does === 'unknown' && rule !== undefined;
   return !cause.why && (isPlain || onlyByRule) ? [] : pen.words.around('why.line', { reason: reasonOf(cause, pen) });
