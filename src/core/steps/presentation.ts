@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { copyJson } from '../../base/canonical.ts';
 import type { Cause, Coverage, Identity } from '../../base/types.ts';
-import { maskSecrets } from '../../text/mask.ts';
+import { MASK, maskSecrets } from '../../text/mask.ts';
 import type { Context } from '../context.ts';
 import type { ApprovalRecord, Ask, GrantOffer, Presentation } from '../model/format.ts';
 import type { Verdict } from '../model/policy-port.ts';
@@ -23,14 +23,17 @@ function maskedCoverage(coverage: Coverage): Coverage {
 const LONGEST_CAUSE = 200;
 
 /** Masking comes first: a secret that is cut in two is no longer recognised. */
-function maskedCause(cause: Cause): Cause {
+function maskedCause(cause: Cause, line = ''): Cause {
   const shown = (text: string): string => {
     const masked = maskSecrets(text);
     return masked.length > LONGEST_CAUSE
       ? `${masked.slice(0, LONGEST_CAUSE).replace(/[\ud800-\udbff]$/, '')}…`
       : masked;
   };
-  return { ...cause, text: shown(cause.text), detail: cause.detail && shown(cause.detail) };
+  // The rest of the line may be what gives a secret away, as in `echo … | sudo -S`. Then only the program is named.
+  const mayLeak = line.includes(MASK) && !line.includes(maskSecrets(cause.text));
+  const text = mayLeak ? `${cause.text.split(/\s/, 1)[0]} …` : cause.text;
+  return { ...cause, text: shown(text), detail: cause.detail && shown(cause.detail) };
 }
 
 function termsOf({ own, narrowed }: Ask, verdict: Verdict): Pick<Presentation, 'terms' | 'ownerOnly'> {
@@ -79,7 +82,7 @@ export function presentationOf(
   presentation.people = byPerson(context, approversOf(context, request) ?? []);
   presentation.grant = verdict.grant && grantToOffer(context, request, verdict.grant);
   presentation.does = verdict.does;
-  presentation.cause = verdict.cause && maskedCause(verdict.cause);
+  presentation.cause = verdict.cause && maskedCause(verdict.cause, request.ask.facts.command);
   return presentation;
 }
 
