@@ -138,6 +138,7 @@ function addDoors(program: Command, finish: Finish): void {
     .option('--arg <key=value>', 'an argument to show and bind; repeatable', collect)
     .option('--by <person>', 'who started this, such as slack:U012AB; repeatable', collect)
     .option('--call-id <id>', 'the same id joins the same approval, and never runs twice')
+    .option('--replaces <key>', 'cancel your open request with the same key')
     .option('--detach', 'exit 75 while the card waits')
     .option('--max-wait <duration>', 'give up sooner than the rule would')
     .passThroughOptions()

@@ -55,7 +55,7 @@ describe('pending and history', () => {
 
   it('posts ten at most, and says how many there are', async () => {
     const { bot, submit, idle } = await startChat();
-    await Promise.all(Array.from({ length: 12 }, () => submit()));
+    await Promise.all(Array.from({ length: 12 }, (_, n) => submit({ sessionId: `session-${n}` })));
     expect(await bot.command(ANA, DM, 'pending')).toContain('10 of 12');
     await idle();
     expect(bot.cards).toHaveLength(22);

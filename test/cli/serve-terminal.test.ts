@@ -4,7 +4,7 @@ import { TERMINAL } from '../../src/base/identity.ts';
 import { shell, startHere } from '../server/console-support.ts';
 import { FakeClock } from '../support/clock.ts';
 
-async function start({ isTTY = true, greeted = undefined } = {}) {
+async function start({ isTTY = true, greeted = undefined, rules = [] } = {}) {
   const clock = new FakeClock();
   const input = new PassThrough();
   const output = Object.assign(new PassThrough(), { isTTY });
@@ -15,7 +15,7 @@ async function start({ isTTY = true, greeted = undefined } = {}) {
   const onInterrupt = vi.fn();
   const daemon = await startHere({
     clock,
-    settings: { owners: [] },
+    settings: { owners: [], rules },
     terminal: { input, output, onInterrupt, greeted },
   });
   const see = (text: string) => vi.waitUntil(() => screen.includes(text), { timeout: 20_000, interval: 5 });
@@ -24,6 +24,48 @@ async function start({ isTTY = true, greeted = undefined } = {}) {
 }
 
 describe('the terminal', () => {
+  it('takes an edit, shows the card again, and then needs an answer', async () => {
+    const { ask, settled, type, see, screen } = await start({
+      rules: [{ tool: 'mail', action: 'ask', editable: ['subject', 'body'] }],
+    });
+    const { id } = await ask({
+      tool: 'mail',
+      display: undefined,
+      args: { subject: 'Helo', body: 'a\nb' },
+      acceptsEdits: true,
+    });
+    // The line starts with the present text, which Ctrl-U clears.
+    for (const [line, answer] of [
+      ['edit', '"edit subject" or "edit body"'],
+      ['edit subject', 'New subject'],
+      ['\x15y', 'changed ‹subject›'],
+      ['edit body', 'double quotes'],
+      ['\x15"c\\nd"', 'changed ‹body›'],
+    ]) {
+      type(`${line}\n`);
+      await see(answer);
+    }
+    expect(screen()).not.toContain('Approved');
+    type('y\n');
+    expect(await settled(id)).toMatchObject({ state: 'approved', edits: { subject: 'y', body: 'c\nd' } });
+  });
+
+  it('lists all that wait, and answers those and no later one', async () => {
+    const { ask, settled, type, see, screen } = await start();
+    const asked = [];
+    for (let n = 0; n < 8; n++) asked.push(await ask(shell(`rm old-${n}`)));
+    await see('Type "review"');
+    type('review\n');
+    await see('"approve all"');
+    expect(screen()).toContain('rm old-7');
+    await ask(shell('rm late'));
+    type('approve all\n');
+    await see('Approved 8 of 8.');
+    for (const { id } of asked) expect((await settled(id)).state).toBe('approved');
+    await see('rm late');
+    expect(screen()).toMatch(/Approve\? .*$/);
+  });
+
   it.each([
     ['2', { choices: ['us'], text: null }],
     ['7\n', undefined],

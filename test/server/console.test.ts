@@ -240,3 +240,32 @@ describe('questions', () => {
     expect((await page.call('history')).items).toEqual([]);
   });
 });
+
+describe('edits and reviews', () => {
+  it('edits a card, whose earlier hash then approves nothing', async () => {
+    const { page, ask } = await start({ rules: [{ tool: 'shell', action: 'ask', editable: ['command'] }] });
+    await page.show();
+    const asked = await ask(shell('npm publsh', { acceptsEdits: true }));
+    const { id, contentHash, editable } = await page.call('card', { id: asked.id });
+    expect(editable).toEqual([{ argument: 'command', value: 'npm publsh' }]);
+    expect(await page.call('edit', { approvalId: id, contentHash, argument: 'command', value: 'npm publish' })).toEqual(
+      { ok: true },
+    );
+    expect(await page.answer(asked)).toMatchObject({ refusal: 'hash-mismatch' });
+    expect(await page.answer(await page.call('card', { id }))).toMatchObject({ ok: true });
+  });
+
+  it('lists the queued requests, and answers all only when each is shown whole', async () => {
+    const { page, ask, gate } = await start();
+    await page.show();
+    const [first, second] = [await ask(shell('one', { sessionId: 's' })), await ask(shell('two', { sessionId: 's' }))];
+    const { items, listed } = await page.call('review', { id: first.id });
+    expect(items).toMatchObject([{ behind: 1 }, { queued: true, buttons: [] }]);
+    const long = await ask(shell('word '.repeat(10_000), { sessionId: 's' }));
+    expect(await page.call('review', { id: first.id })).not.toHaveProperty('listed');
+    expect(await page.call('answer-all', { listed, decision: 'approve' })).toEqual({
+      results: [{ ok: true }, { ok: true }],
+    });
+    expect([(await gate.get(second.id)).state, (await gate.get(long.id)).state]).toEqual(['approved', 'pending']);
+  });
+});

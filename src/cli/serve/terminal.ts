@@ -6,11 +6,12 @@ import type { Attendance, Engine } from '../../core/engine.ts';
 import { type AnswerResult, refused } from '../../core/model/answer.ts';
 import type { Approval } from '../../core/model/approval.ts';
 import { onlyTells, type QuestionRecord, questionEnding } from '../../core/model/question.ts';
+import { isPending } from '../../core/model/record.ts';
 import type { Seat } from '../../core/model/seats.ts';
 import { consoleLine } from './greeting.ts';
 import { questionPrompt, questionText, typedAnswer, WHOLE_CARD, wholeText } from './terminal-cards.ts';
+import { approvalPrompt, type Dialog, dialogFor } from './terminal-dialogs.ts';
 
-const QUESTION = 'Approve? [y]es, [n]o, or "no <reason>": ';
 /** An answer this soon after a card was withdrawn was meant for that card, and not for the next. */
 const SETTLE_IN_MS = 1000;
 
@@ -39,6 +40,10 @@ export class TerminalSurface {
   /** In order of arrival. The first is the one on screen. */
   readonly #open = new Map<string, Approval | Asked>();
   #answering?: string;
+  /** Takes the next line in place of the card on screen. */
+  #dialog?: Dialog;
+  /** The card on screen has been said to have others behind it. */
+  #reviewOffered = false;
   #deafUntil = 0;
   #cancelReport?: () => void;
   #closed = false;
@@ -65,6 +70,9 @@ export class TerminalSurface {
         closed: ({ id, status }) => this.#remove(id, questionEnding(status).state),
       },
     );
+    const unsubscribe = engine.subscribe(({ entry, record }) => {
+      if (entry.event === 'requested' && record && isPending(record)) void this.#offerReview();
+    });
     this.#lines = createInterface({ input, output, prompt: '', historySize: 0 });
     this.#lines.on('line', (line) => void (line.trim() === 'console' ? this.#printLink() : this.#answer(line)));
     // A window that has closed fails every read.
@@ -74,6 +82,7 @@ export class TerminalSurface {
       if (!this.#closed) output.write('\nInput has ended, so approvals are no longer asked here. Ctrl-C stops.\n');
       this.#closed = true;
       this.#cancelReport?.();
+      unsubscribe();
       void this.#attendance.leave();
     });
   }
@@ -104,8 +113,10 @@ export class TerminalSurface {
   }
 
   #add(card: Approval | Asked): void {
+    // The card on screen comes again when somebody has edited it.
+    if (this.#current?.id === card.id) this.#deafUntil = this.#engine.clock.now() + SETTLE_IN_MS;
     this.#open.set(card.id, card);
-    if (this.#open.size === 1) this.#show();
+    if (this.#current === card) this.#show();
   }
 
   #remove(id: string, state: string): void {
@@ -121,6 +132,8 @@ export class TerminalSurface {
   #show(): void {
     const approval = this.#current;
     this.#lines.setPrompt('');
+    this.#dialog = undefined;
+    this.#reviewOffered = false;
     if (!approval || this.#closed) return;
     // Whatever was typed before this card appeared is no answer to it.
     if (this.#lines.terminal) for (const name of ['e', 'u']) this.#lines.write(null, { ctrl: true, name });
@@ -128,10 +141,48 @@ export class TerminalSurface {
     const isQuestion = 'seat' in approval;
     const text = isQuestion
       ? questionText(views, approval)
-      : wholeText(views.card({ ...approval, options: ['approve', 'deny'], grant: undefined }, WHOLE_CARD));
+      : wholeText(
+          views.card({ ...approval, options: ['approve', 'deny'], grant: undefined, behind: undefined }, WHOLE_CARD),
+        );
     this.#options.output.write(`\n${text}\n`);
-    this.#lines.setPrompt(isQuestion ? questionPrompt(approval) : QUESTION);
+    this.#lines.setPrompt(isQuestion ? questionPrompt(approval) : approvalPrompt(approval));
     this.#lines.prompt();
+    void this.#offerReview();
+  }
+
+  /** Says once for each card that others wait behind it. */
+  async #offerReview(): Promise<void> {
+    const card = this.#current;
+    if (!card || 'seat' in card || this.#reviewOffered) return;
+    const others = (await this.#attendance.review(card.id).catch(() => [])).length - 1;
+    if (others < 1 || this.#current !== card || this.#reviewOffered || this.#dialog || this.#closed) return;
+    this.#reviewOffered = true;
+    this.#options.output.write(`\n${others} more waiting so far. Type "review" to see them all.\n`);
+    this.#lines.prompt(true);
+  }
+
+  async #openDialog(card: Approval, line: string): Promise<void> {
+    const { output, views } = this.#options;
+    const dialog = await dialogFor(line, card, this.#attendance, views()).catch(messageOf);
+    if (this.#current !== card || this.#closed) return;
+    if (typeof dialog !== 'object') {
+      if (dialog) output.write(`${dialog}\n`);
+      return this.#lines.prompt();
+    }
+    this.#dialog = dialog;
+    if (dialog.text) output.write(`\n${dialog.text}\n`);
+    this.#lines.setPrompt(dialog.prompt);
+    this.#lines.prompt();
+    if (dialog.initial && this.#lines.terminal) this.#lines.write(dialog.initial);
+  }
+
+  /** No card is shown meanwhile: several may end or change by this one line. */
+  async #closeDialog(dialog: Dialog, line: string): Promise<void> {
+    this.#dialog = undefined;
+    this.#held = true;
+    this.#options.output.write(`${await dialog.take(line)}\n`);
+    this.#held = false;
+    this.#show();
   }
 
   async #printLink(): Promise<void> {
@@ -146,9 +197,10 @@ export class TerminalSurface {
   async #answer(line: string): Promise<void> {
     const card = this.#current;
     if (!card || this.#answering === card.id) return;
+    if (this.#dialog) return this.#closeDialog(this.#dialog, line);
     if ('seat' in card && line.trim() === '') return this.#postpone(card);
     const send = this.#read(card, line);
-    if (!send) return this.#lines.prompt();
+    if (!send) return 'seat' in card ? this.#lines.prompt() : this.#openDialog(card, line);
     if (this.#engine.clock.now() < this.#deafUntil) {
       this.#options.output.write('The request changed just as you answered. Read this one, then answer again.\n');
       return this.#lines.prompt();

@@ -16,9 +16,10 @@ const BURST_MS = 60_000;
 /** How many of a queue's latest cards a new request is compared with. */
 const COMPARED = 10;
 
-/** How many cards a burst shows at once. It leaves most of the agent's cap to other calls. */
+/** How many cards a burst shows at once. It leaves most of the agent's cap to other calls. Under a huge cap, all. */
 export function burstWidth({ cards }: Limits): number {
-  return Math.ceil(cards / 6);
+  const width = Math.ceil(cards / 6);
+  return width > MAX_QUEUED ? Infinity : width;
 }
 
 function likenessOf({ ask: { tool, server, facts }, presentation }: ApprovalRecord): string {

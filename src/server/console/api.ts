@@ -2,12 +2,14 @@ import type { ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { parseInput } from '../../api/schemas.ts';
 import { formatIdentity } from '../../base/identity.ts';
+import { MAX_BATCH } from '../../base/limits.ts';
 import { isApproval, isPending, isVisibleTo, notFound } from '../../core/model/record.ts';
 import type { Service } from '../../library/index.ts';
 import { signOut, type Visitor } from './access.ts';
 import { PAGE_ITEMS, searchHistory } from './history.ts';
 import { cardItem, type Drawing, grantItem, historyItem } from './items.ts';
 import { openQuestions } from './questions.ts';
+import { reviewOf } from './review.ts';
 import type { Watchers } from './watchers.ts';
 
 /** One request of a signed-in owner. */
@@ -33,6 +35,7 @@ function call<Shape extends z.ZodRawShape>(
 const PAGE_CHARS = 1024 * 1024;
 
 const id = z.string().max(64);
+const shown = { approvalId: id, contentHash: z.string() };
 const cursor = z.int().min(0).optional();
 
 async function statusOf({ views, engine, service, visitor }: Visit): Promise<object> {
@@ -97,6 +100,21 @@ export const CALLS: Record<string, Call> = {
         const record = await writer.tx.approval(answer.approvalId);
         return { ...result, waits: record !== undefined && isPending(record) };
       }),
+  ),
+
+  edit: call({ ...shown, argument: z.string(), value: z.string() }, ({ engine, seat }, editing) =>
+    engine.write((writer) => writer.edit(seat, editing)),
+  ),
+
+  review: call({ id }, async (visit, input) => {
+    const record = await visit.engine.store.approval(input.id);
+    if (!isVisibleTo(() => true, record)) throw notFound();
+    return reviewOf(visit, record);
+  }),
+
+  'answer-all': call(
+    { listed: z.array(z.strictObject(shown)).max(MAX_BATCH), decision: z.enum(['approve', 'deny']) },
+    async ({ engine, seat }, answer) => ({ results: await engine.write((writer) => writer.answerAll(seat, answer)) }),
   ),
 
   questions: call({ cursor }, (visit, input) => openQuestions(visit, input.cursor)),

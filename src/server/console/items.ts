@@ -4,7 +4,9 @@ import type { Engine } from '../../core/engine.ts';
 import type { Grant } from '../../core/model/approval.ts';
 import { toApproval } from '../../core/model/approval.ts';
 import type { ApprovalRecord } from '../../core/model/format.ts';
+import { isPending } from '../../core/model/record.ts';
 import type { Seat } from '../../core/model/seats.ts';
+import { sanitizeForCard } from '../../text/sanitize.ts';
 
 /** A page has room for any message, and draws text as it is. */
 const ROOMY = { fits: () => true, alters: () => false };
@@ -18,6 +20,12 @@ export interface Item {
   blocks: Block[];
   buttons?: Button[];
   contentHash?: string;
+  /** It has no card yet, so only `answer-all` can answer it. */
+  queued?: boolean;
+  /** How many other requests are open in its queue. `review` lists them. */
+  behind?: number;
+  /** What the visitor may edit. A value that sanitising would change is left out, and is typed afresh. */
+  editable?: { argument: string; value?: string }[];
   files?: { name: string; chars: number; content?: string }[];
 }
 
@@ -32,11 +40,20 @@ export function cardItem({ engine, views, seat }: Drawing, record: ApprovalRecor
   const approval = toApproval(record);
   const options = { format: ROOMY, platform: 'console', dataOf: String, mention: [], ping: false };
   const { message, files } = views.card(approval, options);
+  const queued = isPending(record) && approval.pushedAt === undefined;
+  const mayAnswer = isPending(record) && !queued && engine.isAudience(record, seat);
+  const editable = Object.entries(approval.editable ?? {}).map(([argument, value]) => ({
+    argument,
+    value: sanitizeForCard(value) === value ? value : undefined,
+  }));
   return {
     id: record.id,
     tone: message.tone,
     blocks: message.blocks,
-    buttons: engine.isAudience(record, seat) ? message.buttons.flat() : [],
+    buttons: mayAnswer ? message.buttons.flat() : [],
+    queued: queued || undefined,
+    behind: isPending(record) ? approval.behind : undefined,
+    editable: mayAnswer && editable.length > 0 ? editable : undefined,
     contentHash: approval.contentHash,
     files: files.map(({ name, content }) => ({
       name,

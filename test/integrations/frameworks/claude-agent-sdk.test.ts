@@ -18,7 +18,13 @@ async function preToolUse(hooks, fields, signal = new AbortController().signal) 
   };
   const { hookSpecificOutput } = await hooks.PreToolUse[0].hooks[0](input, input.tool_use_id, { signal });
   expect(hookSpecificOutput.hookEventName).toBe('PreToolUse');
-  return { decision: hookSpecificOutput.permissionDecision, reason: hookSpecificOutput.permissionDecisionReason };
+  const {
+    permissionDecision: decision,
+    permissionDecisionReason: reason,
+    updatedInput,
+    additionalContext,
+  } = hookSpecificOutput;
+  return { decision, reason, updatedInput, additionalContext };
 }
 
 const bash = (command, cwd = '/') => ({ tool_name: 'Bash', tool_input: { command, description: 'Ships it' }, cwd });
@@ -26,8 +32,13 @@ const bash = (command, cwd = '/') => ({ tool_name: 'Bash', tool_input: { command
 adapterContract(
   async (guardian, { call, execute, conversation, options, signal }) => {
     const fields = { session_id: conversation, tool_name: call.name, tool_input: call.args, tool_use_id: call.id };
-    const { decision, reason } = await preToolUse(guardHooks(guardian, options), fields, signal);
-    return decision === 'allow' ? execute(call.args) : reason;
+    const {
+      decision,
+      reason,
+      updatedInput = call.args,
+      additionalContext = '',
+    } = await preToolUse(guardHooks(guardian, options), fields, signal);
+    return decision === 'allow' ? additionalContext + execute(updatedInput) : reason;
   },
   { runsTheTool: false },
 );
@@ -86,4 +97,19 @@ it('runs the example', async () => {
   const answered = preToolUse(options.hooks, bash('git push'));
   expect((await desk.approve()).title).toBe('Release assistant');
   expect((await answered).decision).toBe('allow');
+});
+
+it.each([
+  [
+    'git push origin fix',
+    { decision: 'allow', updatedInput: { command: 'git push origin fix', description: 'Ships it' } },
+  ],
+  ['sh release.sh', { decision: 'deny', reason: expect.stringContaining('other files or scripts') }],
+])('hands on a command edited to `%s` only if the card showed all that it runs', async (command, expected) => {
+  const [desk, cwd] = [await openDesk({ rules: [{ tool: 'Bash', action: 'ask', editable: ['command'] }] }), tempDir()];
+  writeFileSync(join(cwd, 'release.sh'), 'npm publish');
+  const answered = preToolUse(guardHooks(desk.library), bash('git push', cwd));
+  await desk.edit(await desk.card(), 'command', command);
+  await desk.approve(1);
+  expect(await answered).toMatchObject(expected);
 });

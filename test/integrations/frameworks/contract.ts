@@ -42,6 +42,17 @@ export function adapterContract(
       expect([execute.mock.calls, desk.cards.length]).toEqual([[[{ env: 'prod' }]], 1]);
     });
 
+    it('runs the call as an approver edited it, and tells the model what changed', async () => {
+      const { desk, execute, turn } = await start(door, {
+        rules: [{ tool: 'deploy', action: 'ask', editable: ['env'] }],
+      });
+      const told = turn();
+      expect(await desk.edit(await desk.card(), 'env', 'staging')).toEqual({ ok: true });
+      await desk.approve(1);
+      expect(await told).toMatch(/edited this call.*env.*staging.*shipped/s);
+      expect(execute.mock.calls).toEqual([[{ env: 'staging' }]]);
+    });
+
     it('runs a call once when two workers replay it together', async () => {
       const { desk, execute, turn } = await start(door);
       const both = Promise.all([turn(), turn()]);

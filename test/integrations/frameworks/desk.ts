@@ -71,6 +71,7 @@ export async function openDesk(settings = {}) {
     cards: cards.items,
     card,
     answer,
+    edit: ({ id, contentHash }, argument, value) => owner.edit({ approvalId: id, contentHash, argument, value }),
     stop,
     approve: async (index = 0) => answer(await card(index), 'approve'),
     expectState: ({ id }, state) => eventually(id, 'state').toBe(state),

@@ -25,6 +25,7 @@ export const edits = {
   'batch.title': 'Answer these {count, number} requests together?',
   'batch.ended': '{count, number} requests',
   'batch.each': 'In each of them:',
+  'batch.own': 'Request by request:',
   'batch.only': 'The buttons answer only what is listed here.',
   'batch.waiting': 'Still waiting',
   'batch.edited': 'Edited since, so it is left out',

@@ -23,6 +23,7 @@ export const edits = {
   'batch.title': '要一并处理这 {count, number} 个请求吗？',
   'batch.ended': '{count, number} 个请求',
   'batch.each': '各请求的共同内容：',
+  'batch.own': '各自的内容：',
   'batch.only': '按钮只处理此处列出的请求。',
   'batch.waiting': '仍在等待',
   'batch.edited': '之后被修改过，不在此列',
