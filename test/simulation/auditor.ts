@@ -36,6 +36,8 @@ function mayBeWithdrawn(model: Model, call: Call, at: number) {
 function hasCause(model: Model, call: Call, { at, source = '' }: AuditEntry, arriving: boolean) {
   if (call.pushedAt === undefined && model.verdicts(call, at, arriving).includes(source)) return true;
   if (arriving) return false;
+  // A new grant answers what was waiting. That it covers the call was checked when it was used.
+  if (source === 'grant') return call.grantId !== undefined;
   if (source === 'timeout') return at >= expiresAt(call);
   if (source === 'turn-ended') return mayBeWithdrawn(model, call, at);
   if (source === 'paused') return call.wasPaused;

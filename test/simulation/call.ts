@@ -59,6 +59,9 @@ const askFrom = ({ rule }: Call) => rule.askFrom ?? (rule.selfApproval === false
 export const sameRoot = (a: Asked, b: Asked) =>
   a.agent === b.agent && (a.session.parent ?? a.session.id) === (b.session.parent ?? b.session.id);
 export const sameSession = (a: Asked, b: Asked) => a.agent === b.agent && !!a.session.id && a.session === b.session;
+/** Calls with no session share a queue that may show several cards, and that this model does not follow. */
+export const mayShareQueue = (a: Asked, b: Asked) =>
+  sameSession(a, b) || (sameRoot(a, b) && !a.session.id && !b.session.id);
 export const identical = (a: Asked, b: Asked) => sameRoot(a, b) && a.tool === b.tool && a.args.text === b.args.text;
 
 export const expiresAt = ({ askedAt, maxWaitMs = Infinity, pushedAt = Infinity }: Call) =>

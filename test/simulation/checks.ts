@@ -1,9 +1,10 @@
 import { isApproval } from '../../src/core/model/record.ts';
 import { toView } from '../../src/library/view.ts';
 import { verifyChain } from '../../src/store/audit-chain.ts';
-import { awaitsRunner, type Call, claimBy, expiresAt, isOpen, isPending, sameSession } from './call.ts';
+import { awaitsRunner, type Call, claimBy, expiresAt, isOpen, isPending, mayShareQueue } from './call.ts';
 import { MS, TOKEN } from './cast.ts';
 import { hold } from './invariant.ts';
+import { checkLetters, WRITER } from './letters.ts';
 import { type Card, cardsOf } from './people.ts';
 import { checkQuestions } from './questions.ts';
 import type { World } from './world.ts';
@@ -23,7 +24,7 @@ function checkProgress(world: World) {
   const pending = world.model.stored.filter(isPending);
   // A request that another program ended leaves its queue to the daemon, which must first hear of it.
   for (const call of world.isSteady || !world.hadLibrary ? pending : []) {
-    const hasTurn = isOpen(call) || pending.some((other) => isOpen(other) && sameSession(other, call));
+    const hasTurn = isOpen(call) || pending.some((other) => isOpen(other) && mayShareQueue(other, call));
     hold('every request settles', hasTurn, `${call.name} is queued behind nothing`);
   }
   if (!world.isSteady) return;
@@ -63,6 +64,7 @@ function checkCard(world: World, { bot, shown, place, call }: Card) {
 export function checkAtRest(world: World) {
   checkProgress(world);
   checkQuestions(world);
+  checkLetters(world);
   const cards = cardsOf(world);
   for (const card of cards) checkCard(world, card);
   for (const { call, place } of world.mayHaveStrays ? [] : cards) {
@@ -88,7 +90,9 @@ export async function checkAtEnd({ model, host }: World) {
     const agrees = view?.state === ending.state && view.source === ending.source && view.outcome === (outcome ?? null);
     hold('the audit is whole', agrees, `${name} is stored as ${view?.state} ${view?.source} ${view?.outcome}`);
   }
-  const records = (await store.approvalsAfter(0, 10_000)).filter(isApproval);
+  const records = (await store.approvalsAfter(0, 10_000)).filter(
+    (record) => isApproval(record) && record.ask.agent !== WRITER.agent,
+  );
   hold('the audit is whole', records.length === model.stored.length, 'a request is not in the audit');
   const chain = await verifyChain(store);
   hold('the audit is whole', chain.ok, JSON.stringify(chain));

@@ -39,7 +39,7 @@ export interface Card {
 export function cardsOf({ bots, model }: World): Card[] {
   const callOn = ({ text }: Shown) => model.calls[Number(/call-(\d+)/.exec(text)?.[1])];
   return bots.flatMap((bot) =>
-    bot.cards.map((shown) => ({ bot, shown, place: bot.placeOf(shown), call: callOn(shown) })),
+    bot.cards.filter(callOn).map((shown) => ({ bot, shown, place: bot.placeOf(shown), call: callOn(shown) })),
   );
 }
 

@@ -64,13 +64,24 @@ export const FIRST_SETUP: Setup = { rules: VERSIONS.map(([first]) => first), dep
 
 export const rulesOf = ({ rules }: Setup) => rules.filter((rule) => rule !== undefined);
 
+const LETTER = { tool: 'letter', action: 'ask', askFrom: 'unattended', grants: false, editable: 'body' } as const;
+/** No reload changes these. */
+const LETTER_RULES = [
+  { tool: 'letter', args: { body: '*rival' }, action: 'deny' as const },
+  { ...LETTER, args: { body: '*press' }, quorum: 2 },
+  LETTER,
+];
+
 export function settingsOf(setup: Setup): SettingsInput {
   return {
     owners: OWNERS,
     people: PEOPLE,
     roles: { deployers: setup.deployers },
     limits: LIMITS,
-    rules: rulesOf(setup).map(({ word, ...rule }) => (word ? { ...rule, args: { text: `*${word}*` } } : rule)),
+    rules: [
+      ...LETTER_RULES,
+      ...rulesOf(setup).map(({ word, ...rule }) => (word ? { ...rule, args: { text: `*${word}*` } } : rule)),
+    ],
   };
 }
 

@@ -7,6 +7,7 @@ import { MS, PEOPLE, SESSIONS } from './cast.ts';
 import { checkAtEnd, checkAtRest } from './checks.ts';
 import { failCommits, failPlatform, healPlatforms, killAtCommit, nearDeadline, revoke } from './faults.ts';
 import { hold } from './invariant.ts';
+import { claimLetter, isOpenLetter, tapOnLetters, writeLetters } from './letters.ts';
 import { configure, reload, toggleSecond } from './operator.ts';
 import { answerAtDesk, answerAtForeignDesk, cardsOf, command, moveAtDesk, pause, press, speak, tap } from './people.ts';
 import { endSecond, restart, start } from './processes.ts';
@@ -44,6 +45,9 @@ const OPTIONAL: [Action, number][] = [
   [putQuestion, 3],
   [answerQuestion, 5],
   [mistakeQuestion, 1],
+  [writeLetters, 3],
+  [tapOnLetters, 10],
+  [claimLetter, 3],
   [failPlatform, 3],
   [failCommits, 2],
   [killAtCommit, 1],
@@ -94,7 +98,11 @@ async function recover(world: World) {
   do {
     await world.pass(MS.wait + MS.lease);
     checkAtRest(world);
-  } while (model.stored.some((each) => isPending(each) || awaitsRunner(each)) || world.questions.some(isWaiting));
+  } while (
+    model.stored.some((each) => isPending(each) || awaitsRunner(each)) ||
+    world.questions.some(isWaiting) ||
+    world.letters.some(isOpenLetter)
+  );
 }
 
 /** Runs one seed. It rejects if an invariant breaks, with what led there. */

@@ -5,6 +5,7 @@ import { Bot } from './bot.ts';
 import type { Call } from './call.ts';
 import { type CommitFate, Host } from './host.ts';
 import { hold } from './invariant.ts';
+import { auditLetter, type Letter, WRITER } from './letters.ts';
 import { Model } from './model.ts';
 import { endSecond, restart } from './processes.ts';
 import { auditQuestion, type Question } from './questions.ts';
@@ -22,6 +23,7 @@ export class World {
   readonly model = new Model();
   readonly clock = new FakeClock();
   readonly bots = [new Bot(), new Bot({ platform: 'slack', selfId: 'U00009000' })];
+  readonly letters: Letter[] = [];
   readonly questions: Question[] = [];
   readonly trace: string[] = [];
   host!: Host;
@@ -204,14 +206,16 @@ export class World {
     const { calls } = this.model;
     for (const entry of await store.auditAfter(this.#auditSeq, 10_000)) {
       const { event, approvalId = '', state, source, outcome, actor } = entry;
+      const letter = entry.agent === WRITER.agent ? await store.approval(approvalId) : undefined;
       const ask = event === 'requested' ? (await store.approval(approvalId))?.ask : undefined;
       const call = calls.find((each) => each.name === ask?.callId || each.id === approvalId);
       const question = this.questions.find((each) => each.name === ask?.callId || each.id === approvalId);
       if (call) call.hash ??= ask?.contentHash;
       this.log(
-        `    audit: ${[(call ?? question)?.name, event, state, source, outcome, actor].filter(Boolean).join(' ')}`,
+        `    audit: ${[(call ?? question)?.name ?? letter?.ask.callId, event, state, source, outcome, actor].filter(Boolean).join(' ')}`,
       );
-      if (entry.kind) auditQuestion(question, entry);
+      if (letter) auditLetter(this, entry, letter);
+      else if (entry.kind) auditQuestion(question, entry);
       else this.#auditor.take(entry, call);
       this.#auditSeq = entry.seq;
     }
