@@ -30,7 +30,7 @@ export function readMatch(rule: WrittenRule, reader: Reader): Rule['match'] {
     read([name], 'name', fail);
     return [name, Array.isArray(test) ? read(test, 'argument', fail) : checkRange(test, fail)];
   });
-  return { tool, agent, server, command, args: rule.args && Object.fromEntries(tests) };
+  return { tool, agent, server, command, does: rule.does, args: rule.args && Object.fromEntries(tests) };
 }
 
 function checkRange(range: Range, fail: Fail): Range {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DURATION_HINT, parseDuration } from '../base/duration.ts';
+import { BEHAVIOURS } from '../base/types.ts';
 import { LANGUAGES } from '../chat-surface/views/languages.ts';
 import { quote, suggest } from './mistakes.ts';
 
@@ -41,6 +42,7 @@ const duration = z.string({ error: DURATION_HINT }).transform((written, context)
 });
 const period = duration.refine((ms) => ms > 0, `must be longer than zero; ${DURATION_HINT}`);
 
+const behaviour = choice(BEHAVIOURS);
 const patterns = z
   .union([text, z.array(text).min(1, 'is empty; fill it in or remove it')], {
     error: 'expected text or a list of texts; fill it in, in quotes, or remove it',
@@ -86,6 +88,18 @@ const ruleSchema = section(
     agent: patterns.optional().describe('The agent that asks.'),
     server: patterns.optional().describe('The MCP server that the tool belongs to.'),
     command: patterns.optional().describe('The first words of a shell command.'),
+    does: z
+      .union([behaviour, z.array(behaviour).min(1, 'is empty; fill it in or remove it')], {
+        error: ({ input }) => {
+          const wrong = [input].flat().find((one) => !BEHAVIOURS.some((known) => known === one));
+          return typeof wrong === 'string'
+            ? `${quote(wrong)} is not known; ${suggest(wrong, BEHAVIOURS)}`
+            : `write one or a list of ${BEHAVIOURS.join(', ')}`;
+        },
+      })
+      .transform((written) => [written].flat())
+      .optional()
+      .describe('What a part of the call does.'),
     args: z
       .record(z.string(), argumentTest, { error: 'expected arguments with patterns, such as { env: "prod*" }' })
       .optional()

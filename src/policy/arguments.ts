@@ -35,8 +35,10 @@ export function readArgument(subject: Subject, name: string): Argument {
   const exact = [...new Set(leavesOf(value))].map((leaf) => spell(leaf, base, project));
   const shape = value === null ? 'missing' : typeof value === 'object' ? 'several' : 'single';
   // A pattern that denies a line must also find it behind `cd /srv &&` or `sudo`.
-  const commands = name === subject.commandArgument ? (subject.line?.commands ?? []) : [];
-  const inner = commands.flatMap(({ words, wrapped }) => [words, ...wrapped]).map((words) => words.join(' '));
+  const commands = name === subject.commandArgument ? subject.parts : [];
+  const inner = commands
+    .flatMap(({ words, wrapped = [] }) => (words ? [words, ...wrapped] : []))
+    .map((words) => words.join(' '));
   const all = [...exact, ...inner.map((written) => ({ written, resolved: written }))];
   return { shape, exact, lowerCase: all.map(toLowerCase) };
 }

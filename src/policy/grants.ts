@@ -2,7 +2,6 @@ import { digest } from '../base/digest.ts';
 import type { Coverage } from '../base/types.ts';
 import type { GrantOffer } from '../core/model/format.ts';
 import { below, followLinks, resolvePath } from './paths.ts';
-import { MOST_LOOKUPS } from './protected.ts';
 import { remember } from './remember.ts';
 import type { Subject } from './subject.ts';
 
@@ -22,6 +21,7 @@ const FETCH_TOOL = /^fetch$|\b(web fetch|fetch url|http request|curl)\b/;
 /** A "project" that holds a person's start-up files and keys. */
 const TOO_WIDE = /^([A-Z]:)?(\/|\/root|\/(home|Users)(\/[^/]+)?)\/?$/;
 
+const MOST_LOOKUPS = 64;
 const PATCH_TOOL = /^apply_?patch$/i;
 const PATCHED_FILE = /\*\*\* (?:\w+ File|Move to): ([^\n]+)/g;
 
@@ -58,7 +58,8 @@ function bind(subject: Subject): Binding | undefined {
 
 function bindCommand(subject: Subject): Binding | undefined {
   const { commandText: command, cwd, call } = subject;
-  if (!command || !subject.isBash || !subject.line?.fixed) return undefined;
+  if (!command || !subject.isBash || !subject.parts.every(({ fixed, globs }) => fixed && !globs?.length))
+    return undefined;
   const { scripts } = call.args;
   const coverage: Coverage = {
     kind: 'command',

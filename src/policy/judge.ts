@@ -1,8 +1,8 @@
+import type { Behaviour, Cause } from '../base/types.ts';
 import type { RuleRef } from '../core/model/format.ts';
-import type { Part } from './behaviour/part.ts';
-import { type Obstacle, Obstacles } from './obstacles.ts';
-import type { Entry, Rulebook } from './rulebook.ts';
-import type { ShellCommand } from './shell/line.ts';
+import { gravestOf, gravity, isMild, type Part } from './behaviour/part.ts';
+import { mentioned, type Obstacle, Obstacles } from './obstacles.ts';
+import type { Entry, Rulebook, Selection } from './rulebook.ts';
 import type { Subject } from './subject.ts';
 
 export type Ruling =
@@ -15,45 +15,103 @@ export type Ruling =
 export interface Asked {
   part: Part;
   entry?: Entry;
+  /** What it does that this rule, or no rule, asks about. */
+  does: Behaviour;
 }
 
-/** One command of a line, or a whole call that has none, with the rules that are about its words. */
-interface Piece {
-  command?: ShellCommand;
-  matching: Entry[];
+/** One behaviour of one part, under one of its file's names, with the rules that are about it in order. */
+interface Question {
+  part: Part;
+  does: Behaviour;
+  entries: Entry[];
+  blind: Selection['blind'];
 }
+
+const UNREAD =
+  'The line is too long or too deeply nested to check against this rule. Split it up, or write it to a file.';
 
 /** A deny wins; otherwise each part of the call takes its first rule, and the call is allowed only if all are. */
 export function judge(book: Rulebook, subject: Subject): Ruling {
-  const { general, byCommand, blind } = book.select(subject);
-  const parts = partsOf(book, subject, byCommand);
-  const denier = general.find(denies) ?? parts.find(({ matching }) => matching.some(denies))?.matching.find(denies);
+  const selection = book.select(subject);
+  const { general, byCommand } = selection;
+  const questions = subject.parts.flatMap((part) => questionsAbout(book, subject, selection, part));
+  const blind = questions.find((question) => question.blind)?.blind;
+  const denier = questions.find(({ entries }) => entries.some(denies))?.entries.find(denies);
   if (denier) return denial(denier);
   if (blind) return { action: 'deny', ...blind };
 
-  const guards = byCommand.filter((entry) => !allows(entry));
+  const guards = [...general.filter(({ does }) => does), ...byCommand].filter((entry) => !allows(entry));
+  if (subject.parts.some(({ unread }) => unread)) {
+    const entry = mentioned(subject, guards.filter(denies)) ?? general.find((one) => one.does && denies(one));
+    if (entry) return { action: 'deny', entry, reason: UNREAD };
+  }
   const obstacles = new Obstacles(subject, guards);
   let obstacle: Obstacle | undefined;
-  const deciding = new Set<Entry | undefined>();
-  for (const { command, matching } of parts) {
+  let allowing: Entry | undefined;
+  let asked: Asked[] = [];
+  for (const { part, does, entries } of questions) {
     const isClear = (entry: Entry): boolean => {
-      const found = obstacles.find(entry, command);
+      const found = obstacles.find(entry, part, does);
       obstacle ??= found;
       return found === undefined;
     };
-    const holds = (entry: Entry): boolean => !allows(entry) || isClear(entry);
-    const own = matching.find(holds);
-    const first = general.find((entry) => (own && own.position < entry.position) || holds(entry));
-    const entry = own && (!first || own.position < first.position) ? own : first;
-    deciding.add(entry);
+    const entry = entries.find((one) => !allows(one) || isClear(one));
+    if (entry && allows(entry)) allowing ??= entry;
+    else asked.push({ part, does, entry });
     // Members may approve only what an allow rule of the same words would let through.
-    if (entry && asksParticipants(entry) && !isClear(entry)) deciding.add(undefined);
+    if (entry && asksParticipants(entry) && !isClear(entry)) asked.push({ part, does });
   }
-  const [entry] = deciding;
-  const asking = [...deciding].filter((one) => !one || !allows(one));
-  return entry && asking.length === 0
-    ? { action: 'allow', entry }
-    : { action: 'ask', entries: asking, obstacle, asked: subject.parts.map((part) => ({ part, entry: asking[0] })) };
+  if (allowing && asked.length === 0) return { action: 'allow', entry: allowing };
+
+  // A loop or a temporary file does not take a command away from its own approvers.
+  const isGlue = ({ part, does, entry }: Asked): boolean =>
+    !entry && !part.words && isMild(does) && part.span !== undefined;
+  if (asked.some((one) => !isGlue(one)) && !asked.some(({ entry }) => entry && asksParticipants(entry))) {
+    asked = asked.filter((one) => !isGlue(one));
+  }
+  return { action: 'ask', entries: [...new Set(asked.map(({ entry }) => entry))], obstacle, asked };
+}
+
+/** The gravest of the things that ask. */
+export function causeOf(asked: Asked[]): Cause | undefined {
+  const weight = ({ part, does }: Asked): number => (part.protected ? Infinity : gravity(does));
+  const [gravest] = asked.toSorted((a, b) => weight(b) - weight(a) || gravity(b.does) - gravity(a.does));
+  if (!gravest) return undefined;
+  const { part, does } = gravest;
+  const { why, detail, text, span } = part;
+  return does === gravestOf(part) ? { does, why, detail, text, span } : { does, text, span };
+}
+
+function questionsAbout(book: Rulebook, subject: Subject, selection: Selection, part: Part): Question[] {
+  const views = book.testsArguments ? subject.viewsOf(part) : [];
+  const selections = views.length > 0 ? views.map((view) => book.select(view)) : [selection];
+  return selections.flatMap(({ general, byCommand, blind }) => {
+    const own = commandRules(book, byCommand, part);
+    // A rule that names a task also speaks of its body.
+    const inherited = part.task ? commandRules(book, byCommand, part.task) : [];
+    const all = own.length + inherited.length === 0 ? general : [...general, ...own, ...inherited].sort(byPosition);
+    return part.does.map((does) => ({
+      part,
+      does,
+      blind,
+      entries: all.filter((entry) => entry.does?.includes(does) ?? true),
+    }));
+  });
+}
+
+function commandRules(book: Rulebook, byCommand: Entry[], { words, wrapped = [] }: Part): Entry[] {
+  if (!words || byCommand.length === 0) return [];
+  return [words, ...wrapped].flatMap((written) => {
+    const folded = written.map((word) => word.toLowerCase());
+    const fitting = book
+      .candidates(folded)
+      .filter(({ entry, prefix }) => prefix.describes(folded) && byCommand.includes(entry));
+    return fitting.map(({ entry }) => entry);
+  });
+}
+
+function byPosition(a: Entry, b: Entry): number {
+  return a.position - b.position;
 }
 
 /**
@@ -61,7 +119,9 @@ export function judge(book: Rulebook, subject: Subject): Ruling {
  * earlier one asks about every call of this tool.
  */
 export function judgeAgain(book: Rulebook, subject: Subject, matched: (RuleRef | null)[]): Ruling {
-  const general = book.select(subject).general.filter((entry) => entry.args.length === 0 && !allows(entry));
+  const general = book
+    .select(subject)
+    .general.filter((entry) => entry.args.length === 0 && !entry.does && !allows(entry));
   const today = matched.map((ref) => (ref ? successorOf(book, ref) : undefined));
   const denier = [...general, ...today].find((entry) => entry && denies(entry));
   if (denier) return denial(denier);
@@ -82,24 +142,6 @@ function successorOf({ entries }: Rulebook, { name, match }: RuleRef): Entry | u
 
 function denial(entry: Entry): Ruling {
   return { action: 'deny', entry, reason: 'reason' in entry.rule ? entry.rule.reason : undefined };
-}
-
-function partsOf(book: Rulebook, subject: Subject, byCommand: Entry[]): Piece[] {
-  const commands = byCommand.length > 0 ? (subject.line?.commands ?? []) : [];
-  if (commands.length === 0) return [{ matching: [] }];
-  const selected = new Uint8Array(book.entries.length);
-  for (const { position } of byCommand) selected[position] = 1;
-
-  return commands.map((command) => {
-    const matching: Entry[] = [];
-    for (const written of [command.words, ...command.wrapped]) {
-      const words = written.map((word) => word.toLowerCase());
-      for (const { entry, prefix } of book.candidates(words)) {
-        if (selected[entry.position] && prefix.describes(words)) matching.push(entry);
-      }
-    }
-    return { command, matching: matching.sort((a, b) => a.position - b.position) };
-  });
 }
 
 function allows({ rule }: Entry): boolean {

@@ -1,15 +1,24 @@
+import type { Behaviour } from '../base/types.ts';
+import { isMild, type Part } from './behaviour/part.ts';
+import { programName } from './behaviour/values.ts';
 import type { Entry } from './rulebook.ts';
-import type { ShellCommand } from './shell/line.ts';
-import { programName } from './shell/programs.ts';
 import type { Subject } from './subject.ts';
 
 /** Why a rule that matches a call cannot let it through. */
-export type Obstacle = 'protected-file' | 'sandbox-override' | 'not-bash' | 'not-plain' | 'may-run-more' | 'not-exact';
+export type Obstacle =
+  | 'protected-file'
+  | 'sandbox-override'
+  | 'not-bash'
+  | 'not-plain'
+  | 'may-run-more'
+  | 'not-exact'
+  | 'secret'
+  | 'does-more';
 
-/** What a rule must meet besides matching, before it lets a call through or leaves it to those who asked. */
+/** What a rule must meet besides matching, before it lets a part through or leaves it to those who asked. */
 export class Obstacles {
   readonly #subject: Subject;
-  /** The rules that deny or ask about commands of this call's tool. */
+  /** The rules that deny or ask about commands or behaviours of this call's tool. */
   readonly #guards: Entry[];
   #mentionsGuarded: boolean | undefined;
 
@@ -18,52 +27,79 @@ export class Obstacles {
     this.#guards = guards;
   }
 
-  /** Without `command`, only what concerns the call as a whole. */
-  find(entry: Entry, command?: ShellCommand): Obstacle | undefined {
+  find(entry: Entry, part: Part, behaviour: Behaviour): Obstacle | undefined {
     const subject = this.#subject;
     if (subject.isProtected) return 'protected-file';
     if (entry.rule.action === 'allow') {
       if (subject.overridesSandbox) return 'sandbox-override';
       if (subject.call.display?.kind === 'command' && !subject.isBash) return 'not-bash';
     }
-    if (subject.commandText === undefined) return undefined;
-    const obstacle = entry.prefixes.length > 0 ? this.#forPrefix(entry, command) : this.#forWholeTool(entry, command);
-    return obstacle ?? (command?.globs.length && this.#couldExpand(entry, command) ? 'may-run-more' : undefined);
+    if (part.unread) return 'not-plain';
+    if (subject.commandText === undefined) return entry.does && part.opaque ? 'not-plain' : undefined;
+    const testsLine = entry.args.some(({ name }) => name === subject.commandArgument);
+    const obstacle =
+      entry.prefixes.length > 0
+        ? this.#forPrefix(entry, part, behaviour)
+        : entry.does && !testsLine
+          ? this.#forBehaviour(entry, part, behaviour)
+          : this.#forWholeTool(entry, part, testsLine);
+    return obstacle ?? (part.globs?.length && this.#couldExpand(entry, part) ? 'may-run-more' : undefined);
   }
 
-  #forPrefix({ prefixes }: Entry, command?: ShellCommand): Obstacle | undefined {
+  #forPrefix({ prefixes }: Entry, part: Part, behaviour: Behaviour): Obstacle | undefined {
     if (!this.#subject.isBash) return 'not-bash';
-    if (!this.#subject.isPlain) return 'not-plain';
-    if (command && prefixes.some((prefix) => prefix.begins(command))) return undefined;
-    return command?.reach ? 'may-run-more' : 'not-exact';
+    if (behaviour === 'secret') return 'secret';
+    // A rule that names a task allows its body.
+    const command = part.task && !prefixes.some((prefix) => prefix.begins(part)) ? part.task : part;
+    if (command !== part && part.strays) return 'does-more';
+    if (!command.plain || command.opaque) return 'not-plain';
+    const fitting = prefixes.filter((prefix) => prefix.begins(command));
+    if (fitting.length === 0) return command.reach ? 'may-run-more' : 'not-exact';
+    return fitting.some((prefix) => prefix.spellsSurprises(command)) ? undefined : 'does-more';
+  }
+
+  #forBehaviour(entry: Entry, part: Part, behaviour: Behaviour): Obstacle | undefined {
+    if (!this.#subject.isBash) return 'not-bash';
+    if (part.opaque || this.#subject.passesVariables) return 'not-plain';
+    const runsAnything = behaviour === 'unknown' || behaviour === 'code';
+    return runsAnything && this.#isGuarded(entry) && (!part.fixed || this.#mentions()) ? 'may-run-more' : undefined;
   }
 
   /** Such a rule takes any line, unless it has a pattern for the line or some command must not slip through it. */
-  #forWholeTool(entry: Entry, command?: ShellCommand): Obstacle | undefined {
-    const subject = this.#subject;
-    const testsLine = entry.args.some(({ name }) => name === subject.commandArgument);
-    const isGuarded = this.#guards.some((guard) => outranks(guard, entry));
-    if (!testsLine && !isGuarded) return undefined;
-    if (!subject.isPlain) return 'not-plain';
-    if (testsLine && subject.line?.commands.length !== 1) return 'may-run-more';
-    return isGuarded && (command?.reach || this.#mentions()) ? 'may-run-more' : undefined;
+  #forWholeTool(entry: Entry, part: Part, testsLine: boolean): Obstacle | undefined {
+    const isGuarded = this.#isGuarded(entry);
+    if (!testsLine && !isGuarded) return part.opaque && this.#isGuarded(entry, true) ? 'not-plain' : undefined;
+    const written = this.#subject.parts.filter(({ task }) => !task);
+    if (!written.every(({ plain, opaque }) => plain && !opaque)) return 'not-plain';
+    if (testsLine && written.length !== 1) return 'may-run-more';
+    const hides = (part.reach ?? 0) > 0 || (!part.does.every(isMild) && !part.fixed);
+    return isGuarded && (hides || this.#mentions()) ? 'may-run-more' : undefined;
   }
 
-  #couldExpand(entry: Entry, command: ShellCommand): boolean {
+  #isGuarded(entry: Entry, byBehaviour = false): boolean {
+    return this.#guards.some((guard) => outranks(guard, entry) && (byBehaviour || guard.prefixes.length > 0));
+  }
+
+  #couldExpand(entry: Entry, part: Part): boolean {
     return this.#guards.some(
-      (guard) => outranks(guard, entry) && guard.prefixes.some((prefix) => prefix.couldBecome(command)),
+      (guard) => outranks(guard, entry) && guard.prefixes.some((prefix) => prefix.couldBecome(part)),
     );
   }
 
-  /** Whether a guarded command is spelled anywhere in the line, where a program unknown to us might run it. */
   #mentions(): boolean {
-    if (this.#mentionsGuarded === undefined) {
-      const tokens = new Set<string>();
-      for (const token of this.#subject.tokens) tokens.add(token.toLowerCase()).add(programName(token));
-      this.#mentionsGuarded = this.#guards.some(({ prefixes }) => prefixes.some((prefix) => prefix.occursIn(tokens)));
-    }
+    this.#mentionsGuarded ??= mentioned(this.#subject, this.#guards) !== undefined;
     return this.#mentionsGuarded;
   }
+}
+
+/** A rule whose command is spelled anywhere in the line, where a program unknown to us might run it. */
+export function mentioned({ commandText = '', parts }: Subject, entries: Entry[]): Entry | undefined {
+  const spellings = [commandText, commandText.replace(/['"\\]/g, ''), ...parts.flatMap(({ words = [] }) => words)];
+  const tokens = new Set<string>();
+  for (const token of new Set(spellings.join(' ').split(/[\s'"`=,;|&<>(){}$]+/))) {
+    tokens.add(token.toLowerCase()).add(programName(token));
+  }
+  return entries.find(({ prefixes }) => prefixes.some((prefix) => prefix.occursIn(tokens)));
 }
 
 function outranks(guard: Entry, entry: Entry): boolean {

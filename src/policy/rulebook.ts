@@ -1,8 +1,9 @@
 import { digest } from '../base/digest.ts';
+import type { Behaviour } from '../base/types.ts';
 import type { RuleRef } from '../core/model/format.ts';
 import { type Argument, type ArgumentTest, argumentTests, readArgument } from './arguments.ts';
+import { programName } from './behaviour/values.ts';
 import { Prefix } from './shell/prefix.ts';
-import { programName } from './shell/programs.ts';
 import type { Subject } from './subject.ts';
 import type { Rule } from './types.ts';
 import { type Matcher, wildcard } from './wildcard.ts';
@@ -14,6 +15,7 @@ export interface Entry {
   label: string;
   ref: RuleRef;
   prefixes: Prefix[];
+  does?: Behaviour[];
   tool?: Matcher;
   agent?: Matcher;
   server?: Matcher;
@@ -39,11 +41,13 @@ const ANY = '*';
 
 export class Rulebook {
   readonly entries: Entry[];
+  readonly testsArguments: boolean;
   /** By program, then by keyword, so that a line of many commands does not meet every rule for each. */
   readonly #index = new Map<string, Map<string, CommandEntry[]>>();
 
   constructor(rules: Rule[]) {
     this.entries = rules.map(prepare);
+    this.testsArguments = this.entries.some(({ args }) => args.length > 0);
     for (const entry of this.entries) {
       for (const prefix of entry.prefixes) {
         const name = prefix.name.includes('*') ? ANY : prefix.name;
@@ -114,6 +118,7 @@ function prepare(rule: Rule, position: number): Entry {
     // Stored grants hold `content`, and spelling out a default must not end them.
     ref: { name: rule.name, match: digest(rule.match), content: digest({ ...rule, grantsRisky: undefined }) },
     prefixes: command.map((text) => new Prefix(text)),
+    does: rule.match.does,
     tool: tool && anyOf(tool),
     agent: agent && anyOf(agent),
     server: server && anyOf(server),

@@ -1,15 +1,12 @@
 import type { Call, Json } from '../base/types.ts';
 import { partsOf } from './behaviour/index.ts';
 import type { Part } from './behaviour/part.ts';
+import { quoted } from './behaviour/values.ts';
 import { isAbsolute, resolvePath } from './paths.ts';
-import { analyseLine, type ShellLine } from './shell/line.ts';
+import type { ProtectedFiles } from './protected.ts';
 
 const SANDBOX_SWITCH =
   /(disable|no|bypass|without)_?sandbox|unsandboxed|(escalated|additional|required|sandbox)_?permissions/i;
-
-interface Inspector {
-  touchedBy(subject: Subject): boolean;
-}
 
 /** A call as rules look at it. What costs time is worked out when it is first needed. */
 export class Subject {
@@ -17,14 +14,12 @@ export class Subject {
   /** The argument that holds its shell line, if it has one or seems to. */
   readonly commandArgument: string;
   readonly commandText: string | undefined;
-  readonly #protectedFiles: Inspector;
-  #isProtected: boolean | undefined;
+  readonly #protectedFiles: ProtectedFiles;
   #overridesSandbox: boolean | undefined;
   #parts: Part[] | undefined;
-  #line: ShellLine | undefined;
-  #tokens: Set<string> | undefined;
+  #isProtected: boolean | undefined;
 
-  constructor(call: Call, protectedFiles: Inspector) {
+  constructor(call: Call, protectedFiles: ProtectedFiles) {
     this.call = call;
     this.#protectedFiles = protectedFiles;
     this.commandArgument = call.display?.kind === 'command' ? call.display.command : 'command';
@@ -39,31 +34,25 @@ export class Subject {
 
   /** What the call does, part by part. There is at least one. */
   get parts(): Part[] {
-    this.#parts ??= partsOf(this);
+    this.#parts ??= partsOf(this, this.#protectedFiles.paths);
     return this.#parts;
   }
 
-  get line(): ShellLine | undefined {
-    if (this.commandText !== undefined) this.#line ??= analyseLine(this.commandText);
-    return this.#line;
+  /** The call as if it named only this part's file, once for each name that the file has. */
+  viewsOf(part: Part): Subject[] {
+    const { args, display } = this.call;
+    if (this.commandText !== undefined || !part.file) return [];
+    const names = display && 'path' in display ? [display.path] : ['path', 'file_path', 'paths'];
+    return part.file.map((path) => {
+      const named = Object.fromEntries(names.map((name) => [name, path]));
+      return new Subject({ ...this.call, args: { ...args, ...named } }, this.#protectedFiles);
+    });
   }
 
-  /** Nothing acts but the line's commands, not even variables that are passed beside it. */
-  get isPlain(): boolean {
+  /** Variables are passed beside the line. */
+  get passesVariables(): boolean {
     const env = this.argument('env');
-    return this.line?.plain === true && !(typeof env === 'object' && isSet(env));
-  }
-
-  /** Whatever could be a name or a path in the line, even inside another language's string. */
-  get tokens(): Set<string> {
-    if (!this.#tokens) {
-      const words = this.line?.commands.flatMap((command) => command.words) ?? [];
-      const whole = new Set([...words, ...(this.line?.redirects ?? [])]);
-      const pieces = [this.commandText ?? '', ...whole].join(' ').split(/[\s'"`=,;|&<>()]+/);
-      for (const piece of pieces) whole.add(piece);
-      this.#tokens = whole;
-    }
-    return this.#tokens;
+    return typeof env === 'object' && isSet(env);
   }
 
   /** The folder that the call names as its own. */
@@ -95,7 +84,7 @@ export class Subject {
 
   /** It touches a coding agent's settings or our own files. */
   get isProtected(): boolean {
-    this.#isProtected ??= this.#protectedFiles.touchedBy(this);
+    this.#isProtected ??= this.parts.some((part) => part.protected);
     return this.#isProtected;
   }
 
@@ -121,7 +110,7 @@ export class Subject {
 function lineOf(value: Json | undefined): string | undefined {
   if (typeof value === 'string') return value;
   if (!Array.isArray(value) || !value.every((word) => typeof word === 'string')) return undefined;
-  return value.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
+  return quoted(value);
 }
 
 function isSet(value: Json | undefined): boolean {

@@ -31,7 +31,6 @@ describe('allowing by command', () => {
     'set -euo pipefail; ls',
     'timeout 5 make all',
     './gradlew test',
-    'env',
   ])('allows %j', (line) => expect(actionOf(line)).toBe('allow'));
 
   it.each([
@@ -85,6 +84,7 @@ describe('allowing by command', () => {
     'find . -delete',
     'find *',
     'ls | xargs touch',
+    'env',
     'env touch x',
     'echo touch x | sh',
     "sh -c 'touch x'",
@@ -148,6 +148,10 @@ describe('denying by command', () => {
     'A=1 git push',
     'time git push',
     'setsid git push',
+    'g=git; $g push',
+    '{git,push}',
+    'unknown-wrapper git push',
+    `${'sudo '.repeat(40)}git push`,
     'sudo -u deploy git push',
     'env -i A=1 B="a b" git push',
     "env -S 'git push'",
@@ -197,15 +201,12 @@ describe('allowing a whole shell tool', () => {
 
   const guarded = policyOf([anything, deny('git push')]);
   it.each([
-    'g=git; $g push',
-    '{git,push}',
+    'g=$(cat a); $g push',
     'gi? push',
     'git pus?',
-    'unknown-wrapper git push',
     `python3 -c 'import os; os.system("git push")'`,
     'echo push | xargs git',
     'echo Z2l0IHB1c2g= | base64 -d | sh',
-    `${'sudo '.repeat(40)}git push`,
   ])('does not let a denied command slip through as %j', (line) => expect(actionOf(line, guarded)).toBe('ask'));
 
   it('still takes plain lines beside a deny', () => expect(actionOf('make all && git status', guarded)).toBe('allow'));

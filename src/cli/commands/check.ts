@@ -31,6 +31,8 @@ const OBSTACLES: Record<Obstacle, string> = {
   'not-bash': 'it is not declared as a line for bash; to try one, write it after --',
   'not-plain': 'the line holds more than plain commands, such as a variable, a substitution or a redirection',
   'may-run-more': 'the line could run something that the rule does not name',
+  secret: 'a command rule never covers a secret',
+  'does-more': 'an option, a path or the body of its task does something that the rule does not spell out',
   'not-exact': 'a command does not start with exactly the words of the rule',
 };
 

@@ -1,8 +1,48 @@
+import type { Json } from '../../base/types.ts';
+import { isAbsolute, resolvePath } from '../paths.ts';
 import type { Subject } from '../subject.ts';
-import type { Part } from './part.ts';
+import { behavioursOf, type Part } from './part.ts';
+import { Places } from './places.ts';
+import { partsOfTool } from './tools.ts';
+import { partsOfLine, type Tasks } from './walk.ts';
 
-/** What a call does, part by part. */
-export function partsOf({ call, line }: Subject): Part[] {
-  if (!line?.commands.length) return [{ does: ['unknown'], text: call.tool, fixed: !line }];
-  return line.commands.map(({ words }) => ({ does: ['unknown'], text: words.join(' '), words, fixed: line.fixed }));
+/** What a call does, part by part. `ownPaths` are our own files and folders, in lower case. */
+export function partsOf(subject: Subject, ownPaths: string[]): Part[] {
+  const { display } = subject.call;
+  const home = display?.home && subject.text(display.home);
+  const links = entriesOf(subject, display?.links).flatMap(([from, to]) =>
+    typeof to === 'string' ? [[resolvePath(from, subject.base), resolvePath(to, subject.base)] as const] : [],
+  );
+  const places = new Places({
+    project: subject.project,
+    cwd: subject.base,
+    home: home && isAbsolute(home) ? resolvePath(home) : undefined,
+    links: new Map(links),
+    ownPaths,
+  });
+  const { commandText } = subject;
+  if (commandText === undefined || (display && display.kind !== 'command')) return partsOfTool(subject, places);
+
+  const tasks: Tasks = new Map();
+  for (const [folder, scripts] of entriesOf(subject, display?.tasks)) {
+    for (const name of places.namesOf(folder, places.cwd)) if (isObject(scripts)) tasks.set(name, scripts);
+  }
+  const parts = partsOfLine(commandText, places, tasks);
+  if (subject.isBash && !subject.passesVariables) return parts;
+  // It only seems to be a line for bash, or it comes with variables of its own.
+  const beside = display ? [] : partsOfTool(subject, places).filter((part) => part.protected);
+  for (const part of parts) {
+    part.does = behavioursOf([part, { ...part, does: ['unknown'] }]);
+    Object.assign(part, { plain: part.plain && !subject.passesVariables, fixed: false });
+  }
+  return [...parts, ...beside];
+}
+
+function entriesOf(subject: Subject, name: string | undefined): [string, Json][] {
+  const value = name === undefined ? undefined : subject.argument(name);
+  return isObject(value) ? Object.entries(value) : [];
+}
+
+function isObject(value: Json | undefined): value is Record<string, Json> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

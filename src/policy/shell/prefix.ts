@@ -1,8 +1,8 @@
 import { parse } from 'unbash';
+import type { Part } from '../behaviour/part.ts';
+import { isOption, programName } from '../behaviour/values.ts';
 import { climbs } from '../paths.ts';
 import { globMatcher, type Matcher, wildcard } from '../wildcard.ts';
-import type { ShellCommand } from './line.ts';
-import { isOption, programName } from './programs.ts';
 
 const SHORT_OPTIONS = /^-[a-z]{1,6}$/;
 /** Programs for which `--force` is `-f` and `--recursive` is `-r`. */
@@ -48,7 +48,7 @@ export class Prefix {
   }
 
   /** For allowing: the command starts with exactly these words, and they name whatever it hands over to. */
-  begins({ words, globs, reach }: ShellCommand): boolean {
+  begins({ words = [], globs = [], reach = 0 }: Part): boolean {
     if (reach > this.#words.length || words.length < this.#words.length) return false;
     return this.#exact.every((matches, index) => {
       const word = words[index] ?? '';
@@ -56,6 +56,12 @@ export class Prefix {
       const isLastWildcard = index === this.#words.length - 1 && this.#words[index]?.endsWith('*');
       return matches(word) && (isLastWildcard || !globs.includes(word));
     });
+  }
+
+  /** Whether the words with which a command begins hold all that makes it do something else. */
+  spellsSurprises({ words = [], surprises = [] }: Part): boolean {
+    const spelled = words.slice(0, this.#words.length);
+    return surprises.every((surprise) => spelled.some((word) => word === surprise || word.endsWith(`=${surprise}`)));
   }
 
   /** For denying and asking: these lower-case words mean this command, in whatever order their options come. */
@@ -79,7 +85,7 @@ export class Prefix {
   }
 
   /** Whether the command could be this one once its globs are expanded. */
-  couldBecome({ words, globs }: ShellCommand): boolean {
+  couldBecome({ words = [], globs = [] }: Part): boolean {
     if (!this.#isName(programName(words[0] ?? ''))) return false;
     const expansions = globs.map((glob) => globMatcher(glob.toLowerCase()));
     const written = words.map((word) => word.toLowerCase());
