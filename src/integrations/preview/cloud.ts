@@ -2,6 +2,7 @@
 
 import { delimiter, join, resolve } from 'node:path';
 import { parse as parseIni } from 'ini';
+import { parse as parseYaml } from 'yaml';
 import type { Destination, Preview } from '../../base/preview.ts';
 import { homeDir } from '../../client/local.ts';
 import type { Step } from './commands.ts';
@@ -27,15 +28,14 @@ const inHome = (...path: string[]): string => join(homeDir(process.env), ...path
 const read = (step: Step, look: Look, file: string): string => look.text(resolve(step.cwd(), file)) ?? '';
 
 /** `kubectl` and `helm`. */
-export async function kubernetes(step: Step, look: Look): Promise<Preview> {
+export function kubernetes(step: Step, look: Look): Preview {
   const { has, value } = optionsOf(step.args(), ['context', 'kube-context', 'kubeconfig', 'n', 'namespace']);
   if (has('server', 'cluster', 'kube-apiserver') || step.words.includes('-s')) giveUp();
   const ofHelm = (name: string): string | undefined => (step.program === 'helm' ? step.variable(name) : undefined);
   const files = value('kubeconfig') ?? step.variable('KUBECONFIG') ?? inHome('.kube', 'config');
-  const { parse } = await import('yaml');
   const configs = files
     .split(delimiter)
-    .map((file): KubeConfig => (file && parse(read(step, look, file), { logLevel: 'error' })) || {});
+    .map((file): KubeConfig => (file && parseYaml(read(step, look, file), { logLevel: 'error' })) || {});
   const current = configs.map((config) => config['current-context']).find(Boolean);
   const context = value('context', 'kube-context') ?? ofHelm('HELM_KUBECONTEXT') ?? current ?? giveUp();
   const own = configs.flatMap((config) => config.contexts ?? []).find(({ name }) => name === context);

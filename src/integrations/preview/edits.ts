@@ -8,6 +8,8 @@ import { countLines, diffTexts } from '../../text/diff.ts';
 import { giveUp, holdsCredentials, LARGEST_FILE, type Look, sealOf, statOf } from './look.ts';
 
 const WHOLE_CONTENT = /^(contents?|file_text)$/;
+/** A hunk from the middle of a key has nothing by which a mask would know it. */
+const PRIVATE_KEY = 'PRIVATE KEY-----';
 
 /** A file before the call. Without `text` it is binary or huge. */
 interface Before {
@@ -48,7 +50,8 @@ export function measureEdit(
   if (old === undefined || after.length > LARGEST_FILE) return [file];
 
   const patch = diffTexts(old, after, { numbered: true });
-  const isShown = !holdsCredentials(real) && JSON.stringify(patch).length <= MAX_PATCH_CHARS;
+  const isShown =
+    !holdsCredentials(real) && !old.includes(PRIVATE_KEY) && JSON.stringify(patch).length <= MAX_PATCH_CHARS;
   // An edit does the same whatever happens elsewhere in the file, as when several edits of it wait their turn.
   const seal = change === 'edited' ? sealOf(patch.match(/^[+-].*/gm)?.sort()) : file.seal;
   return [{ ...file, lines: countLines(patch), patch: isShown ? patch : undefined, seal }];

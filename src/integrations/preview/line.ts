@@ -25,7 +25,7 @@ const FAMILIES: [programs: RegExp, family: Family][] = [
 ];
 /** After these, a later command finds no more than the look did. */
 const ADDS_NOTHING =
-  /^(rm|ls|cat|echo|printf|pwd|true|test|\[|grep|rg|head|tail|wc|set|sleep|git (status|log|diff|show))( |$)/;
+  /^(rm|>|ls|cat|echo|printf|pwd|true|test|\[|grep|rg|head|tail|wc|set|sleep|git (status|log|diff|show))( |$)/;
 
 /** What each command of a line would do. One that cannot be measured says so, and the others still are. */
 export async function measureLine(line: string, cwd: string, look: Look): Promise<Preview> {
@@ -33,15 +33,19 @@ export async function measureLine(line: string, cwd: string, look: Look): Promis
   for (const [part, step] of stepsOf(line, cwd, look).entries()) {
     const family = FAMILIES.find(([programs]) => programs.test(step.program))?.[1];
     const isEarly = step.earlier.some((before) => !ADDS_NOTHING.test(before));
-    try {
-      const found = [...((await family?.(step, look)) ?? [])];
-      if (found.length === 0 && step.program !== '>') found.push(...scripts(step, look));
-      preview.push(...found.map((each) => ({ ...(isEarly ? asEarly(each) : each), part })));
-    } catch {
-      if (family) preview.push({ kind: 'unmeasured', text: step.program, part });
-    }
+    const own = await attempt(family, step, look, [{ kind: 'unmeasured', text: step.program }]);
+    const found = own.length > 0 ? own : await attempt(scripts, step, look, []);
+    preview.push(...found.map((each) => ({ ...(isEarly ? asEarly(each) : each), part })));
   }
   return preview;
+}
+
+async function attempt(family: Family | undefined, step: Step, look: Look, otherwise: Preview): Promise<Preview> {
+  try {
+    return (await family?.(step, look)) ?? [];
+  } catch {
+    return otherwise;
+  }
 }
 
 /** Nothing now does not mean nothing by then. */

@@ -85,3 +85,9 @@ it('binds a write to the whole file, and an edit only to the lines that it chang
   expect(await driftAfter(part, () => write('a', 'one\nthree\n'))).toBeUndefined();
   expect(await driftAfter(part, () => write('a', 'one\none more\n'))).toEqual(changed);
 });
+
+it('shows no line of a file that holds a private key', async () => {
+  const { edit } = editing({ 'app.yaml': '-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\nport: 1\n' });
+  const preview = await edit('Edit', { file_path: 'app.yaml', old_string: 'port: 1', new_string: 'port: 2' });
+  expect(preview).toMatchObject([{ lines: { added: 1, removed: 1 }, patch: undefined }]);
+});
