@@ -4,7 +4,7 @@ import { below } from '../paths.ts';
 import type { Command } from './command.ts';
 import { isGrave } from './part.ts';
 import { behaviourOfTask } from './unknown.ts';
-import { ANYTHING, isKnown, isOption, quoted } from './values.ts';
+import { ANYTHING, isKnown, isNumeric, isOption, quoted } from './values.ts';
 import { judgeVariable } from './variables.ts';
 
 /** How tools commonly name an option whose value they write, or run. */
@@ -21,7 +21,8 @@ export function judgeBuild({ findings, words, options }: Command): void {
   const known = new Set(options.flatMap(({ effect, value }) => (effect && value !== undefined ? value : [])));
   for (const [index, word] of words.entries()) {
     if (index === 0) continue;
-    const [, attachedTo, attached] = /^(-[^=]+)=(.*)$/s.exec(word) ?? /^(-[a-zA-Z])([/~.].*)$/s.exec(word) ?? [];
+    const [, attachedTo, attached] =
+      /^(-[^=]+)=(.*)$/s.exec(word) ?? /^(-(?![IL])[a-zA-Z])([/~.].*)$/s.exec(word) ?? [];
     const option = attachedTo ?? (isOption(words[index - 1]) ? words[index - 1] : undefined);
     const value = attached ?? word;
     if (RUNS.test(attachedTo ?? word)) findings.surprise('code', 'option', word);
@@ -31,10 +32,11 @@ export function judgeBuild({ findings, words, options }: Command): void {
     const path = value.replace(/^\w{2,}[:=](?!\/\/)/, '');
     if (value.includes(ANYTHING)) findings.giveUp(word);
     else if (option && OUTPUT.test(option)) findings.writes(path, 'build');
-    else if (LEAVES.test(path) && path !== '/dev/null' && !path.startsWith('//')) findings.loads(path);
+    else if (LEAVES.test(path) && path !== '/dev/null' && !/^\/(\/|\w+:)/.test(path)) findings.loads(path);
     else if (/^\w+:\/\/(?!(localhost|127\.0\.0\.1)(:\d+)?(\/|$))/.test(value))
       findings.surprise('unknown', 'outside', word);
     else if (/(^|\/)\.git\//.test(path)) findings.writes(path, 'build');
+    else if (findings.pathsOf(path).some((one) => findings.places.isProtected(one))) findings.protect(path);
     else findings.mentions(path);
   }
 }
@@ -52,7 +54,7 @@ export function judgeTasks(command: Command, byDefault = 'all'): void {
   const end = command.words.indexOf('--');
   const own =
     end < 0 ? command.operands : command.operands.slice(0, command.operands.length - (command.words.length - end - 1));
-  const tasks = own.filter((operand) => !operand.includes('='));
+  const tasks = own.filter((operand) => !operand.includes('=') && !isNumeric(operand));
   for (const [, name = '', value = ''] of own.map((operand) => /^([^=]*)=(.*)$/s.exec(operand) ?? [])) {
     if (name) judgeVariable(command.findings, name, value, true);
   }

@@ -1,11 +1,12 @@
 import type { Behaviour } from '../../base/types.ts';
 import { judgeBuild } from './builds.ts';
-import { Findings } from './findings.ts';
-import { isGrave, isMild } from './part.ts';
+import { guessCommands, judgeWords } from './dispatch.ts';
+import type { Findings } from './findings.ts';
+import { isMild } from './part.ts';
 import { PROGRAMS } from './programs/index.ts';
 import { isRole, type Node, type Option, type Reading, type Role, readWords } from './table.ts';
-import { commandStarts, nameOfUnknown, runsScript } from './unknown.ts';
-import { ANYTHING, FILES, hasGlob, isKnown, isOption, programName } from './values.ts';
+import { nameOfUnknown } from './unknown.ts';
+import { ANYTHING, FILES, hasGlob, isKnown, programName } from './values.ts';
 
 /** What a command needs of the line that it is in. */
 export interface Shell {
@@ -23,13 +24,6 @@ export interface Shell {
   /** Counts work, and throws when a line has asked for too much. */
   spend(steps: number): void;
 }
-
-/** Folders whose programs are what their names say. */
-const INSTALLED = /^(\/(usr(\/local)?|opt\/homebrew)\/|\/|\/usr\/local\/go\/)s?bin\/[^/]+$/;
-const INSTALLED_IN_HOME = /^\/(go|\.cargo|\.local|\.bun|\.deno)\/bin\/[^/]+$/;
-const INSTALLED_IN_PROJECT =
-  /(^|\/)((node_modules\/\.bin|\.?v?env\/bin|vendor\/bin)\/[^/]+|gradlew|mvnw|bin\/(rails|rake|rspec|rubocop|bundle|phpunit))$/;
-const ASKS_FOR_HELP = /^--(help|version)$/;
 
 /** One program's words, read against its table entry. The tables' own `judge` functions work with this. */
 export class Command {
@@ -92,7 +86,7 @@ export class Command {
   /** It runs a package by its name, which is that program only within its own family. */
   runsPackage(words: string[], named = false): void {
     const [name = '', ...rest] = words;
-    const tool = name.replace(/(?<=.)@(latest|[\d.^~]+)$/, '');
+    const tool = name.replace(/(?<=.)@(latest|[\d.^~]+)$/, '').replace(/^@biomejs\/(?=biome$)/, '');
     if (this.isOfFamily(tool)) this.runs([tool, ...rest], named);
     else {
       if (!named) this.reaches(words.length - 1);
@@ -141,7 +135,7 @@ export class Command {
       else if (effect && effect !== 'flag') findings.surprise(effect, 'option', word);
       else if (value !== undefined && !/exclude|ignore/.test(name)) findings.mentions(value);
     }
-    if (doubtful) findings.surprise('unknown', 'option', options.find(({ effect }) => !effect)?.word ?? '');
+    if (doubtful) findings.add('unknown', 'option', options.find(({ effect }) => !effect)?.word);
 
     const changes = role !== undefined && !isRole(role) && operands.length > 0;
     if (changes) findings.add(role, role === 'system' ? why : undefined);
@@ -184,7 +178,8 @@ export class Command {
     const hidden =
       (node.children.size > 0 && (!isKnown(first) || (hasGlob(first) && globs.includes(first))) ? first : undefined) ??
       (acts
-        ? (open.find(mayChange) ?? this.options.find(({ name }) => !isKnown(name) || hasGlob(name))?.word)
+        ? (open.find(mayChange) ??
+          this.options.find(({ name }) => name.includes(ANYTHING) || name.includes(FILES) || hasGlob(name))?.word)
         : undefined);
     if (hidden !== undefined) this.findings.giveUp(hidden);
   }
@@ -194,87 +189,3 @@ export class Command {
     return this.options.filter(({ name }) => wanted.includes(name));
   }
 }
-
-/** Adds to the findings what this program, with these arguments, does. */
-export function judgeWords(findings: Findings, shell: Shell, words: string[]): void {
-  const [first = '', ...args] = words;
-  shell.spend(words.length);
-  shell.prints = ANYTHING;
-  if (first.includes(ANYTHING) || first.includes(FILES) || (first !== '[' && hasGlob(first))) {
-    findings.giveUp(first);
-    guessCommands(findings, shell, args, false);
-    return;
-  }
-  const name = programName(first);
-  const isInstalled = first.includes('/') ? isInstalledAt(findings, first) : first === name;
-  const node = lookUp(name);
-  if (node && isInstalled) {
-    if (onlyAsksForHelp(node, args)) return;
-    const command = new Command(findings, shell, words, node);
-    command.judge();
-    node.spec.always?.(command);
-    return;
-  }
-  if (isInstalled && args.length === 1 && ASKS_FOR_HELP.test(args[0] ?? '') && /^[a-z\d]+$/.test(name)) return;
-  if (first.includes('/')) runsScript(findings, [], words);
-  else {
-    findings.add('unknown');
-    findings.part.name = nameOfUnknown(words);
-    for (const word of args) findings.mentions(word);
-  }
-  guessCommands(findings, shell, node ? words : args, false);
-}
-
-function lookUp(name: string): Node | undefined {
-  return (
-    PROGRAMS.get(name) ?? PROGRAMS.get(name.replace(/(?<=^(python|pypy|pip|ruby|php|gcc|g\+\+|clang))-?[\d.]+$/, ''))
-  );
-}
-
-function isInstalledAt(findings: Findings, word: string): boolean {
-  const { places } = findings;
-  return findings.folders.every((folder) => {
-    const [path = ''] = places.namesOf(word, folder);
-    const inHome = path.startsWith(places.home) && INSTALLED_IN_HOME.test(path.slice(places.home.length));
-    return inHome || INSTALLED.test(path) || INSTALLED_IN_PROJECT.test(places.inProject(path) ?? '');
-  });
-}
-
-function onlyAsksForHelp({ spec }: Node, args: string[]): boolean {
-  if (!ASKS_FOR_HELP.test(args.at(-1) ?? '')) return false;
-  const isTopic = (word: string): boolean => /^[a-z][a-z-]*$/.test(word);
-  return (
-    args.length === 1 ||
-    (spec.helps === true && args.length <= 3 && args.at(-1) === '--help' && args.slice(0, -1).every(isTopic))
-  );
-}
-
-/** Judges what may be a command inside another, and keeps the grave part of what it would do. */
-function guessCommands(findings: Findings, shell: Shell, words: string[], surely: boolean): void {
-  const { part } = findings;
-  for (const start of commandStarts(words)) {
-    const first = words[start] ?? '';
-    const isLine =
-      /\s/.test(first) && (surely || start === 0 || /^(-c|--|--cmd|--command|run|exec)$/.test(words[start - 1] ?? ''));
-    const name = programName(isLine ? (first.trim().split(/\s/)[0] ?? '') : first);
-    const node = lookUp(name);
-    if (isLine && (surely || node)) shell.runLine(first, findings.folders);
-    if (isLine || isOption(first)) continue;
-    const inner = words.slice(start);
-    // Many a tool has a subcommand such as `env` or `install`, which is not that program.
-    const isCommand = node && (surely || words[start - 1] === '--' || !SUBCOMMAND_LIKE.test(name));
-    if (surely || (isCommand && node.children.size > 0) || (isCommand && start === 0)) part.wrapped?.push(inner);
-    if (!isCommand) continue;
-    const trial = new Findings('', findings.places, findings.folders);
-    trial.part.wrapped = part.wrapped;
-    judgeWords(trial, shell, [name, ...inner.slice(1)]);
-    for (const behaviour of trial.part.does.filter(isGrave))
-      findings.add(behaviour, trial.part.why, trial.part.detail ?? name);
-    if (trial.part.protected) part.protected = true;
-    break;
-  }
-  shell.prints = ANYTHING;
-}
-
-const SUBCOMMAND_LIKE =
-  /^(\.|env|set|export|install|service|open|source|exec|eval|watch|script|at|patch|link|alias|history|mount|node|python|ruby|php|http|make|task|sh|bash|zsh|fish)$/;

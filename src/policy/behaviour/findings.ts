@@ -59,6 +59,11 @@ export class Findings {
     return this.pathsOf(word).every((path) => !path.includes(ANYTHING) && this.places.zoneOf(path) === 'project');
   }
 
+  /** The path of a program that is what its name says. */
+  isInstalled(word: string): boolean {
+    return this.folders.every((folder) => this.places.isInstalled(this.places.namesOf(word, folder)[0] ?? ''));
+  }
+
   /** A word that may or may not be a file. */
   mentions(word: string): void {
     // As in `HEAD:.env`, `file=@.env` and `.env:/app/.env`.

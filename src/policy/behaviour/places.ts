@@ -18,6 +18,11 @@ export interface Surroundings {
 const TEMPORARY = /^((\/private)?(\/tmp|\/var\/tmp|\/var\/folders\/[^/]+\/[^/]+\/T)|\/dev\/shm)(\/[^/]+|$)/;
 /** Claude Code's plans and memory, below the home folder. */
 const AGENT_NOTES = /^\.claude\/(plans|projects\/[^/]+\/memory)(\/.+\.md)?$/;
+/** Folders whose programs are what their names say. */
+const INSTALLED = /^(\/(usr(\/local)?|opt\/homebrew)\/|\/|\/usr\/local\/go\/)s?bin\/[^/]+$/;
+const INSTALLED_IN_HOME = /^\/(go|\.cargo|\.local|\.bun|\.deno)\/bin\/[^/]+$/;
+const INSTALLED_IN_PROJECT =
+  /(^|\/)((node_modules\/\.bin|\.?v?env\/bin|vendor\/bin)\/[^/]+|gradlew|mvnw|bin\/(rails|rake|rspec|rubocop|bundle|phpunit))$/;
 const LONGEST_PATH = 4096;
 
 /** Where the paths of one call lie. It goes by their text, and by what the door says of links. */
@@ -98,6 +103,11 @@ export class Places {
     const inside = this.inProject(path);
     // With a HEAD, git takes any folder for a repository, and runs what its config names.
     return path.endsWith('/HEAD') || runsByItself(folded(inside === undefined ? path : `/${inside}`));
+  }
+
+  isInstalled(path: string): boolean {
+    const inHome = path.startsWith(this.home) && INSTALLED_IN_HOME.test(path.slice(this.home.length));
+    return inHome || INSTALLED.test(path) || INSTALLED_IN_PROJECT.test(this.inProject(path) ?? '');
   }
 
   #isOurs(path: string): boolean {

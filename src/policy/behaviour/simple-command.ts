@@ -1,6 +1,7 @@
 import type { Assignment, Command as CommandNode, Redirection } from 'unbash';
 import { BUILTINS } from './builtins.ts';
-import { judgeWords, type Shell } from './command.ts';
+import type { Shell } from './command.ts';
+import { judgeWords } from './dispatch.ts';
 import type { Findings } from './findings.ts';
 import { isMild } from './part.ts';
 import { leaving, type Outcome, type State, withVariable } from './state.ts';

@@ -13,11 +13,11 @@ const DESTROYS = words(
 const BUILDS =
   words(`tests? specs? unit e2e integration cov(erage)? bench(marks?)? lint(er)? vet clippy fmt format(ting)? prettier
   eslint tsc mypy ruff pytest rubocop checks? typecheck types verify validate analy[sz]e (re)?build compile assemble bundle package jar
-  generate gen codegen typegen docs? clean ci all tidy fix style checkstyle spotless ktlint detekt dialyzer credo precommit classes`);
+  generate gen codegen typegen docs? clean ci all tidy fix style checkstyle spotless ktlint detekt dialyzer credo precommit classes help`);
 /** Beside a word that builds, these say that more may happen. */
 const REACHES_OUT =
   words(`db database data migrate migrations? seed docker compose k8s infra terraform aws cloud remote live staging
-  install uninstall start serve server dev up down sync send git secrets? keys? certs? tokens? volumes? run exec`);
+  install uninstall start serve server dev up down sync send git secrets? keys? certs? tokens? volumes? run exec flyway liquibase jib helm prisma`);
 const PLAIN_WORD = /^[a-z][\w:-]*$/i;
 const MOST_STARTS = 8;
 

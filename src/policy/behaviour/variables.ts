@@ -1,5 +1,5 @@
 import type { Findings } from './findings.ts';
-import { isKnown, oneOf } from './values.ts';
+import { oneOf } from './values.ts';
 
 /** Programs and shells take from these what to run, load or connect to. */
 const STEERING = new RegExp(
@@ -20,6 +20,8 @@ const HARMLESS = new RegExp(
 );
 const SECRET_NAME =
   /(^|_)(TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|CREDENTIALS?|KEY|APIKEY|PAT|AUTH|DSN|COOKIE|JWT|WEBHOOK)(_|$)|PASSWORD|^(DATABASE|DB|REDIS|MONGO(DB)?|POSTGRES|AMQP)_UR[LI]$/i;
+const LOCAL =
+  /^(([\w+]+:\/\/([\w:]+@)?)?(localhost|127\.0\.0\.1)(:\d+)?(\/[\w/-]*)?|sqlite:\/{0,3}(:memory:|\w[\w.]*))$/;
 const LIVE = /prod|live|staging/i;
 
 export function isSecretName(name: string): boolean {
@@ -29,18 +31,19 @@ export function isSecretName(name: string): boolean {
 /** Judges setting a variable: for the shell alone or, if `exported`, for the programs that it starts. */
 export function judgeVariable(findings: Findings, name: string, value: string, exported: boolean): void {
   if (HARMLESS.test(`${name}=${value}`)) return;
-  if (STEERING.test(name) || !/^\w+$/.test(name)) {
-    findings.surprise('code', 'variable', name);
-    // It changes what every later command means, so no grant for one of them can stand.
-    findings.part.fixed &&= isKnown(value);
-  } else if (exported && !isInert(findings, name, value)) findings.surprise('unknown', 'variable', name);
+  if (
+    name === 'PATH' &&
+    value.split(':').every((folder) => /^[/~]|\.bin$/.test(folder) && findings.isInstalled(`${folder}/a`))
+  )
+    return;
+  if (STEERING.test(name) || !/^\w+$/.test(name)) findings.surprise('code', 'variable', name);
+  else if (exported && !isInert(findings, name, value)) findings.surprise('unknown', 'variable', name);
 }
 
 /** A switch, a number or a place in the project: not a command, a server or a live system. */
 function isInert(findings: Findings, name: string, value: string): boolean {
   if (LIVE.test(value)) return name === 'NODE_ENV';
-  if (/HOST|UR[LI]|PROFILE|CONTEXT/.test(name))
-    return /^(https?:\/\/)?(localhost|127\.0\.0\.1)(:\d+)?(\/[\w/-]*)?$/.test(value);
+  if (/HOST|UR[LI]|PROFILE|CONTEXT/.test(name)) return LOCAL.test(value);
   return (
     /^[\w,.:/+-]*$/.test(value) && !value.includes('//') && value.split(':').every((one) => findings.isInProject(one))
   );

@@ -25,7 +25,7 @@ interface Source {
 
 const LONGEST_LINE = 131_072;
 // Shells disagree on control characters, on a line continuation inside a token, and on where `$[` ends.
-const UNCERTAIN_TEXT = /[^\P{Cc}\t\n]|[^ \t]\\\n(?![ \t])|\$\[/u;
+const UNCERTAIN_TEXT = /[^\P{Cc}\t\n]|[^ \t]\\\n(?![ \t])|(?<!(?<!\\)\\)\$\[/u;
 const OPENER = /[(`]|\$[{[]|<</g;
 const FEW_OPENERS = 12;
 const NESTED_PARSE_MS = 500;

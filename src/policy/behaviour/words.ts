@@ -14,7 +14,13 @@ export interface Scope {
 
 const MOST_CHOICES = 32;
 const LONGEST_VALUE = 65_536;
-const ENVIRONMENT: Record<string, string> = { TMPDIR: '/tmp', USER: TOKEN, RANDOM: NUMBER, UID: NUMBER };
+const ENVIRONMENT: Record<string, string> = {
+  PATH: '/usr/bin',
+  TMPDIR: '/tmp',
+  USER: TOKEN,
+  RANDOM: NUMBER,
+  UID: NUMBER,
+};
 
 /** Works out the values of one command's words, as far as the line tells them. */
 export class Expansion {

@@ -7,7 +7,7 @@ const HARMLESS_SETTING =
   /^(color\.\w+|core\.quotepath|user\.(name|email)|advice\.\w+|diff\.(renames|noprefix)|commit\.gpgsign)=|^core\.(pager=(cat)?|editor=true)$/i;
 /** With no `--`, git takes a word for a file if no branch has that name. */
 const LOOKS_LIKE_FILE =
-  /^[.:/~]|\/$|\.[a-z][a-z\d]*$|^(src|lib|app|apps|tests?|docs|packages|pkg|cmd|internal|scripts)$|^(src|lib|apps?|packages|pkg|cmd|internal)\/|(^|\/)([A-Z]\w*file|LICENSE|README)$/;
+  /^[.:/~]|\/$|\.(?!x$)[a-z][a-z\d]*$|^(src|lib|app|apps|tests?|docs|packages|pkg|cmd|internal|scripts)$|^(src|lib|apps?|packages|pkg|cmd|internal|components|crates|public|config|scripts)\/|(^|\/)([A-Z]\w*file|LICENSE|README)$/;
 
 /** Options of the commands that show changes. */
 const SHOWS: Spec = {
@@ -18,7 +18,7 @@ const SHOWS: Spec = {
     code: '--ext-diff',
   },
   judge(command) {
-    const namesOnly = command.has('--name-only --name-status --stat --oneline') && !command.has('-p --patch -u');
+    const namesOnly = command.has('--name-only --name-status --stat') && !command.has('-p --patch -u');
     // An unknown revision is no file.
     if (!namesOnly)
       command.use(
@@ -146,7 +146,7 @@ export const GIT: Table = {
 
   'git fetch|ls-remote': {
     does: 'query',
-    options: { text: '--depth', code: '--upload-pack --exec -u', destroy: '--prune-tags -P' },
+    options: { text: '--depth', flag: '--prune', code: '--upload-pack --exec -u', destroy: '--prune-tags -P' },
     judge: fromRemote,
   },
   'git remote show|update': { does: 'query', judge: fromRemote },

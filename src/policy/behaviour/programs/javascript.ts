@@ -73,7 +73,12 @@ const PACKAGE_RUNNER: Spec = {
 export const JAVASCRIPT: Table = {
   'node|nodejs|tsx|ts-node|vite-node': interpreter(
     '-e --eval -p --print',
-    { loads: '-r --require --import --loader', reads: '--env-file', text: '--run', flag: '--test' },
+    {
+      loads: '-r --require --import --loader',
+      reads: '--env-file',
+      text: '--run',
+      flag: '--test -c --check --experimental-strip-types --experimental-vm-modules --enable-source-maps',
+    },
     node,
   ),
   'npx|bunx|pnpx': PACKAGE_RUNNER,

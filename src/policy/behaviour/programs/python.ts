@@ -1,7 +1,7 @@
-import { judgeBuild } from '../builds.ts';
+import { judgeBuild, judgeTaskByName } from '../builds.ts';
 import type { Command } from '../command.ts';
 import type { Spec, Table } from '../table.ts';
-import { runsScript } from '../unknown.ts';
+import { behaviourOfTask, runsScript } from '../unknown.ts';
 import { ADDS_PACKAGE, INSTALLS, interpreter, LOOKS, QUERIES, runner } from './common.ts';
 
 function module(command: Command): boolean {
@@ -34,6 +34,8 @@ const PIP_INSTALL: Spec = {
   judge: pipInstall,
 };
 
+const HAS_SCRIPTS = /^(hatch|pdm|pipenv|pixi|rye)$/;
+
 const RUN: Spec = {
   ...runner({
     text: '--extra --group --package -p --python -n --name',
@@ -44,6 +46,12 @@ const RUN: Spec = {
   judge(command) {
     const { operands, findings } = command;
     if (operands[0]?.endsWith('.py')) command.runs(['python', ...operands], true);
+    else if (
+      HAS_SCRIPTS.test(command.program) &&
+      behaviourOfTask(operands[0] ?? '') !== 'unknown' &&
+      !command.isOfFamily(operands[0] ?? '')
+    )
+      judgeTaskByName(command, operands[0] ?? '');
     else if (operands[0] === '-') command.runsCode([]);
     else if (operands.length > 0 && !command.has('-m')) command.runs(operands, true);
     else if (operands.length > 0) command.runsPackage(operands, true);
@@ -96,6 +104,8 @@ export const PYTHON: Table = {
       ),
     does: 'build',
   },
+  'venv|virtualenv': { options: { destroy: '--clear' } },
+  tox: { options: { code: '-x --override' } },
   'tox exec|e': 'code',
   'json.tool': {
     judge(command) {

@@ -29,7 +29,7 @@ function ruby(command: Command): boolean {
 }
 
 export const SCRIPTING: Table = {
-  ruby: interpreter('-e', { loads: '-I -r', folder: '-C' }, ruby),
+  ruby: interpreter('-e', { flag: '-c -w', loads: '-I -r', folder: '-C' }, ruby),
   'bundle|bundler': { does: 'build', operands: 'unknown' },
   'bundle|bundler exec': runner(),
   'bundle|bundler install|check': 'build',
@@ -48,7 +48,7 @@ export const SCRIPTING: Table = {
   'rails generate|g': 'unknown',
   'rspec|rubocop|standardrb|brakeman|cucumber|srb|steep|erb_lint|reek|yard': 'build',
 
-  php: interpreter('-r', { code: '-d', loads: '-c' }, php),
+  php: interpreter('-r', { flag: '-l -m', code: '-d', loads: '-c' }, php),
   'composer|artisan|mix': TASK,
   composer: { options: { folder: '-d --working-dir' } },
   'composer run|run-script': TASK,

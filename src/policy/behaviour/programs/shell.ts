@@ -133,7 +133,11 @@ export const SHELL: Table = {
 
   'sh|bash|dash|ash|zsh|ksh|mksh|fish|csh|tcsh': {
     stops: true,
-    options: { text: '-o -O', code: '--rcfile --init-file -i' },
+    options: {
+      flag: '-c -l -e -u -x -n -s --login --norc --noprofile',
+      text: '-o -O',
+      code: '--rcfile --init-file -i',
+    },
     judge: shell,
   },
   'pwsh|powershell|cmd|osascript|expect': { does: 'code', judge: mayRunAny },

@@ -7,7 +7,7 @@ import { LOOKS } from './common.ts';
 export const SYSTEM: Table = {
   'id|groups|who|w|uptime|free|vmstat|iostat|vm_stat|lscpu|lsblk|lsusb|lspci|lsmod|lsof|netstat|pstree|top|locale|getconf':
     LOOKS,
-  'sw_vers|lsb_release|system_profiler|mdfind|locate|apropos|whatis|findmnt|pkg-config|dpkg-query|apt-cache|ldd': LOOKS,
+  'sw_vers|lsb_release|system_profiler|mdfind|locate|apropos|whatis|findmnt|pkg-config|dpkg-query|apt-cache': LOOKS,
   'pgrep|pidof': {
     ...LOOKS,
     judge: ({ shell, words }) =>
