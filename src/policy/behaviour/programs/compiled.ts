@@ -77,6 +77,7 @@ export const COMPILED: Table = {
   },
   ctest: { options: { text: '-R -E', code: '-S --script --build-and-test', publish: '-D -T' } },
   cmake: {
+    wordOptions: true,
     options: { code: '-P -E', system: '--install', text: '--target -t -G' },
     judge(command) {
       if (command.words.some((word) => /LAUNCHER|_COMPILER=.*\/|CMAKE_PROJECT_INCLUDE/.test(word)))
