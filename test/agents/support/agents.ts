@@ -13,7 +13,7 @@ export interface RealAgent {
   /** Arguments for a run with no terminal, in which the agent itself would allow every call. */
   headless: string[];
   /** Arguments for a session on a terminal. Both start with the prompt `go`. */
-  interactive: string[];
+  interactive?: string[];
   env(modelUrl: string): Record<string, string>;
   /** The files of its home. */
   files(modelUrl: string, project: string): Record<string, string>;
@@ -44,13 +44,11 @@ export const claudeCode: RealAgent = {
   write: (file_path, content) => ({ tool: 'Write', input: { file_path, content } }),
 };
 
-const CODEX_OPTIONS = ['--dangerously-bypass-hook-trust', '--sandbox', 'danger-full-access', 'go'];
-
 export const codex: RealAgent = {
   name: 'codex',
   program: [process.execPath, installed('@openai/codex/bin/codex.js')],
-  headless: ['exec', ...CODEX_OPTIONS],
-  interactive: CODEX_OPTIONS,
+  headless: ['exec', '--dangerously-bypass-hook-trust', '--sandbox', 'danger-full-access', 'go'],
+  // Not on a terminal: there it asks GitHub for announcements, which no setting turns off.
   env: () => ({ SCRIPTED_KEY: KEY }),
   files: (modelUrl, project) => ({
     '.codex/config.toml': `

@@ -9,6 +9,7 @@ import { parse } from 'yaml';
 import { startCli } from '../../support/daemon.ts';
 import { serve } from '../../support/loopback.ts';
 import { startWithOwner } from '../../support/owner.ts';
+import type { Seen } from '../../support/platform.ts';
 import { tempDir } from '../../support/temp.ts';
 import type { RealAgent } from './agents.ts';
 import { type Step, startModel } from './model.ts';
@@ -54,8 +55,9 @@ export async function setUpDesk(agent: RealAgent, script: Step[], { settings, in
   const options = ['--url', url, '--data-dir', dataDir, ...install];
   const installed = await startCli(['hook', 'install', agent.name, ...options], { cwd: home }).exited;
   expect(installed).toMatchObject({ code: 0 });
-  onTestFailed(() => console.error(world.chat.messages.map((message) => message.text).join('\n\n')));
+  onTestFailed(() => console.error([...world.chat.messages.map(({ text }) => text), model.heard.at(-1)?.slice(-1000)].join('\n\n')));
 
+  const dm = { userId: world.owner };
   const read = (file: string) => (existsSync(join(project, file)) ? readFileSync(join(project, file), 'utf8') : '');
   return {
     ...world,
@@ -66,6 +68,11 @@ export async function setUpDesk(agent: RealAgent, script: Step[], { settings, in
     read,
     /** Resolves to the conversation as the model had it before this step of its script, counted from 0. */
     heard: (step: number) => vi.waitUntil(() => model.heard[step], PATIENTLY),
+    /** The first message in chat that matches, whenever it comes. */
+    message: (pattern: RegExp) => world.chat.until(() => world.chat.messages.find(({ text }) => pattern.test(text))),
+    /** Replies to a message as the owner. */
+    reply: (replyTo: Seen, words: string) => world.chat.say(world.owner, dm, words, { replyTo }),
+    command: (name: string) => world.chat.command(world.owner, dm, name),
     /** Runs the agent with no terminal, and resolves to its output. */
     async headless() {
       const [program, ...args] = [...agent.program, ...agent.headless];

@@ -7,7 +7,7 @@ export interface ToolCall {
 }
 
 /** What the model does when it is next asked: say something, call tools, or refuse the request. */
-export type Step = string | ToolCall | ToolCall[] | { refuse: string };
+export type Step = string | ToolCall | ToolCall[] | { refuse: string } | ((request: string) => ToolCall);
 
 type Turn = string | (ToolCall & { id: string })[];
 
@@ -82,7 +82,8 @@ export async function startModel(script: Step[]) {
     if (!body) return void response.writeHead(404).end();
     // A request without tools is on the side, such as for a title.
     const isMain = body.tools?.length > 0;
-    const step = isMain ? (script[heard.length] ?? 'The script has ended.') : 'Aside.';
+    const next = isMain ? (script[heard.length] ?? 'The script has ended.') : 'Aside.';
+    const step = typeof next === 'function' ? next(JSON.stringify(body)) : next;
     if (isMain) heard.push(JSON.stringify(body.messages ?? body.input ?? body.contents));
     if (step.refuse) {
       const error = { type: 'invalid_request_error', message: step.refuse };

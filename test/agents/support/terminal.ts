@@ -7,6 +7,8 @@ import { tempDir } from '../../support/temp.ts';
 /** For `vi.waitFor`: a screen tells of no change, so it is looked at. */
 export const PATIENTLY = { timeout: 120_000, interval: 100 };
 
+const KEY_SHOWS = { timeout: 3000, interval: 100 };
+
 /** Runs a program on a terminal, in a tmux server of its own that ends with the test. */
 export async function startTerminal(argv: string[], { cwd, env }: { cwd: string; env: Record<string, string> }) {
   const server = ['-u', '-f', '/dev/null', '-S', join(tempDir(), 'tmux')];
@@ -14,7 +16,8 @@ export async function startTerminal(argv: string[], { cwd, env }: { cwd: string;
   const size = ['-x', '160', '-y', '60'];
   const pid = await tmux('new-session', '-d', '-P', '-F', '#{pane_pid}', ...size, '-c', cwd, ...argv);
   await tmux('set-option', 'remain-on-exit', 'on', ';', 'set-option', '-s', 'escape-time', '0');
-  onTestFinished(async () => {
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') console.error(await screen());
     endGroup(Number(pid));
     await tmux('kill-server');
   });
@@ -27,7 +30,25 @@ export async function startTerminal(argv: string[], { cwd, env }: { cwd: string;
     }, PATIENTLY);
   /** Keys by tmux's names, such as `Enter` and `Escape`. */
   const press = (...keys: string[]) => tmux('send-keys', ...keys);
+  const cursorAt = (label: string) => new RegExp(`[❯●›] \\d\\. ${label}`);
+  /** Moves to an option of the menu that is showing, or is about to. */
+  async function select(label: string) {
+    await sees(new RegExp(`\\d\\. ${label}`));
+    await pressUntil('Down', (text) => cursorAt(label).test(text));
+  }
+  /** A menu that has only just opened can miss a key. The next is pressed once the last has had time to show. */
+  async function pressUntil(key: string, isDone: (screen: string) => boolean) {
+    while (!isDone(await screen())) {
+      await press(key);
+      await vi.waitUntil(async () => isDone(await screen()), KEY_SHOWS).catch(() => {});
+    }
+  }
   return {
+    select,
+    async choose(label: string) {
+      await select(label);
+      await press('Enter');
+    },
     screen,
     sees,
     press,
