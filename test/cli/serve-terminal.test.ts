@@ -3,6 +3,8 @@ import { describe, expect, it, vi } from 'vitest';
 import { TERMINAL } from '../../src/base/identity.ts';
 import { shell, startHere } from '../server/console-support.ts';
 import { FakeClock } from '../support/clock.ts';
+import { startFakeTelegram } from '../support/fake-telegram/index.ts';
+import { useFake } from '../support/use-fake.ts';
 
 async function start({ isTTY = true, greeted = undefined, rules = [] } = {}) {
   const clock = new FakeClock();
@@ -200,5 +202,32 @@ describe('the terminal', () => {
     type('console\n');
     await see('only on a terminal');
     expect(screen()).not.toContain('#');
+  });
+});
+
+describe('beside a bot, the terminal', () => {
+  async function startWithBot(more: string[]) {
+    const chat = await useFake(startFakeTelegram);
+    const started = await start({ env: chat.env, owners: [`telegram:${chat.users[0]}`, ...more] });
+    const { id } = await started.ask();
+    return { ...started, chat, id, card: await chat.until(() => chat.messages[0]) };
+  }
+
+  it('asks too if it is an owner', async () => {
+    const { see, type, settled, id } = await startWithBot(['terminal:local']);
+    await see('Approve?');
+    type('y\n');
+    expect(await settled(id)).toMatchObject({ state: 'approved', by: TERMINAL });
+  });
+
+  it('gives way to a tap', async () => {
+    const { see, chat, card, screen } = await startWithBot(['terminal:local']);
+    await chat.tap(chat.users[0], card, 'Deny');
+    await see('Denied.');
+    expect(screen()).toContain('Approve?');
+  });
+
+  it('asks nothing if it is no owner', async () => {
+    expect((await startWithBot([])).screen()).toBe('');
   });
 });

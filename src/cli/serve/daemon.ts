@@ -80,8 +80,8 @@ export async function startDaemon(config: DaemonConfig, options: DaemonOptions):
   const { log, print, clock, readConfig = () => config } = options;
   const { settings, dataDir, databaseUrl, protectedPaths } = config;
   const adapters = await loadAdapters(config.platforms);
-  const terminal = adapters.length === 0 ? options.terminal : undefined;
-  const extraOwners = terminal ? [TERMINAL] : [];
+  const { terminal } = options;
+  const extraOwners = terminal && adapters.length === 0 ? [TERMINAL] : [];
   const service = await Service.open({
     settings,
     dataDir,
@@ -116,7 +116,7 @@ export async function startDaemon(config: DaemonConfig, options: DaemonOptions):
     };
     service.consoleLink = (who) => linkFor({ who });
     await service.start();
-    if (terminal) {
+    if (terminal && service.engine.policy.isOwner(TERMINAL)) {
       const { TerminalSurface } = await import('./terminal.ts');
       const surface = new TerminalSurface(service.engine, { ...terminal, views: () => views, link: terminalLink });
       undo.push(() => surface.close());

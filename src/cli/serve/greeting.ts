@@ -42,6 +42,7 @@ export async function greet(daemon: Daemon, { log, print, typing, watching }: Au
   else if (watching) print('For the console, an owner sends the bot its `console` command in a DM.');
 
   if (bots.length > 0) {
+    if (typing && policy.isOwner(TERMINAL)) print('Approvals are asked here as well as in chat.');
     if (watching && owners.length > 0) print(`${TRY_IT}\n\nCtrl-C stops.`);
   } else if (typing) {
     print(`No bot is configured, so approvals are asked here. ${TRY_IT}`);

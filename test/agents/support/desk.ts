@@ -55,7 +55,9 @@ export async function setUpDesk(agent: RealAgent, script: Step[], { settings, in
   const options = ['--url', url, '--data-dir', dataDir, ...install];
   const installed = await startCli(['hook', 'install', agent.name, ...options], { cwd: home }).exited;
   expect(installed).toMatchObject({ code: 0 });
-  onTestFailed(() => console.error([...world.chat.messages.map(({ text }) => text), model.heard.at(-1)?.slice(-1000)].join('\n\n')));
+  onTestFailed(() =>
+    console.error([...world.chat.messages.map(({ text }) => text), model.heard.at(-1)?.slice(-1000)].join('\n\n')),
+  );
 
   const dm = { userId: world.owner };
   const read = (file: string) => (existsSync(join(project, file)) ? readFileSync(join(project, file), 'utf8') : '');
