@@ -51,7 +51,7 @@ export function loadDaemonConfig(surroundings: Surroundings): DaemonConfig {
     configFile,
     hasYaml,
     ...findOwnFiles(surroundings, variables, configFile),
-    warnings: [...warningsOf(settings), ...unreadTokens(variables)],
+    warnings: [...warningsOf(settings), ...unreadTokens(variables), ...unsetKeys(variables, settings)],
     databaseUrl: readDatabaseUrl(variables),
     host: readHost(variables),
     port: readPort(variables),
@@ -92,16 +92,27 @@ export function unreadTokens(variables: Variables): string[] {
 
 function readAgentKeys(variables: Variables, { agents }: Settings, apiKey: string | undefined): AgentKey[] {
   const holders = new Map<string | undefined, string>([[apiKey, 'default']]);
-  return Object.entries(agents).map(([agent, { keyEnv, tenant }]) => {
+  return Object.entries(agents).flatMap(([agent, { keyEnv, tenant }]) => {
     const fail = failAt(`agents.${agent}.keyEnv`);
-    const key =
-      readSecret(variables, keyEnv) ??
-      fail(`the variable ${quote(keyEnv)} is not set; set it to a long random key, in the environment or in .env`);
-    const holder = holders.get(key) ?? agent;
-    if (holder !== agent) fail(`the agents ${holder} and ${agent} have the same key; give each its own`);
-    holders.set(key, agent);
-    return { agent, tenant, key };
+    const keys = keyEnv.flatMap((name) => readSecret(variables, name) ?? []);
+    if (keys.length === 0) {
+      const name = quote(keyEnv[0] ?? '');
+      fail(`the variable ${name} is not set; set it to a long random key, in the environment or in .env`);
+    }
+    return keys.map((key) => {
+      const holder = holders.get(key) ?? agent;
+      if (holder !== agent) fail(`the agents ${holder} and ${agent} have the same key; give each its own`);
+      holders.set(key, agent);
+      return { agent, tenant, key };
+    });
   });
+}
+
+/** An old key is taken away by unsetting it, so one of several may be missing. */
+function unsetKeys(variables: Variables, { agents }: Settings): string[] {
+  return Object.entries(agents).flatMap(([agent, { keyEnv }]) =>
+    keyEnv.filter((name) => !variables.has(name)).map((name) => `${name} is not set, so it is no key of ${agent}.`),
+  );
 }
 
 function readDatabaseUrl(variables: Variables): string | undefined {

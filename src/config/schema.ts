@@ -139,14 +139,21 @@ const limitsSchema = section(
   '{ wait: 5m }',
 );
 
+const KEY_HINT = "name the environment variable that holds this agent's key";
+const keyVariable = z
+  .string({ error: KEY_HINT })
+  .trim()
+  .regex(/^[A-Za-z_]\w*$/, 'write the name of an environment variable, such as CI_AGENT_KEY, and not the key');
+
 const agentSchema = section(
   {
     keyEnv: z
-      .string({ error: "name the environment variable that holds this agent's key" })
-      .trim()
-      .regex(/^[A-Za-z_]\w*$/, 'write the name of an environment variable, such as CI_AGENT_KEY, and not the key')
-      .describe("The environment variable that holds the agent's key."),
+      .union([keyVariable, z.array(keyVariable).min(1, KEY_HINT)], { error: KEY_HINT })
+      .transform((written) => [...new Set([written].flat())])
+      .describe("The environment variable that holds the agent's key, or several while keys are changed."),
     tenant: text.default('default'),
+    by: member.transform(String).optional().describe("Every request of this agent is this person's own turn."),
+    unattended: flag.optional().describe('true: every request of this agent is autonomous.'),
   },
   '{ keyEnv: CI_AGENT_KEY }',
 );

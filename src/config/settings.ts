@@ -1,6 +1,7 @@
 // Turns what a user wrote into checked settings, for the YAML and the library alike. daemon.ts adds the environment.
 import { DEFAULT_LIMITS, type Limits } from '../base/limits.ts';
 import type { PolicySettings } from '../policy/types.ts';
+import { type AgentSettings, readAgents } from './agents.ts';
 import { type Reader, readDirectory } from './directory.ts';
 import { badConfig, failAt, formatPath, type Path } from './mistakes.ts';
 import { readRules } from './rules.ts';
@@ -9,7 +10,7 @@ import { settingsSchema, type WrittenSettings } from './schema.ts';
 export type { SettingsInput } from './schema.ts';
 
 export interface Settings extends PolicySettings {
-  agents: Record<string, { keyEnv: string; tenant: string }>;
+  agents: Record<string, AgentSettings>;
   language: WrittenSettings['language'];
   limits: Limits;
 }
@@ -38,7 +39,7 @@ export function parseSettings(input: unknown, { locate = formatPath, platforms }
   return {
     ...directory,
     rules: readRules(written.rules, directory, reader),
-    agents: written.agents,
+    agents: readAgents(written.agents, directory, reader),
     language: written.language,
     limits: readLimits(written.limits),
   };

@@ -3,6 +3,7 @@ import { CountersignError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
 import type { Identity } from '../base/types.ts';
+import type { NamedAgent } from './model/agents.ts';
 import type { ApprovalRecord } from './model/format.ts';
 import type { Policy } from './model/policy-port.ts';
 import type { StoredSurface } from './model/seats.ts';
@@ -17,9 +18,10 @@ export interface Context {
   readonly log: Log;
   readonly program: string;
   newId(): string;
-  /** Both are replaced when the configuration is reloaded. */
+  /** All three are replaced when the configuration is reloaded. */
   policy: Policy;
   limits: Limits;
+  agents?: ReadonlyMap<string, NamedAgent>;
   storedSurface?: StoredSurface;
   /** Set while the service runs. */
   run?: { process: string; startedAt: number };

@@ -10,6 +10,7 @@ import { harmless } from '../base/log.ts';
 import type { Drift } from '../base/preview.ts';
 import type { Identity, RunResult } from '../base/types.ts';
 import { type Context, transact } from './context.ts';
+import type { NamedAgent } from './model/agents.ts';
 import type { Grant } from './model/approval.ts';
 import type { ApprovalRecord } from './model/format.ts';
 import type { Replay } from './model/leases.ts';
@@ -17,6 +18,7 @@ import type { Policy } from './model/policy-port.ts';
 import { canTellAsker, dueAt, isOver, isPending, isVisibleTo, notFound, queueOf, type Target } from './model/record.ts';
 import type { Actor, Seat, StoredSurface } from './model/seats.ts';
 import type { AuditEntry, Reader, Store } from './model/store-port.ts';
+import { attributed } from './operations/attribution.ts';
 import { Cards } from './operations/cards.ts';
 import {
   claim,
@@ -52,6 +54,7 @@ export type { Change, LeaseRequest, Request, Writer };
 export interface Configuration {
   policy: Policy;
   limits: Limits;
+  agents?: ReadonlyMap<string, NamedAgent>;
 }
 
 export interface EngineOptions extends Configuration {
@@ -118,6 +121,11 @@ export class Engine {
 
   get isRunning(): boolean {
     return this.context.run !== undefined;
+  }
+
+  /** What the settings say of this agent's key. */
+  namedAgent(agent: string): NamedAgent | undefined {
+    return this.context.agents?.get(agent);
   }
 
   newId(): string {
@@ -187,8 +195,9 @@ export class Engine {
   // Asking
 
   /** Asks, then waits within the limits. */
-  async ask(request: Request, options: WaitLimits & Pick<SubmitOptions, 'claim'>): Promise<Submitted> {
+  async ask(given: Request, options: WaitLimits & Pick<SubmitOptions, 'claim'>): Promise<Submitted> {
     const waiters = this.#waiters();
+    const request = attributed(this.context, given);
     this.surfaces.announce(request);
     let waiting: Promise<ApprovalRecord> | undefined;
     const submitted = await submit(this.context, request, {

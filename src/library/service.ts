@@ -194,7 +194,8 @@ export class Service {
       extraOwners: [...this.#storedOwners, ...extraOwners],
       protectedPaths,
     });
-    return { policy, limits: this.#settings.limits };
+    const { limits, agents } = this.#settings;
+    return { policy, limits, agents: new Map(Object.entries(agents)) };
   }
 
   async #orClose(step: () => Promise<void>): Promise<void> {

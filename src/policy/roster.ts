@@ -38,6 +38,11 @@ export class Roster {
     return everyone.filter((who) => !asking.has(this.personOf(who)));
   }
 
+  /** All the identities of these roles, people and identities. */
+  identitiesOf(entries: string[]): Identity[] {
+    return this.#withOtherIdentities(entries.flatMap((entry) => this.#lookUp(entry)));
+  }
+
   countPeople(identities: Identity[]): number {
     return new Set(identities.map((who) => this.personOf(who))).size;
   }
@@ -45,7 +50,7 @@ export class Roster {
   #named(approvers: Terms['approvers'], participants: Identity[]): Identity[] {
     if (approvers === 'owners') return this.owners;
     if (approvers === 'participants') return this.#withOtherIdentities(participants);
-    return this.#withOtherIdentities(approvers.flatMap((entry) => this.#lookUp(entry)));
+    return this.identitiesOf(approvers);
   }
 
   #lookUp(entry: string): Identity[] {

@@ -76,6 +76,15 @@ describe('the environment', () => {
     },
   );
 
+  it('takes each of an agent’s keys, and warns of one that is not set', () => {
+    const { agentKeys, warnings } = load(
+      { NEW: 'k1', OLD: 'k2' },
+      { 'countersign.yaml': 'agents: { ci: { keyEnv: [NEW, OLD, GONE] } }' },
+    );
+    expect(agentKeys.map(({ agent, key }) => `${agent} ${key}`)).toEqual(['ci k1', 'ci k2']);
+    expect(warnings).toEqual(['GONE is not set, so it is no key of ci.']);
+  });
+
   it('gives each agent its key and tenant', () => {
     const files = {
       'a.yml': 'agents: { ci: { keyEnv: CI_KEY, tenant: acme }, bot: { keyEnv: BOT_KEY } }',

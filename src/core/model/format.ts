@@ -46,6 +46,10 @@ export interface Ask {
   origin: Origin;
   /** The chat that it came from. */
   chat?: Chat;
+  /** Who asked, if the request or its key says so. */
+  requester?: Requester;
+  /** A named agent said nothing of who asks, so `origin` is only the default. */
+  unattributed?: boolean;
   tool: string;
   server?: string;
   hints?: ToolHints;
@@ -82,6 +86,14 @@ export interface Ask {
   /** Present if this is no approval. It then has no facts, and never gets a lease. */
   question?: Question;
   keys: Keys;
+}
+
+/** The names are anybody's to choose: they are shown, and never matched. */
+export interface Requester {
+  people: Pick<Vote, 'who' | 'name'>[];
+  chatName?: string;
+  /** The agent's key is this person's. */
+  byKey?: boolean;
 }
 
 /** What an agent asks or tells in its own words. */
@@ -125,6 +137,10 @@ export interface Presentation {
   chat?: Chat;
   /** Where seats meet it: see `placeOf`. */
   place: string;
+  /** For each step of `terms.escalate`: its chat as it was found, and its people, by whom another program goes. */
+  escalations?: { chat?: Chat; people: Identity[][] }[];
+  /** How many of those steps have been taken. */
+  escalated?: number;
   /** The grant that its card offers, masked. */
   grant?: GrantOffer;
   /** What the parts of the call do, from the mildest to the gravest. */
@@ -154,6 +170,28 @@ export interface Terms {
   leaseMs?: number;
   /** The text arguments that an approver may change. */
   editable?: string[];
+  /** Soonest first. */
+  escalate?: Escalation[];
+  /** False: the asking chat is not told that the request waits elsewhere. */
+  notice?: boolean;
+}
+
+/** More approvers for the same request, so long after its first card. Without a `chat` they are asked in their DMs. */
+export interface Escalation {
+  afterMs: number;
+  to: string[];
+  chat?: Chat;
+}
+
+/** How much an allow rule lets through in a sliding period. */
+export interface Budget {
+  /** Finds what has been spent, after a reload too. */
+  key: string;
+  rule: string;
+  /** The argument that is added up. Absent: calls are counted. */
+  sum?: string;
+  max: number;
+  perMs: number;
 }
 
 /** What finds a rule again after a reload, and tells whether it has changed. `match` and `content` are digests. */
@@ -180,12 +218,16 @@ export interface Status {
   queue?: string;
   /** It came in a burst, for which people have been alerted. */
   quiet?: boolean;
+  /** The budgets that would have let it through, had they had room. */
+  usedUp?: Budget[];
 
   // From the first push on.
   /** When the wait began. It is absent, like `expiresAt`, until the card is pushed. */
   pushedAt?: number;
   expiresAt?: number;
   pushes: Push[];
+  /** Where seats meet it besides its presentation's `place`. */
+  otherPlaces?: string[];
   /** Some surface keeps a card of it in the outbox. */
   outboxed?: boolean;
   /** Every answer that counted, in order. */
@@ -221,6 +263,8 @@ export interface Status {
 
   // If it was approved.
   lease?: LeaseState;
+  /** What it took from budgets, at the time `at` of each one's ledger. */
+  spent?: { key: string; amount: number; at: number }[];
   grantId?: string;
   /** Where each part of the call had its own grant. */
   otherGrantIds?: string[];
@@ -236,6 +280,8 @@ export interface Push {
   received: boolean;
   /** The seat's surface keeps its cards in the outbox. */
   outboxed?: boolean;
+  /** It counts as not received only because its person said `away`. */
+  away?: boolean;
 }
 
 export type LeaseStatus = 'active' | 'claimed' | 'dispatching' | 'consumed' | 'revoked';

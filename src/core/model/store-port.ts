@@ -9,6 +9,7 @@ export type AuditEvent =
   | 'requested'
   | 'pushed'
   | 'pushed-again'
+  | 'escalated'
   | 'voted'
   | 'picked'
   | 'edited'
@@ -46,6 +47,8 @@ export interface AuditFields {
   decision?: Decision;
   outcome?: CallOutcome;
   actor?: string;
+  /** Who asked: identities, with commas between. */
+  requester?: string;
   /** The person whom the event is about, where that is not the actor. */
   subject?: string;
   surface?: string;

@@ -1,0 +1,58 @@
+import { describe, expect, it } from 'vitest';
+import { parseSettings } from '../../src/config/settings.ts';
+import { BO, CY, GROUP, person, rulesWith, startChat } from '../chat-surface/kit.ts';
+
+const people = { bo: [`telegram:${BO}`, 'slack:U0BO'] };
+const agents = {
+  laptop: { keyEnv: 'BO_KEY', by: 'bo' },
+  nightly: { keyEnv: 'CRON_KEY', unattended: true },
+  ci: { keyEnv: 'CI_KEY' },
+};
+
+async function start(settings: object = rulesWith({ selfApproval: false })) {
+  const chat = await startChat({ settings: { people, agents, ...settings } });
+  async function askAs(agent: string, request: object = {}) {
+    const { asked } = await chat.service
+      .gate({ agent, tenant: 'default' })
+      .ask({ tool: 'deploy', args: {}, ...request });
+    await chat.idle();
+    return asked;
+  }
+  return { ...chat, askAs };
+}
+
+describe('a key that says who asks', () => {
+  it.each([
+    ['nothing', {}],
+    ['that someone else asks', { origin: { kind: 'hand', participants: [person(CY)] } }],
+  ])('keeps its person from approving a request that says %s', async (_, request) => {
+    const { askAs, bot } = await start();
+    await askAs('laptop', request);
+    expect(bot.cards[0].where).toMatchObject(GROUP);
+    expect((await bot.tap(BO, bot.cards[0], 'Approve')).reply).toMatch(/not allowed/);
+    expect((await bot.tap(CY, bot.cards[0], 'Approve')).reply).toBe('Approved.');
+  });
+
+  it('keeps an unattended job from using an owner’s grant', async () => {
+    const { askAs, bot, cs } = await start({ agents: { nightly: { keyEnv: 'K' } }, rules: [] });
+    await askAs('nightly');
+    await bot.tap('1001', bot.cards[0], 'Always allow');
+    expect(await askAs('nightly')).toMatchObject({ state: 'approved', source: 'grant' });
+    cs.reload({ owners: ['telegram:1001'], people, agents });
+    const origin = { kind: 'hand', participants: [person('1001')] };
+    expect(await askAs('nightly', { origin })).toMatchObject({ state: 'denied', source: 'ineligible' });
+  });
+
+  it.each([
+    [{ by: 'bob' }, /agents.a.by: "bob" is not a known person.*did you mean bo/],
+    [{ by: 'team' }, /is a role/],
+    [{ by: 'telegram:1, telegram:2' }, /the one person/],
+    [{ by: 123 }, /lacks its platform/],
+    [{ by: 'bo', unattended: true }, /remove one of them/],
+    [{ keyEnv: [] }, /name the environment variable|is empty/],
+    [{ keyEnv: ['A', 'cs-key'] }, /and not the key/],
+  ])('names the mistake in %j', (agent, message) => {
+    const settings = { people, roles: { team: ['bo'] }, agents: { a: { keyEnv: 'A', ...agent } } };
+    expect(() => parseSettings(settings)).toThrow(message);
+  });
+});
