@@ -6,7 +6,7 @@ import { FakeClock } from '../support/clock.ts';
 import { startFakeTelegram } from '../support/fake-telegram/index.ts';
 import { useFake } from '../support/use-fake.ts';
 
-async function start({ isTTY = true, greeted = undefined, rules = [] } = {}) {
+async function start({ isTTY = true, greeted = undefined, rules = [], owners = [], env = {} } = {}) {
   const clock = new FakeClock();
   const input = new PassThrough();
   const output = Object.assign(new PassThrough(), { isTTY });
@@ -17,7 +17,8 @@ async function start({ isTTY = true, greeted = undefined, rules = [] } = {}) {
   const onInterrupt = vi.fn();
   const daemon = await startHere({
     clock,
-    settings: { owners: [], rules },
+    env,
+    settings: { owners, rules },
     terminal: { input, output, onInterrupt, greeted },
   });
   const see = (text: string) => vi.waitUntil(() => screen.includes(text), { timeout: 20_000, interval: 5 });
