@@ -50,5 +50,7 @@ export async function composeReview(
     format: adapter,
     dataOf: (action: Parameters<typeof buttonData>[0]) => buttonData(action, item.id),
   };
-  return (isPending(record) && views.review(listed, options)) || views.endedReview(listed, options);
+  // Only its last request wakes a review, so it ends once that one is no longer as listed.
+  const isOpen = isPending(record) && !listed.at(-1)?.edited;
+  return (isOpen && views.review(listed, options)) || views.endedReview(listed, options);
 }
