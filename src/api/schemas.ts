@@ -25,7 +25,12 @@ const argsSchema = z
   .custom<base.JsonObject>(isPlainObject, 'must be an object')
   .meta({ type: 'object', additionalProperties: true });
 
-const vouched = { links: name.optional(), home: name.optional(), mayLeaveSandbox: z.boolean().optional() };
+const vouched = {
+  links: name.optional(),
+  home: name.optional(),
+  worktree: name.optional(),
+  mayLeaveSandbox: z.boolean().optional(),
+};
 const displaySchema = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('command'),
@@ -105,6 +110,12 @@ export const askSchema = z
       .boolean()
       .optional()
       .describe('Cancel it, or revoke its unclaimed lease, once nobody has waited on it for the grace period.'),
+    canPass: z
+      .boolean()
+      .optional()
+      .describe(
+        'If it is a `read` or `list` of no secret that no rule asks about or denies, store nothing and answer 412 `no-opinion`.',
+      ),
     canPreview: z
       .boolean()
       .optional()

@@ -66,6 +66,8 @@ export interface AskRequest {
   maxWait?: string;
   /** Cancel it, or revoke its unclaimed lease, once nobody has waited on it for the grace period. */
   attached?: boolean;
+  /** If it is a `read` or `list` of no secret that no rule asks about or denies, store nothing and answer 412 `no-opinion`. */
+  canPass?: boolean;
   /** If it would be a card, store nothing and answer 428 `preview-needed`. Then ask again with `preview`. */
   canPreview?: boolean;
   /** What the call would really do. It is shown, and changes no verdict. */

@@ -5,6 +5,7 @@ export type ErrorCode =
   | 'not-found'
   | 'call-conflict'
   | 'preview-needed'
+  | 'no-opinion'
   | 'limit-exceeded'
   | 'not-approved'
   | 'fingerprint-mismatch'

@@ -58,9 +58,18 @@ export type Display = (
   links?: string;
   /** Holds the folder that `~` stands for. */
   home?: string;
+  /** Holds the root of the linked worktree that the call is in. Its files count as the project's. */
+  worktree?: string;
   /** An approval also answers the agent's own prompt to leave its sandbox, if it raises one. */
   mayLeaveSandbox?: boolean;
 };
+
+export const VOUCHED = ['tasks', 'links', 'home', 'worktree'] as const;
+
+/** The arguments in which a door tells what it found on its machine. They are not part of the call that runs. */
+export function vouchedArguments(display: Partial<Record<(typeof VOUCHED)[number], string>> | undefined): string[] {
+  return VOUCHED.flatMap((field) => display?.[field] ?? []);
+}
 
 /** What a part of a call can do, from the mildest to the gravest. */
 export const BEHAVIOURS = [

@@ -1,4 +1,4 @@
-import { createReadStream, existsSync, realpathSync, statSync } from 'node:fs';
+import { createReadStream, existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import type { Asked, AskRequest } from '../api/types.ts';
 import type { Gate } from '../client/gate.ts';
@@ -7,6 +7,7 @@ import { abortedError, NotApprovedError } from '../client/refusal.ts';
 import { findScripts } from './scripts.ts';
 
 const LONGEST_PATH = 4096;
+const MOST_LINKS = 40;
 
 /** What a command's meaning rests on besides its words: the folder it runs in and the scripts it names. */
 export interface Binding {
@@ -58,13 +59,29 @@ export async function changeRefusal(binding: Pick<Binding, 'findChange'> | undef
 
 /** An absolute path with its symbolic links resolved, as far as it exists. */
 export function realPath(path: string): string {
-  if (path.length > LONGEST_PATH) return path;
-  const missing: string[] = [];
-  for (let known = path; known !== dirname(known); known = dirname(known)) {
-    if (existsSync(known)) return join(realpathSync.native(known), ...missing);
-    missing.unshift(basename(known));
+  let current = path;
+  for (let links = 0; links < MOST_LINKS && current.length <= LONGEST_PATH; links++) {
+    const missing: string[] = [];
+    let known = current;
+    for (; !existsSync(known); known = dirname(known)) {
+      if (known === dirname(known)) return current;
+      missing.unshift(basename(known));
+    }
+    const folder = realpathSync.native(known);
+    // A link that leads nowhere yet still decides where a write lands.
+    const target = missing[0] === undefined ? undefined : targetOf(join(folder, missing[0]));
+    if (target === undefined) return join(folder, ...missing);
+    current = [...(isAbsolute(target) ? [] : [folder]), target, ...missing.slice(1)].join(sep);
   }
   return path;
+}
+
+function targetOf(link: string): string | undefined {
+  try {
+    return lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(link) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The path from `folder` to `path` with forward slashes, or undefined if it lies outside. */

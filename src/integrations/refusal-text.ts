@@ -1,7 +1,13 @@
 import { CountersignError, type ErrorCode, messageOf } from '../base/errors.ts';
 import { NotApprovedError } from '../client/refusal.ts';
 
-const ABOUT_THE_CALL: ErrorCode[] = ['bad-request', 'call-conflict', 'limit-exceeded', 'fingerprint-mismatch'];
+const ABOUT_THE_CALL: ErrorCode[] = [
+  'bad-request',
+  'call-conflict',
+  'limit-exceeded',
+  'fingerprint-mismatch',
+  'no-opinion',
+];
 const CAUSES: Partial<Record<ErrorCode, string>> = {
   unreachable: 'its daemon is unreachable',
   unavailable: 'its daemon is unavailable',

@@ -12,7 +12,9 @@ const WRAPPER = /^(sudo|doas|env|exec|command|time|timeout|nice|ionice|nohup|set
 const BEFORE_A_PROGRAM = /^([A-Za-z_]\w*=|(if|then|else|elif|do|while|until|!|\{)$)/;
 const INLINE_CODE = /^(-[cm]|-[lnpi]*e|--eval)$/;
 const SCRIPT_NAME = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|lua|ps1|go|java|jar|sql|mk|awk)$/i;
+const FOLDER_OPTION = /^(?:cd|pushd|-C|--prefix|--dir|--cwd)(?:=(.+))?$/s;
 const DEEPEST_INNER_LINE = 4;
+const MOST_FOLDERS = 16;
 
 type Words = readonly string[];
 
@@ -27,6 +29,22 @@ export function findScripts(commands: readonly Words[], cwd: string, depth = 0):
     const withInput = reader === 'cat' && SHELL.test(words.at(-1) ?? '') ? [...words, ...piped] : words;
     return [...new Set([folder, cwd])].flatMap((from) => scriptsOfCommand(withInput, from, depth));
   });
+}
+
+/** The folders that these commands may run in: where they start, and where a `cd` or an option takes them. */
+export function foldersOf(commands: readonly Words[], cwd: string): string[] {
+  const folders = new Set([cwd]);
+  // A quoted word may be a line for an inner shell.
+  const words = commands.flat().flatMap((word) => (/\b(cd|pushd) /.test(word) ? commandWords(word).flat() : word));
+  for (const [index, word] of words.entries()) {
+    const option = FOLDER_OPTION.exec(word);
+    const named = option && (option[1] ?? words[index + 1]);
+    if (!named || folders.size >= MOST_FOLDERS) continue;
+    for (const target of [...folders].map((from) => locate(named, from))) {
+      if (statOf(target)?.isDirectory()) folders.add(target);
+    }
+  }
+  return [...folders];
 }
 
 function scriptsOfCommand(words: Words, folder: string, depth: number): string[] {

@@ -48,6 +48,7 @@ export function toRequest({ tenant, agent }: Agent, input: AskRequest): Request 
     acceptsEdits: input.acceptsEdits,
     replaces: input.replaces,
     maxWaitMs,
+    canPass: input.canPass,
     canPreview,
     preview,
   };

@@ -78,7 +78,7 @@ const SCHEMAS = {
 
 type Schemas = typeof SCHEMAS;
 
-export const requestSchema = askSchema.omit({ claim: true, attached: true, canPreview: true }).extend({
+export const requestSchema = askSchema.omit({ claim: true, attached: true, canPreview: true, canPass: true }).extend({
   rule: z.string().max(1024).optional(),
   canAnswer: callback<CanAnswer>().optional(),
   ownerOnly: z.boolean().optional(),

@@ -44,7 +44,9 @@ export function createPolicy(settings: PolicySettings, options: PolicyOptions = 
   return {
     decide(call) {
       const subject = new Subject(call, protectedFiles);
-      return verdictOf(settings.rules.length > 0 ? judge(rulebook, subject) : NO_RULES, subject);
+      const ruling = settings.rules.length > 0 ? judge(rulebook, subject) : NO_RULES;
+      const verdict = verdictOf(ruling, subject);
+      return onlyLooks(subject, ruling) ? { ...verdict, onlyLooks: true } : verdict;
     },
     decideAgain: (call, matched) =>
       verdictOf(judgeAgain(rulebook, new Subject({ ...call, args: {} }, protectedFiles), matched)),
@@ -57,4 +59,11 @@ export function createPolicy(settings: PolicySettings, options: PolicyOptions = 
     personOf: (who) => roster.personOf(who),
     approversOf: (terms, participants) => termsBook.approversOf(terms, participants),
   };
+}
+
+function onlyLooks(subject: Subject, ruling: Ruling): boolean {
+  const kind = subject.call.display?.kind;
+  if ((kind !== 'read' && kind !== 'list') || ruling.action === 'deny') return false;
+  if (ruling.action === 'ask' && ruling.entries.some(Boolean)) return false;
+  return subject.parts.every(({ does }) => does.every((behaviour) => behaviour === 'read'));
 }

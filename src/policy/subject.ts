@@ -63,7 +63,8 @@ export class Subject {
 
   /** The project, where it is a folder and not just a name. */
   get project(): string | undefined {
-    const { project } = this.call.scope;
+    const { display, scope } = this.call;
+    const project = (display?.worktree && this.text(display.worktree)) || scope.project;
     return project && isAbsolute(project) ? resolvePath(project) : undefined;
   }
 

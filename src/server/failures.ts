@@ -10,6 +10,7 @@ const STATUS: Record<ErrorCode, number> = {
   'fingerprint-mismatch': 409,
   'lease-inactive': 409,
   'lease-expired': 409,
+  'no-opinion': 412,
   'preview-needed': 428,
   'limit-exceeded': 429,
   'bad-config': 500,

@@ -8,11 +8,13 @@ import type { Lease } from '../../client/lease.ts';
 import { NotApprovedError } from '../../client/refusal.ts';
 import { Transport } from '../../client/transport.ts';
 import { waitUntilSettled } from '../../client/waiting.ts';
-import { type Binding, bindCommand, takeBoundLease } from '../../integrations/binding.ts';
+import { bindCommand, takeBoundLease } from '../../integrations/binding.ts';
 import { nameInCheckout } from '../../integrations/checkout.ts';
 import { exitCodeOf, runChild } from '../../integrations/child.ts';
 import { onInterruption } from '../../integrations/interruption.ts';
 import { warnOnStderr } from '../../integrations/refusal-text.ts';
+import { findTasks } from '../../integrations/tasks.ts';
+import { type Findings, lookAtLine, type Vouched, vouch } from '../../integrations/vouch.ts';
 import { sanitizeForCard } from '../../text/sanitize.ts';
 import { parseArgPairs, quoteArgv } from '../arguments.ts';
 import { EXIT } from '../exit-codes.ts';
@@ -36,8 +38,9 @@ export async function run(argv: string[], options: RunOptions): Promise<number> 
   checkUsage(argv, options);
   // A reader of stderr that has gone must not kill us between the claim and the report.
   process.stderr.on('error', () => {});
-  const binding = argv.length > 0 ? await bindCommand([argv], process.cwd()) : undefined;
-  const request = requestFor(argv, binding, options);
+  const command = argv.length > 0 ? await describeCommand(argv, options) : undefined;
+  const binding = command?.binding;
+  const request = requestFor(command, options);
   const gate = httpGate(new Transport());
   const interrupted = new AbortController();
   const { signal } = interrupted;
@@ -56,7 +59,7 @@ export async function run(argv: string[], options: RunOptions): Promise<number> 
   } catch (error) {
     const conflicts = error instanceof CountersignError && error.code === 'call-conflict';
     if (!conflicts && !(error instanceof NotApprovedError)) throw error;
-    say(conflicts ? describeConflict(binding) : error.message);
+    say(conflicts ? describeConflict(command) : error.message);
     return signal.aborted ? exitCodeOf(signal.reason) : EXIT.notApproved;
   } finally {
     stopListening();
@@ -75,21 +78,27 @@ function checkUsage(argv: string[], { tool, detach, callId, maxWait }: RunOption
   }
 }
 
-function requestFor(argv: string[], binding: Binding | undefined, options: RunOptions): AskRequest {
+async function describeCommand(argv: string[], { callId }: RunOptions): Promise<Vouched> {
+  const binding = await bindCommand([argv], process.cwd());
+  const { cwd, scripts } = binding;
+  const command = quoteArgv(argv);
+  const portable = callId && nameInCheckout(cwd, process.env);
+  const args = { command, cwd: portable || cwd, ...(scripts && { scripts }) };
+  // The next runner must ask for the same call, and has other full paths.
+  const look = (): Findings => (portable ? { tasks: findTasks(command, cwd) } : lookAtLine(command, cwd));
+  return vouch({ args, display: { kind: 'command', command: 'command', cwd: 'cwd' } }, look, binding);
+}
+
+function requestFor(command: Vouched | undefined, options: RunOptions): AskRequest {
   const { tool = 'shell', reason, maxWait, callId, detach, unattended, by = [] } = options;
   const args: JsonObject = parseArgPairs(options.arg ?? []);
-  const taken = ['command', 'cwd', 'scripts'].find((name) => name in args);
+  const taken = ['command', 'cwd', 'scripts', ...Object.keys(command?.args ?? {})].find((name) => name in args);
   if (taken) throw new CountersignError('bad-request', `--arg ${taken} is set by run itself. Choose another name.`);
-  if (binding) {
-    args.command = quoteArgv(argv);
-    args.cwd = (callId && nameInCheckout(binding.cwd, process.env)) || binding.cwd;
-    if (binding.scripts) args.scripts = binding.scripts;
-  }
   const statesOrigin = unattended || by.length > 0;
   return {
     tool,
-    args,
-    display: binding && { kind: 'command', command: 'command', cwd: 'cwd' },
+    args: { ...args, ...command?.args },
+    display: command?.display,
     origin: statesOrigin ? { kind: unattended ? 'autonomous' : 'hand', participants: by.map(parsePerson) } : undefined,
     reason,
     maxWait,
@@ -131,8 +140,10 @@ function describeWait({ tool, facts, expiresAt }: ApprovalView): string {
   return `${what} until ${new Date(expiresAt).toLocaleString('sv-SE', { timeZoneName: 'short' })}.`;
 }
 
-function describeConflict(binding: Binding | undefined): string {
-  const parts = ['the tool', 'an --arg', 'the command', 'the folder', ...Object.keys(binding?.scripts ?? {})];
+function describeConflict(command: Vouched | undefined): string {
+  const { scripts, tasks } = command?.args ?? {};
+  const files = [...Object.keys(scripts ?? {}), ...(tasks ? ['package.json'] : [])];
+  const parts = ['the tool', 'an --arg', 'the command', 'the folder', ...files];
   return `This --call-id was asked for another call, so nothing ran. One of these differs: ${parts.join(', ')}.`;
 }
 

@@ -24,6 +24,8 @@ export type Verdict = (
 ) & {
   /** If a policy vouches for one invocation, a request with another fingerprint fails. */
   fingerprint?: string;
+  /** The call is a read or a search that touches no secret, and no rule asks about it or denies it. */
+  onlyLooks?: boolean;
 };
 
 /** Who is who. */

@@ -30,6 +30,8 @@ export interface Request extends Provenance {
   replaces?: string;
   /** Its door would rather ask again, with a preview, than have a card made without one. */
   canPreview?: boolean;
+  /** Its door can leave a call that only looks to the agent's own permissions. */
+  canPass?: boolean;
   preview?: Preview;
   /** Set when it is awaited inside this process, and must end with it. */
   awaited?: boolean;

@@ -10,7 +10,7 @@ export function refuseSecretNames({ scope, estimate, display }: Call, { origin, 
     // A folder whose name only looks like a token must not stop every call that is made in it.
     scope: isAbsolute(project) ? [user] : [user, project],
     estimate: Object.keys(estimate),
-    display: Object.values(display ?? {}),
+    display: Object.values(display ?? {}).filter((name) => typeof name === 'string'),
     origin: origin?.participants.flatMap((who) => [who.platform, who.userId]) ?? [],
     chat: Object.values(chat ?? {}),
   };

@@ -81,6 +81,9 @@ export async function submit(context: Context, request: Request, options: Submit
   let open = false;
   try {
     const { ask, verdict } = intake(context, id, request);
+    if (request.canPass && verdict.onlyLooks) {
+      throw new CountersignError('no-opinion', 'This call only looks, and is left to the agent. Nothing was stored.');
+    }
     const presented = { id, ask, presentation: presentationOf(context, { id, ask }, verdict) };
     checkEditable(presented, request.call.args);
     const submitted = await transact<Submitted>(context, async (work) => {

@@ -1,9 +1,10 @@
 import type { Guardian, GuardOptions } from '../../client/guard.ts';
 import { snapshot } from '../../client/snapshot.ts';
-import { changeRefusal, realPath } from '../binding.ts';
+import { changeRefusal } from '../binding.ts';
 import { claudeCode } from '../hooks/agents/claude-code.ts';
-import { describeUse, sessionOf } from '../hooks/describe.ts';
-import type { ToolUse } from '../hooks/types.ts';
+import { checkoutFor, describeUse, sessionOf } from '../hooks/describe.ts';
+import { isLeftToAgent, oneUsePerPlace } from '../hooks/reads.ts';
+import type { HookResponse, ToolUse } from '../hooks/types.ts';
 import { refusalText } from '../refusal-text.ts';
 import { type AdapterOptions, runGuarded } from './run-guarded.ts';
 
@@ -21,31 +22,35 @@ export interface HookInput {
   agent_type?: string;
 }
 
-export interface HookOutput {
+export interface HookOutput<Event = 'PreToolUse'> {
   hookSpecificOutput: {
-    hookEventName: 'PreToolUse';
-    permissionDecision: 'allow' | 'deny';
-    permissionDecisionReason: string;
+    hookEventName: Event;
+    /** Absent: the SDK's own permissions decide. */
+    permissionDecision?: 'allow' | 'deny';
+    permissionDecisionReason?: string;
   };
 }
 
-export type HookCallback = (
+export type HookCallback<Event = 'PreToolUse'> = (
   input: HookInput,
   toolUseID: string | undefined,
   options: { signal: AbortSignal },
-) => Promise<HookOutput>;
+) => Promise<HookOutput<Event>>;
 
 export interface GuardHooks {
   PreToolUse: [{ matcher?: string; hooks: [HookCallback]; timeout: number; onFailure: 'block' }];
+  PreSkillShellCommand: [{ hooks: [HookCallback<'PreSkillShellCommand'>]; timeout: number; onFailure: 'block' }];
 }
 
 // The request ends first, so that the model is told why. A hook that does time out blocks the call too.
 const LONGEST_WAIT = '1d';
 const TIMEOUT_SEC = 86_400 + 60;
+const APPROVED: HookResponse = { decision: 'allow', reason: 'Approved through countersign.' };
+const NO_OPINION: HookResponse = { decision: 'pass', reason: '' };
 
 /**
  * Hooks for the Claude Agent SDK that make tool calls wait for approval. Unlike `canUseTool`, they also see the calls
- * that a permission mode or rule lets through. `matcher` defaults to shells, edits, fetches and MCP tools.
+ * that a permission mode or rule lets through. `matcher` defaults to the tools that `hook install` guards.
  *
  * @example
  * query({ prompt, options: { hooks: guardHooks(countersign) } });
@@ -55,44 +60,58 @@ export function guardHooks(
   options: AdapterOptions<HookInput> = {},
   { matcher = claudeCode.settings.registrations[0]?.matcher }: { matcher?: string } = {},
 ): GuardHooks {
-  const hook: HookCallback = async (input, _toolUseId, { signal }) => {
-    const refusal = await findRefusal(guardian, options, input, signal).catch((error: unknown) => refusalText(error));
-    return {
-      hookSpecificOutput: {
-        hookEventName: 'PreToolUse',
-        permissionDecision: refusal === undefined ? 'allow' : 'deny',
-        permissionDecisionReason: refusal ?? 'Approved through countersign.',
-      },
+  const hookFor =
+    <Event>(hookEventName: Event): HookCallback<Event> =>
+    async (input, _toolUseId, { signal }) => {
+      const { decision, reason } = await respond(guardian, options, input, signal).catch((error: unknown) =>
+        denial(refusalText(error)),
+      );
+      if (decision === 'pass') return { hookSpecificOutput: { hookEventName } };
+      const permissionDecision = decision === 'allow' ? decision : 'deny';
+      return { hookSpecificOutput: { hookEventName, permissionDecision, permissionDecisionReason: reason } };
     };
+  const limits = { timeout: TIMEOUT_SEC, onFailure: 'block' } as const;
+  return {
+    PreToolUse: [{ matcher, hooks: [hookFor('PreToolUse' as const)], ...limits }],
+    PreSkillShellCommand: [{ hooks: [hookFor('PreSkillShellCommand' as const)], ...limits }],
   };
-  return { PreToolUse: [{ matcher, hooks: [hook], timeout: TIMEOUT_SEC, onFailure: 'block' }] };
 }
 
-/** Resolves to undefined once the SDK may run the call. */
-async function findRefusal(
+async function respond(
   guardian: Guardian,
   options: AdapterOptions<HookInput>,
   context: HookInput,
   signal: AbortSignal,
-): Promise<string | undefined> {
+): Promise<HookResponse> {
   const event = claudeCode.read(snapshot(context), process.env);
-  if (event.type !== 'before') return 'The call did not run: this hook answers only PreToolUse.';
-  const { use } = event;
-  const { args, binding, ...shown } = await describeUse(use);
-  const defaults = { ...shown, ...originOf(use), server: use.server, maxWait: LONGEST_WAIT, attached: true };
-  const call = { tool: use.tool, input: args, id: use.callId, position: () => use.turnId, context, signal, defaults };
+  if (event.type === 'other' && context.hook_event_name === 'PreToolUse') return NO_OPINION;
+  if (event.type !== 'before') return denial('The call did not run: this hook answers only PreToolUse.');
+  let response = event.use.isPlanning ? NO_OPINION : APPROVED;
+  for (const use of oneUsePerPlace(event.use)) {
+    const { args, binding, ...shown } = await describeUse(use);
+    const asking = { maxWait: LONGEST_WAIT, attached: true, canPass: use.reader && true };
+    const defaults = { ...shown, ...originOf(use), server: use.server, ...asking };
+    const call = { tool: use.tool, input: args, id: use.callId, position: () => use.turnId, context, signal, defaults };
 
-  const attempt = await runGuarded(guardian, options, call, async (_args, { handOff, abandon }) => {
-    const refusal = await changeRefusal(binding);
-    if (refusal === undefined) handOff();
-    else abandon();
-    return refusal;
-  });
-  return attempt.ran ? attempt.result : attempt.refusal;
+    const attempt = await runGuarded(guardian, options, call, async (_args, { handOff, abandon }) => {
+      const refusal = await changeRefusal(binding);
+      if (refusal === undefined) handOff();
+      else abandon();
+      return refusal;
+    });
+    const refusal = attempt.ran ? attempt.result : attempt.refusal;
+    if (!attempt.ran && isLeftToAgent(attempt.cause)) response = NO_OPINION;
+    else if (refusal !== undefined) return denial(refusal);
+  }
+  return response;
+}
+
+function denial(reason: string): HookResponse {
+  return { decision: 'deny', reason };
 }
 
 function originOf(use: ToolUse): GuardOptions {
-  const { sessionId, subAgent, project } = use;
+  const { sessionId, subAgent } = use;
   const below = subAgent && { title: subAgent.type, parents: [{ id: sessionId }] };
-  return { sessionId: sessionOf(use), scope: { project: realPath(project) }, ...below };
+  return { sessionId: sessionOf(use), scope: { project: checkoutFor(use).project }, ...below };
 }

@@ -8,7 +8,8 @@ import { NotApprovedError } from '../../client/refusal.ts';
 import { waitUntilSettled } from '../../client/waiting.ts';
 import { takeBoundLease } from '../binding.ts';
 import type { Deadline } from './deadline.ts';
-import { describeUse, sessionOf } from './describe.ts';
+import { checkoutFor, describeUse, sessionOf } from './describe.ts';
+import { isLeftToAgent } from './reads.ts';
 import { digestOf, type Receipts } from './receipts.ts';
 import type { Agent, ToolUse } from './types.ts';
 
@@ -26,11 +27,11 @@ export interface BeforeContext {
   deadline: Deadline;
 }
 
-/** Resolves once the agent may run the call, which is then finished as handed off. Otherwise it rejects. */
-export async function approveUse(use: ToolUse, context: BeforeContext): Promise<void> {
+/** Resolves once the agent may run the call, which is then finished as handed off, or is left to it. Otherwise it rejects. */
+export async function approveUse(use: ToolUse, context: BeforeContext): Promise<'allow' | 'pass'> {
   const { agent, gate, receipts, hookId, deadline } = context;
   const { binding, ...call } = await describeUse(use);
-  if (await passedAnotherHook(use, call.args, context)) return;
+  if (await passedAnotherHook(use, call.args, context)) return 'allow';
 
   const claimId = newId();
   const request: AskRequest = {
@@ -41,14 +42,18 @@ export async function approveUse(use: ToolUse, context: BeforeContext): Promise<
     callId: use.callId ?? newId(),
     maxWait: `${deadline.maxWaitMs}ms`,
     attached: true,
+    canPass: use.reader && true,
     claim: { claimId, result: 'handed-off' },
   };
   deadline.catchInterruptions();
-  const asked = await ask(gate, request);
+  const asked = await ask(gate, request).catch((error: unknown) => {
+    if (!isLeftToAgent(error)) throw error;
+  });
+  if (!asked) return 'pass';
   const receipt = { approvalId: asked.id, claimId, callId: use.callId, passed: [hookId] };
   if (asked.claimed) {
-    if (agent.reportsResults) receipts.write(use, { ...receipt, at: Date.now() });
-    return;
+    if (agent.reportsResults && !use.reader) receipts.write(use, { ...receipt, at: Date.now() });
+    return use.isPlanning ? 'pass' : 'allow';
   }
 
   const signal = deadline.watch();
@@ -65,10 +70,11 @@ export async function approveUse(use: ToolUse, context: BeforeContext): Promise<
       asked.outcome === null ? wasHandedOffByTwin(gate, asked.id, signal) : passedAnotherHook(use, call.args, context);
     if (!(await isTwin)) throw error;
   }
+  return 'allow';
 }
 
 function provenanceOf(use: ToolUse, agent: Agent): Partial<AskRequest> {
-  const { project } = use;
+  const { project } = checkoutFor(use);
   const root = { id: use.sessionId, title: `${agent.title} in ${basename(project) || project}` };
   return {
     sessionId: sessionOf(use),
@@ -102,7 +108,8 @@ async function passedAnotherHook(
   const receipt = receipts.read(use);
   if (!receipt?.digest || receipt.passed.includes(hookId) || Date.now() - receipt.at > SAME_CALL_WITHIN_MS)
     return false;
-  const hasOtherId = use.callId && receipt.callId && use.callId !== receipt.callId;
+  const callId = use.outerCallId ?? use.callId;
+  const hasOtherId = callId && receipt.callId && callId !== receipt.callId;
   if (hasOtherId || receipt.digest !== digestOf(use, shown)) return false;
   const approval = await gate.get(receipt.approvalId).catch(() => undefined);
   if (approval?.outcome !== 'handed-off' || approval.sessionId !== sessionOf(use)) return false;

@@ -1,5 +1,13 @@
 const FILE_HEADER = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/;
 const ONE_FILE = /^\*\*\* (?:Add|Update) File: (.+)$/;
+const IN_A_LINE = /^(?:cd ([\w./][\w./-]*) && )?apply_?patch <<(['"]?)(\w+)\2\n(\*\*\* Begin Patch\n.*)\n\3$/s;
+
+/** The patch of a shell line that does nothing but hand it, unexpanded, to `apply_patch`. */
+export function patchInLine(line: string): { patch: string; folder: string } | undefined {
+  const [, folder = '.', quote, end = '', patch] = IN_A_LINE.exec(line.trim()) ?? [];
+  if (patch === undefined || patch.split('\n').includes(end) || (!quote && /[$`\\]/.test(patch))) return undefined;
+  return { patch, folder };
+}
 
 /** Every file that an `apply_patch` text touches. */
 export function patchedFiles(patch: string): string[] {

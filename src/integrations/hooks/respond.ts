@@ -8,6 +8,7 @@ import { refusalText, warnOnStderr } from '../refusal-text.ts';
 import { reportResult, withdrawCards } from './after.ts';
 import { approveUse } from './before.ts';
 import type { Deadline } from './deadline.ts';
+import { oneUsePerPlace } from './reads.ts';
 import { Receipts } from './receipts.ts';
 import type { Agent, HookEvent, HookResponse } from './types.ts';
 
@@ -33,14 +34,10 @@ export async function decide(
   const { agent, installation, deadline } = context;
   try {
     const { transport, receipts } = open(context);
-    await approveUse(use, {
-      agent,
-      gate: httpGate(transport),
-      receipts,
-      hookId: `${installation} ${eventName}`,
-      deadline,
-    });
-    return { decision: 'allow', reason: 'Approved through countersign.' };
+    const before = { agent, gate: httpGate(transport), receipts, hookId: `${installation} ${eventName}`, deadline };
+    let decision: HookResponse['decision'] = 'allow';
+    for (const one of oneUsePerPlace(use)) if ((await approveUse(one, before)) === 'pass') decision = 'pass';
+    return { decision, reason: 'Approved through countersign.' };
   } catch (error) {
     return deadline.stoppedFor ? { decision: 'deny', reason: deadline.stoppedFor } : denialFor(error);
   }

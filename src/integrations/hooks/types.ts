@@ -6,6 +6,20 @@ export type AgentName = 'claude-code' | 'codex' | 'gemini' | 'cursor' | 'copilot
 /** The kind of a tool that runs this machine's own shell, which on Windows is PowerShell. */
 export const LOCAL_SHELL = process.platform === 'win32' ? 'other' : 'bash';
 
+/** How a tool that only reads names what it reads. */
+export interface Reader {
+  kind: 'read' | 'list';
+  /** The arguments that may hold a path, or a list of them. */
+  paths: string[];
+  /** The argument that narrows a search to some files. */
+  glob?: string;
+  /** Its paths may be globs. */
+  takesGlobs?: boolean;
+}
+
+/** An agent's own tools, by name. */
+export type Tools = Record<string, ToolUse['kind'] | Reader>;
+
 /** A tool call as an agent reported it, in terms common to all of them. */
 export interface ToolUse {
   /** The agent's own name for the tool. */
@@ -13,16 +27,26 @@ export interface ToolUse {
   input: JsonObject;
   /** `bash` and `other` are shells. */
   kind?: 'bash' | 'other' | 'edit';
+  reader?: Reader;
   /** The argument by which this agent's shell takes another folder. It ignores the ones that other agents use. */
   folderArg?: string;
   server?: string;
   /** Allowing it may take it out of the agent's sandbox, which a rule for the plain call does not cover. */
   mayLeaveSandbox?: boolean;
+  /** Its approval also answers the agent's later prompt for it, which may be about leaving the sandbox. */
+  answersPrompt?: boolean;
+  /** It runs on another machine, of which this one's files say nothing. */
+  isRemote?: boolean;
+  /** The agent is only planning. Then nothing but a person's answer may lift its own limits. */
+  isPlanning?: boolean;
   sessionId: string;
   turnId?: string;
   callId?: string;
   subAgent?: { id: string; type?: string };
+  /** The call that this one is a step of, and that may have been approved already. */
+  outerCallId?: string;
   cwd: string;
+  /** The folder that the session works in. */
   project: string;
 }
 
@@ -43,8 +67,11 @@ export type HookEvent =
 
 /** What a hook tells the agent about a call. */
 export interface HookResponse {
-  /** `absent`: nobody could be asked. It is a denial wherever the agent cannot ask at its own terminal. */
-  decision: 'allow' | 'deny' | 'absent';
+  /**
+   * `absent`: nobody could be asked. It is a denial wherever the agent cannot ask at its own terminal.
+   * `pass`: no opinion. The agent's own permissions decide.
+   */
+  decision: 'allow' | 'deny' | 'absent' | 'pass';
   reason: string;
 }
 

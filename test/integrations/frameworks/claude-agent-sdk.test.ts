@@ -82,11 +82,11 @@ it.each([
   });
 });
 
-it('fails closed, and leaves reading alone unless told', () => {
+it('fails closed, and leaves the agent’s own notes alone unless told', () => {
   const [{ matcher, onFailure }] = guardHooks({}).PreToolUse;
-  expect(['Bash', 'Edit', 'mcp__db__query', 'Read'].filter((name) => !new RegExp(matcher).test(name))).toEqual([
-    'Read',
-  ]);
+  expect(
+    ['Bash', 'Edit', 'mcp__db__query', 'Read', 'TodoWrite'].filter((name) => !new RegExp(matcher).test(name)),
+  ).toEqual(['TodoWrite']);
   expect([onFailure, guardHooks({}, {}, { matcher: '.*' }).PreToolUse[0].matcher]).toEqual(['block', '.*']);
 });
 

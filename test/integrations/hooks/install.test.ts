@@ -73,15 +73,21 @@ describe.each([
 });
 
 it.each([
-  ['claude-code', 'Bash Monitor PowerShell Write Edit NotebookEdit WebFetch mcp__a__b', 'Read Grep Glob TodoWrite'],
-  ['codex', 'Bash apply_patch mcp__a__b', 'update_plan'],
-  ['gemini', 'run_shell_command write_file replace web_fetch mcp_a_b', 'read_file glob grep_search'],
-  ['cursor', 'Write Delete', 'Read Grep Shell MCP:refund'],
-  ['copilot', 'bash write_bash powershell create edit apply_patch web_fetch github-create_issue', 'view grep glob'],
-])("sends us %s's acting tools, and not its reading ones", (agent, acting, reading) => {
-  const { matcher } = agentNamed(agent).settings.registrations.find((registration) => registration.matcher);
-  const matches = (tool) => new RegExp(agent === 'copilot' ? `^(?:${matcher})$` : matcher).test(tool);
-  expect(`${acting} ${reading}`.split(' ').filter(matches).join(' ')).toBe(acting);
+  ['claude-code', 'Bash Monitor PowerShell Write Edit NotebookEdit WebFetch mcp__a__b', 'Read Grep Glob', 'TodoWrite'],
+  ['codex', 'Bash apply_patch mcp__a__b', '', 'update_plan'],
+  ['gemini', 'run_shell_command write_file replace web_fetch mcp_a_b', 'read_file glob grep_search', 'write_todos'],
+  ['cursor', 'Write Delete', 'Read Grep', 'Shell MCP:refund'],
+  [
+    'copilot',
+    'bash write_bash powershell create edit apply_patch web_fetch github-create_issue',
+    'view grep glob',
+    'task',
+  ],
+])("sends us %s's acting and reading tools, and reports only on the acting ones", (agent, acting, reading, others) => {
+  for (const { matcher, blocks } of agentNamed(agent).settings.registrations.filter((one) => one.matcher)) {
+    const sent = `${acting} ${reading} ${others}`.split(' ').filter((tool) => new RegExp(matcher).test(tool));
+    expect(sent.join(' ')).toBe(blocks ? `${acting} ${reading}`.trim() : acting);
+  }
 });
 
 it('keeps comments and other hooks, shows the change, and leaves the text as it was when uninstalled', async () => {
@@ -185,6 +191,6 @@ it.each([
 it('finds what keeps an installed hook from guarding', () => {
   const handler = { command: '/no/such/countersign hook claude-code --timeout 900', timeout: 60 };
   seed(JSON.stringify({ disableAllHooks: true, hooks: { PreToolUse: [{ hooks: [handler] }] } }));
-  const expected = [/is gone/, /900 s.*60 s/, /onFailure/, /disableAllHooks/];
+  const expected = [/is gone/, /900 s.*60 s/, /onFailure/, /no PreSkillShellCommand/, /disableAllHooks/];
   expect(findings()[0].problems).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
 });

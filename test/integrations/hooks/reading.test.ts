@@ -16,7 +16,8 @@ describe('a command', () => {
     expect(read(name, shell('ls')).use).toMatchObject({ sessionId: 's1', project: '/shop' });
     const { args, display } = await shown(name, shell('ls'));
     expect(args).toEqual({ command: 'ls', cwd: '/shop' });
-    expect(display).toEqual({ kind: 'command', command: 'command', cwd: 'cwd', syntax: 'bash' });
+    const mayLeaveSandbox = name === 'codex' || undefined;
+    expect(display).toEqual({ kind: 'command', command: 'command', cwd: 'cwd', syntax: 'bash', mayLeaveSandbox });
   });
 
   it('gives its description as the reason, keeps a sandbox override, and cannot bring digests of its own', async () => {
@@ -82,7 +83,7 @@ describe('an edit', () => {
   ])('is shown whole, with every path, when its patch is %j', async (lines, count) => {
     const { args, display } = await shown('codex', codex('apply_patch', { command: patch(...lines) }));
     expect(args).toEqual({ paths: ['/shop/a.ts', '/shop/b.ts'].slice(0, count), patch: patch(...lines) });
-    expect(display).toBeUndefined();
+    expect(display).toMatchObject({ kind: 'patch', patch: 'patch' });
   });
 
   it.each([

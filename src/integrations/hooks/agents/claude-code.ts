@@ -2,19 +2,33 @@ import { join } from 'node:path';
 import type { JsonObject } from '../../../base/types.ts';
 import { type Env, homeDir } from '../../../client/local.ts';
 import { fields } from '../payload.ts';
-import type { Agent, ToolUse } from '../types.ts';
+import { lists, matchersFor, reads, searches } from '../reads.ts';
+import type { Agent, Tools, ToolUse } from '../types.ts';
 import { commandHandler, permissionRequestAnswer, preToolUseAnswer, readLifecycle, readUse } from './claude-format.ts';
+import { VS_CODE_TOOLS } from './vs-code.ts';
 
-const KINDS = new Map<string, ToolUse['kind']>([
-  ['Bash', 'bash'],
-  ['Monitor', 'bash'],
-  ['PowerShell', 'other'],
-  ['Write', 'edit'],
-  ['Edit', 'edit'],
-  ['MultiEdit', 'edit'],
-  ['NotebookEdit', 'edit'],
+const TOOLS: Tools = {
+  Bash: 'bash',
+  Monitor: 'bash',
+  PowerShell: 'other',
+  Write: 'edit',
+  Edit: 'edit',
+  MultiEdit: 'edit',
+  NotebookEdit: 'edit',
+  Read: reads('file_path'),
+  Grep: searches(['path'], 'glob'),
+  Glob: lists('path'),
+};
+/** Tools that publish, schedule or discard, each with the test for a call that does none of that. */
+const CHANGES_NOTHING = new Map<string, (input: JsonObject) => boolean>([
+  ['Artifact', ({ action, out_dir }) => !out_dir && /^(list(_\w+)?|read|status|(un)?watch)$/.test(String(action))],
+  ['Projects', ({ method }) => /^project_(info|read|search|memory_list|memory_read)$/.test(String(method))],
+  ['RemoteTrigger', ({ action }) => /^(list|get|list_runs|get_run_log)$/.test(String(action))],
+  ['CronCreate', () => false],
+  ['ExitWorktree', ({ discard_changes }) => !discard_changes],
 ]);
-const GUARDED = `^(${[...KINDS.keys()].join('|')}|WebFetch|mcp__.*)$`;
+const { guarded, reported } = matchersFor(TOOLS, ...CHANGES_NOTHING.keys(), 'WebFetch', 'mcp__.*');
+const SKILL_COMMAND = 'PreSkillShellCommand';
 
 export const claudeCode: Agent = {
   name: 'claude-code',
@@ -24,8 +38,10 @@ export const claudeCode: Agent = {
 
   read(payload, env) {
     const eventName = payload.hook_event_name;
-    if (eventName === 'PreToolUse' || eventName === 'PermissionRequest')
-      return { type: 'before', eventName, use: useOf(payload, env) };
+    if (eventName === 'PreToolUse' || eventName === 'PermissionRequest' || eventName === SKILL_COMMAND) {
+      const use = useOf(payload, env);
+      return CHANGES_NOTHING.get(use.tool)?.(use.input) ? { type: 'other' } : { type: 'before', eventName, use };
+    }
     if (eventName === 'PostToolUseFailure') return { type: 'after', use: useOf(payload, env), result: 'failed' };
     if (eventName !== 'PostToolUse') return readLifecycle(payload);
     const use = useOf(payload, env);
@@ -35,6 +51,11 @@ export const claudeCode: Agent = {
   },
 
   answer(response, payload) {
+    if (response.decision === 'pass') return undefined;
+    if (payload.hook_event_name === SKILL_COMMAND) {
+      // It has no prompt to fall back on.
+      return preToolUseAnswer(response.decision === 'allow' ? 'allow' : 'deny', response.reason, SKILL_COMMAND);
+    }
     if (payload.hook_event_name === 'PermissionRequest') {
       // The terminal's own dialog is open already.
       return response.decision === 'absent' ? undefined : permissionRequestAnswer(response);
@@ -47,22 +68,23 @@ export const claudeCode: Agent = {
     userFile: (env) => join(env.CLAUDE_CONFIG_DIR || join(homeDir(env), '.claude'), 'settings.json'),
     projectFile: '.claude/settings.json',
     layout: 'grouped',
-    // Not Interrupt: versions that lack an event complain about settings that name it.
+    // Versions that lack an event complain about settings that name it, so Interrupt, which guards nothing, is left out.
     registrations: [
-      { event: 'PreToolUse', matcher: GUARDED, blocks: true },
-      { event: 'PostToolUse', matcher: GUARDED },
-      { event: 'PostToolUseFailure', matcher: GUARDED },
+      { event: 'PreToolUse', matcher: guarded, blocks: true },
+      { event: SKILL_COMMAND, blocks: true },
+      { event: 'PostToolUse', matcher: reported },
+      { event: 'PostToolUseFailure', matcher: reported },
       { event: 'SessionEnd' },
     ],
     handler: commandHandler,
     timeoutSecOf: (handler) => handler.timeout,
     failClosed: { onFailure: 'block' },
-    nextStep: 'Claude Code 2.1.295 or later also blocks a call whose hook times out. Check the hook there with /hooks.',
+    nextStep: 'These hooks are for Claude Code 2.1.332 or later. Check them there with /hooks.',
   },
 };
 
 function useOf(payload: JsonObject, env: Env): ToolUse {
-  const use = readUse(payload, KINDS, env.CLAUDE_PROJECT_DIR);
+  const use = readUse(payload, { ...VS_CODE_TOOLS, ...TOOLS }, env.CLAUDE_PROJECT_DIR);
   // Monitor watches either a command or a WebSocket.
   return use.tool === 'Monitor' && use.input.command === undefined ? { ...use, kind: undefined } : use;
 }

@@ -1,18 +1,20 @@
 import type { JsonObject } from '../../../base/types.ts';
 import { fields, otherEvent, required, text, toolInput } from '../payload.ts';
-import type { HookEvent, HookResponse, ToolUse } from '../types.ts';
+import { natureOf } from '../reads.ts';
+import type { HookEvent, HookResponse, Tools, ToolUse } from '../types.ts';
 
 // The format that Claude Code defined and that Codex and Gemini CLI follow.
 
-export function readUse(payload: JsonObject, kinds: ReadonlyMap<string, ToolUse['kind']>, project?: string): ToolUse {
+export function readUse(payload: JsonObject, tools: Tools, project?: string): ToolUse {
   const tool = required(payload, 'tool_name');
   const cwd = required(payload, 'cwd');
   const subAgentId = text(payload.agent_id);
   return {
     tool,
     input: toolInput(payload, 'tool_input'),
-    kind: kinds.get(tool),
+    ...natureOf(tools, tool),
     server: text(fields(payload.mcp_server).name) ?? /^mcp__(.+?)__/.exec(tool)?.[1],
+    isPlanning: payload.permission_mode === 'plan',
     sessionId: required(payload, 'session_id'),
     turnId: turnOf(payload),
     callId: text(payload.tool_use_id),
@@ -30,8 +32,12 @@ export function readLifecycle(payload: JsonObject): HookEvent {
   return { type: 'stopped', sessionId: required(payload, 'session_id'), turnId };
 }
 
-export function preToolUseAnswer(permissionDecision: 'allow' | 'deny' | 'ask', reason: string): object {
-  return { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision, permissionDecisionReason: reason } };
+export function preToolUseAnswer(
+  permissionDecision: 'allow' | 'deny' | 'ask',
+  reason: string,
+  hookEventName = 'PreToolUse',
+): object {
+  return { hookSpecificOutput: { hookEventName, permissionDecision, permissionDecisionReason: reason } };
 }
 
 export function permissionRequestAnswer({ decision, reason }: HookResponse): object {

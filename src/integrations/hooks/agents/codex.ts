@@ -1,14 +1,17 @@
-import { join } from 'node:path';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { JsonObject } from '../../../base/types.ts';
 import { homeDir } from '../../../client/local.ts';
-import { type Agent, LOCAL_SHELL, type ToolUse } from '../types.ts';
+import { patchInLine } from '../patch.ts';
+import { text } from '../payload.ts';
+import { matchersFor } from '../reads.ts';
+import { type Agent, LOCAL_SHELL, type Tools, type ToolUse } from '../types.ts';
 import { commandHandler, permissionRequestAnswer, preToolUseAnswer, readLifecycle, readUse } from './claude-format.ts';
 
-const KINDS = new Map<string, ToolUse['kind']>([
-  // Codex calls its shell Bash everywhere.
-  ['Bash', LOCAL_SHELL],
-  ['apply_patch', 'edit'],
-]);
-const GUARDED = '^(Bash|apply_patch|mcp__.*)$';
+// Codex calls its shell Bash everywhere, and reads through it.
+const TOOLS: Tools = { Bash: LOCAL_SHELL, apply_patch: 'edit' };
+const { guarded } = matchersFor(TOOLS, 'mcp__.*');
+const TRANSCRIPT_START_BYTES = 8192;
 
 export const codex: Agent = {
   name: 'codex',
@@ -18,17 +21,19 @@ export const codex: Agent = {
 
   read(payload) {
     const eventName = payload.hook_event_name;
-    if (eventName === 'PostToolUse') return { type: 'other' };
+    // A review is of a recorded call, and runs nothing.
+    if (eventName === 'PostToolUse' || payload.review_only === true) return { type: 'other' };
     if (eventName !== 'PreToolUse' && eventName !== 'PermissionRequest') return readLifecycle(payload);
     const use = {
-      ...readUse(payload, KINDS),
-      folderArg: 'workdir',
+      ...useOf(payload),
       mayLeaveSandbox: eventName === 'PermissionRequest',
+      answersPrompt: eventName === 'PreToolUse',
     };
-    return { type: 'before', eventName, use };
+    return { type: 'before', eventName: use.outerCallId ? `inner ${eventName}` : eventName, use };
   },
 
   answer(response, payload) {
+    if (response.decision === 'pass') return undefined;
     if (payload.hook_event_name === 'PermissionRequest') return permissionRequestAnswer(response);
     // Codex takes an explicit allow for a failed hook.
     return response.decision === 'allow' ? undefined : preToolUseAnswer('deny', response.reason);
@@ -39,8 +44,8 @@ export const codex: Agent = {
     projectFile: '.codex/hooks.json',
     layout: 'grouped',
     registrations: [
-      { event: 'PreToolUse', matcher: GUARDED, blocks: true },
-      { event: 'PermissionRequest', matcher: GUARDED, blocks: true },
+      { event: 'PreToolUse', matcher: guarded, blocks: true },
+      { event: 'PermissionRequest', matcher: guarded, blocks: true },
     ],
     handler: commandHandler,
     timeoutSecOf: (handler) => handler.timeout,
@@ -48,3 +53,34 @@ export const codex: Agent = {
     nextStep: 'Open /hooks in Codex and trust these hooks. Until then it skips them without a word.',
   },
 };
+
+function useOf(payload: JsonObject): ToolUse {
+  const use: ToolUse = {
+    ...readUse(payload, TOOLS, text(payload.workspace_cwd) ?? sessionFolder(text(payload.transcript_path))),
+    folderArg: 'workdir',
+    isRemote: payload.tool_target_is_remote === true,
+    outerCallId: text(payload.parent_tool_use_id),
+  };
+  const command = text(use.input.command);
+  if (command === undefined || use.kind === undefined) return use;
+  // A patch in a shell line comes again as `apply_patch`. Both are read as the same call, which needs one card.
+  const found = use.kind === 'edit' ? { patch: command, folder: '.' } : patchInLine(command);
+  if (!found) return use;
+  const input = { ...use.input, command: `${found.patch.trimEnd()}\n` };
+  return { ...use, tool: 'apply_patch', kind: 'edit', input, cwd: resolve(use.cwd, found.folder) };
+}
+
+/** The model chooses each command's `cwd`. Where the session itself began is in the first line of its transcript. */
+function sessionFolder(transcript: string | undefined): string | undefined {
+  if (transcript === undefined) return undefined;
+  const start = Buffer.alloc(TRANSCRIPT_START_BYTES);
+  try {
+    const descriptor = openSync(transcript, 'r');
+    readSync(descriptor, start);
+    closeSync(descriptor);
+    const quoted = /"session_meta".*?"cwd":("(?:[^"\\]|\\.)+")/.exec(start.toString())?.[1];
+    return quoted && JSON.parse(quoted);
+  } catch {
+    return undefined;
+  }
+}

@@ -2,25 +2,36 @@ import { join } from 'node:path';
 import type { JsonObject } from '../../../base/types.ts';
 import { homeDir } from '../../../client/local.ts';
 import { fields, required, text, toolInput } from '../payload.ts';
-import { type Agent, type HookEvent, LOCAL_SHELL, type ToolUse } from '../types.ts';
+import { lists, matchersFor, natureOf, reads, searches } from '../reads.ts';
+import { type Agent, type HookEvent, LOCAL_SHELL, type Tools, type ToolUse } from '../types.ts';
 import { preToolUseAnswer, readLifecycle, readUse } from './claude-format.ts';
 
-const KINDS = new Map<string, ToolUse['kind']>([
-  ['bash', 'bash'],
-  ['powershell', 'other'],
-  ['create', 'edit'],
-  ['edit', 'edit'],
-  ['str_replace_editor', 'edit'],
-  ['apply_patch', 'edit'],
-]);
+const SEARCH = searches(['path', 'paths'], 'glob');
+const LIST = lists('path', 'paths');
+const TOOLS: Tools = {
+  bash: 'bash',
+  powershell: 'other',
+  create: 'edit',
+  edit: 'edit',
+  str_replace_editor: 'edit',
+  apply_patch: 'edit',
+  view: reads('path'),
+  grep: SEARCH,
+  rg: SEARCH,
+  glob: LIST,
+};
 // Under the event names of Claude Code's settings, Copilot uses Claude Code's tool names too.
-const CLAUDE_KINDS = new Map<string, ToolUse['kind']>([
-  ['Bash', LOCAL_SHELL],
-  ['Write', 'edit'],
-  ['Edit', 'edit'],
-]);
+const AS_CLAUDE: Tools = {
+  ...TOOLS,
+  Bash: LOCAL_SHELL,
+  Write: 'edit',
+  Edit: 'edit',
+  Read: reads('path', 'file_path'),
+  Grep: SEARCH,
+  Glob: LIST,
+};
 // write_bash types into a running shell. An MCP tool is named after its server, with a hyphen or slash between.
-const GUARDED = `${[...KINDS.keys()].join('|')}|write_bash|write_powershell|web_fetch|.+[-/].+`;
+const { guarded, reported } = matchersFor(TOOLS, 'write_bash', 'write_powershell', 'web_fetch', '.+[-/].+');
 // The last line of a finished command's output.
 const EXIT_NOTE = /exit code (-?\d+)>\s*$/;
 
@@ -39,7 +50,8 @@ export const copilot: Agent = {
     const tool = required(payload, 'toolName');
     const cwd = required(payload, 'cwd');
     const input = toolInput(payload, 'toolArgs');
-    const use = { tool, input, kind: KINDS.get(tool), sessionId: required(payload, 'sessionId'), cwd, project: cwd };
+    const nature = natureOf(TOOLS, tool === 'str_replace_editor' && input.command === 'view' ? 'view' : tool);
+    const use = { tool, input, ...nature, sessionId: required(payload, 'sessionId'), cwd, project: cwd };
     if (payload.error !== undefined) return { type: 'after', use, result: 'failed' };
     if (payload.toolResult === undefined) return { type: 'before', eventName: 'preToolUse', use };
     const { resultType, textResultForLlm } = fields(payload.toolResult);
@@ -47,6 +59,7 @@ export const copilot: Agent = {
   },
 
   answer({ decision, reason }, payload) {
+    if (decision === 'pass') return undefined;
     const permissionDecision = decision === 'allow' ? decision : 'deny';
     const asClaude = payload.hook_event_name !== undefined && preToolUseAnswer(permissionDecision, reason);
     return { permissionDecision, ...(decision !== 'allow' && { permissionDecisionReason: reason }), ...asClaude };
@@ -57,9 +70,9 @@ export const copilot: Agent = {
     projectFile: '.github/hooks/countersign.json',
     layout: 'flat',
     registrations: [
-      { event: 'preToolUse', matcher: GUARDED, blocks: true },
-      { event: 'postToolUse', matcher: GUARDED },
-      { event: 'postToolUseFailure', matcher: GUARDED },
+      { event: 'preToolUse', matcher: guarded, blocks: true },
+      { event: 'postToolUse', matcher: reported },
+      { event: 'postToolUseFailure', matcher: reported },
       { event: 'sessionEnd' },
     ],
     handler: (command, timeoutSec) => ({
@@ -76,7 +89,7 @@ function readClaudeFormat(payload: JsonObject): HookEvent {
   const eventName = payload.hook_event_name;
   if (eventName !== 'PreToolUse' && eventName !== 'PostToolUse' && eventName !== 'PostToolUseFailure')
     return readLifecycle(payload);
-  const use = readUse(payload, CLAUDE_KINDS);
+  const use = readUse(payload, AS_CLAUDE);
   if (eventName === 'PreToolUse') return { type: 'before', eventName, use };
   if (eventName === 'PostToolUseFailure') return { type: 'after', use, result: 'failed' };
   return worked(use, text(fields(payload.tool_result).text_result_for_llm));

@@ -1,16 +1,19 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { JsonObject } from '../../../base/types.ts';
 import { homeDir } from '../../../client/local.ts';
+import { pathWithin } from '../../binding.ts';
 import { otherEvent, required, text, toolInput, unreadable } from '../payload.ts';
-import { type Agent, LOCAL_SHELL, type ToolUse } from '../types.ts';
+import { matchersFor, natureOf, reads, searches } from '../reads.ts';
+import { type Agent, LOCAL_SHELL, type Tools, type ToolUse } from '../types.ts';
 
-const KINDS = new Map<string, ToolUse['kind']>([
-  ['Shell', LOCAL_SHELL],
-  ['Write', 'edit'],
-  ['Delete', 'edit'],
-]);
+const FILE_TOOLS: Tools = {
+  Write: 'edit',
+  Delete: 'edit',
+  Read: reads('file_path', 'path'),
+  Grep: searches(['path', 'file_path'], 'glob'),
+};
 // Shell and MCP calls fire preToolUse too, but only their own events name the sandbox and the server.
-const GUARDED = '^(Write|Delete|WebFetch)$';
+const { guarded, reported } = matchersFor(FILE_TOOLS, 'WebFetch');
 
 export const cursor: Agent = {
   name: 'cursor',
@@ -28,7 +31,11 @@ export const cursor: Agent = {
         return { type: 'before', eventName, use: { ...contextOf(payload), tool: 'Shell', kind: LOCAL_SHELL, input } };
       }
       case 'beforeMCPExecution':
-        return { type: 'before', eventName, use: { ...useOf(payload), kind: undefined, server: serverOf(payload) } };
+        return {
+          type: 'before',
+          eventName,
+          use: { ...useOf(payload), kind: undefined, reader: undefined, server: serverOf(payload) },
+        };
       case 'preToolUse':
         return { type: 'before', eventName, use: useOf(payload) };
       case 'postToolUse':
@@ -45,8 +52,9 @@ export const cursor: Agent = {
     }
   },
 
+  // It takes silence for a failed hook, so there is no way to have no opinion.
   answer: ({ decision, reason }) =>
-    decision === 'allow'
+    decision === 'allow' || decision === 'pass'
       ? { permission: 'allow' }
       : { permission: 'deny', user_message: reason, agent_message: reason },
 
@@ -57,9 +65,9 @@ export const cursor: Agent = {
     registrations: [
       { event: 'beforeShellExecution', blocks: true },
       { event: 'beforeMCPExecution', blocks: true },
-      { event: 'preToolUse', matcher: GUARDED, blocks: true },
-      { event: 'postToolUse', matcher: GUARDED },
-      { event: 'postToolUseFailure', matcher: GUARDED },
+      { event: 'preToolUse', matcher: guarded, blocks: true },
+      { event: 'postToolUse', matcher: reported },
+      { event: 'postToolUseFailure', matcher: reported },
       { event: 'sessionEnd' },
     ],
     handler: (command, timeout) => ({ command, timeout }),
@@ -69,16 +77,17 @@ export const cursor: Agent = {
   },
 };
 
-function contextOf(payload: JsonObject): Omit<ToolUse, 'tool' | 'input'> {
-  const root = Array.isArray(payload.workspace_roots) ? text(payload.workspace_roots[0]) : undefined;
-  const cwd = text(payload.cwd) ?? root;
+/** Of several roots, the project is the one that holds `path`, or else the working folder. */
+function contextOf(payload: JsonObject, path = '.'): Omit<ToolUse, 'tool' | 'input'> {
+  const roots = [payload.workspace_roots].flat().flatMap((root) => text(root) ?? []);
+  const cwd = text(payload.cwd) ?? roots[0];
   if (cwd === undefined) throw unreadable('it names no folder');
   return {
     sessionId: required(payload, 'conversation_id'),
     turnId: text(payload.generation_id),
     callId: text(payload.tool_use_id),
     cwd,
-    project: root ?? cwd,
+    project: roots.find((root) => pathWithin(root, resolve(cwd, path)) !== undefined) ?? roots[0] ?? cwd,
   };
 }
 
@@ -86,7 +95,14 @@ function useOf(payload: JsonObject): ToolUse {
   const tool = required(payload, 'tool_name');
   const input = toolInput(payload, 'tool_input');
   const folderArg = text(input.working_directory) ? 'working_directory' : 'cwd';
-  return { ...contextOf(payload), tool, kind: KINDS.get(tool), input, folderArg };
+  const path = text(input.file_path) ?? text(input.path) ?? text(input[folderArg]);
+  return {
+    ...contextOf(payload, path),
+    tool,
+    ...natureOf({ ...FILE_TOOLS, Shell: LOCAL_SHELL }, tool),
+    input,
+    folderArg,
+  };
 }
 
 /** Older versions name a server only by its address or its command. A query may hold a key. */

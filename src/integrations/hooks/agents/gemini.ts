@@ -2,15 +2,21 @@ import { join } from 'node:path';
 import type { JsonObject } from '../../../base/types.ts';
 import { type Env, homeDir } from '../../../client/local.ts';
 import { fields, text } from '../payload.ts';
-import { type Agent, LOCAL_SHELL, type ToolUse } from '../types.ts';
+import { lists, matchersFor, reads, searches } from '../reads.ts';
+import { type Agent, LOCAL_SHELL, type Tools, type ToolUse } from '../types.ts';
 import { commandHandler, readLifecycle, readUse } from './claude-format.ts';
 
-const KINDS = new Map<string, ToolUse['kind']>([
-  ['run_shell_command', LOCAL_SHELL],
-  ['write_file', 'edit'],
-  ['replace', 'edit'],
-]);
-const GUARDED = `^(${[...KINDS.keys()].join('|')}|web_fetch|mcp_.*|discovered_tool_.*)$`;
+const TOOLS: Tools = {
+  run_shell_command: LOCAL_SHELL,
+  write_file: 'edit',
+  replace: 'edit',
+  read_file: reads('file_path'),
+  read_many_files: { ...reads('include'), takesGlobs: true },
+  grep_search: searches(['dir_path'], 'include_pattern'),
+  glob: lists('dir_path'),
+  list_directory: lists('dir_path'),
+};
+const { guarded, reported } = matchersFor(TOOLS, 'web_fetch', 'mcp_.*', 'discovered_tool_.*');
 // How the shell tool tells the model that a command failed.
 const SHELL_FAILURE = /^(Exit Code: [1-9]|Signal: \w)/m;
 
@@ -32,15 +38,18 @@ export const gemini: Agent = {
     return { type: 'after', use, result: hasFailed ? 'failed' : use.input.is_background ? undefined : 'succeeded' };
   },
 
-  answer: ({ decision, reason }) => (decision === 'allow' ? { decision } : { decision: 'deny', reason }),
+  answer({ decision, reason }) {
+    if (decision === 'pass') return {};
+    return decision === 'allow' ? { decision } : { decision: 'deny', reason };
+  },
 
   settings: {
     userFile: (env) => join(env.GEMINI_CLI_HOME || homeDir(env), '.gemini', 'settings.json'),
     projectFile: '.gemini/settings.json',
     layout: 'grouped',
     registrations: [
-      { event: 'BeforeTool', matcher: GUARDED, blocks: true },
-      { event: 'AfterTool', matcher: GUARDED },
+      { event: 'BeforeTool', matcher: guarded, blocks: true },
+      { event: 'AfterTool', matcher: reported },
       { event: 'SessionEnd' },
     ],
     handler: (command, timeoutSec) => commandHandler(command, timeoutSec * 1000),
@@ -51,9 +60,9 @@ export const gemini: Agent = {
 };
 
 function useOf(payload: JsonObject, env: Env): ToolUse {
-  const use = { ...readUse(payload, KINDS, env.GEMINI_PROJECT_DIR), folderArg: 'dir_path' };
+  const use = { ...readUse(payload, TOOLS, env.GEMINI_PROJECT_DIR), folderArg: 'dir_path' };
   const server = text(fields(payload.mcp_context).server_name);
-  if (server) return { ...use, server, kind: undefined };
+  if (server) return { ...use, server, kind: undefined, reader: undefined };
   return use.tool === 'web_fetch' ? { ...use, input: withUrl(use.input) } : use;
 }
 
