@@ -1,7 +1,8 @@
 import type { Call } from '../base/types.ts';
 import type { Policy, Verdict } from '../core/model/policy-port.ts';
-import { offerGrant } from './grants.ts';
-import { judge, judgeAgain, type Ruling } from './judge.ts';
+import { behavioursOf, type Part } from './behaviour/part.ts';
+import { grantsFor } from './grants/index.ts';
+import { causeOf, judge, judgeAgain, type Ruling } from './judge.ts';
 import type { Obstacle } from './obstacles.ts';
 import { ProtectedFiles } from './protected.ts';
 import { Roster } from './roster.ts';
@@ -10,12 +11,16 @@ import { Subject } from './subject.ts';
 import { TermsBook } from './terms.ts';
 import type { PolicyOptions, PolicySettings } from './types.ts';
 
-interface ExplainingPolicy extends Policy {
-  /** Why a rule that would have let the call through did not. It is for the operator, never for the model. */
-  obstacleTo(call: Call): Obstacle | undefined;
+/** For the operator, never for the model. */
+export interface Explanation {
+  parts: Part[];
+  /** Why a rule that would have let the call through did not. */
+  obstacle?: Obstacle;
 }
 
-const NO_RULES: Ruling = { action: 'ask', entries: [undefined] };
+interface ExplainingPolicy extends Policy {
+  explain(call: Call): Explanation;
+}
 
 /** The policy for one configuration. It never changes: make another after a reload. */
 export function createPolicy(settings: PolicySettings, options: PolicyOptions = {}): ExplainingPolicy {
@@ -34,25 +39,28 @@ export function createPolicy(settings: PolicySettings, options: PolicyOptions = 
       return { action: 'deny', rule: terms.rule, reason: 'Its list of approvers is empty, so nobody can approve.' };
     }
     const matched = ruling.entries.map((entry) => entry?.ref ?? null);
+    const asking = { action: 'ask', terms, matched } as const;
+    if (!subject) return asking;
+    const told = { ...asking, does: behavioursOf(subject.parts), cause: causeOf(ruling.asked ?? []) };
     const forbidsGrants = ruling.entries.some((entry) => entry?.rule.action === 'ask' && !entry.rule.grants);
     // A grant stands in for one participant's own tap, which a quorum or `selfApproval: false` would not accept.
-    if (!subject || forbidsGrants || terms.quorum > 1 || !terms.selfApproval) return { action: 'ask', terms, matched };
-    const rules = ruling.entries.map((entry) => entry?.ref.content ?? '').sort();
-    return { action: 'ask', terms, matched, grant: offerGrant(subject, rules) };
+    if (forbidsGrants || terms.quorum > 1 || !terms.selfApproval) return told;
+    return { ...told, ...grantsFor(subject, ruling.asked ?? []) };
   }
 
   return {
     decide(call) {
       const subject = new Subject(call, protectedFiles);
-      const ruling = settings.rules.length > 0 ? judge(rulebook, subject) : NO_RULES;
+      const ruling = judge(rulebook, subject);
       const verdict = verdictOf(ruling, subject);
       return onlyLooks(subject, ruling) ? { ...verdict, onlyLooks: true } : verdict;
     },
     decideAgain: (call, matched) =>
       verdictOf(judgeAgain(rulebook, new Subject({ ...call, args: {} }, protectedFiles), matched)),
-    obstacleTo(call) {
-      const ruling = judge(rulebook, new Subject(call, protectedFiles));
-      return ruling.action === 'ask' ? ruling.obstacle : undefined;
+    explain(call) {
+      const subject = new Subject(call, protectedFiles);
+      const ruling = judge(rulebook, subject);
+      return { parts: subject.parts, obstacle: ruling.action === 'ask' ? ruling.obstacle : undefined };
     },
     owners: () => roster.owners,
     isOwner: (who) => roster.isOwner(who),

@@ -142,12 +142,12 @@ describe('commands for owners', () => {
       ['pack', 'Allow 1 hour'],
     ]) {
       clock.skip(1);
-      await ask({ tool });
+      await ask({ tool, args: {} });
       expect(await bot.tap(ANA, bot.cards[bot.cards.length - 1], label, { name: 'Ana' })).toMatchObject({
         toastOnly: false,
       });
     }
-    expect((await read(await ask())).source).toBe('grant');
+    expect((await read(await ask({ args: {} }))).source).toBe('grant');
     bot.failNext('send', 'rate-limit');
     await bot.command(ANA, DM, 'grants');
     await pass(1000);
@@ -158,7 +158,7 @@ describe('commands for owners', () => {
     expect((await bot.tap(ANA, list, '', { data })).reply).toContain('Revoked');
     expect([list.text.includes('ship'), list.buttons.length]).toEqual([false, 1]);
     expect((await bot.tap(ANA, list, '', { data })).reply).toContain('already ended');
-    expect((await read(await ask())).state).toBe('pending');
+    expect((await read(await ask({ args: {} }))).state).toBe('pending');
   });
 
   it('pages a long list of grants in one message, and revokes them all', async () => {

@@ -102,7 +102,7 @@ describe('the first test that applies decides', () => {
 
   test('eligibility, the cool-down, a grant, presence, then the cap', async () => {
     const { ask, owner, verdictOn, pass } = await withOwner({ limits: { cards: 2 } });
-    const [denied, granting] = [await ask(CALL), await ask()];
+    const [denied, granting] = [await ask(CALL), await ask(CALL)];
     await owner.answer(denied, 'deny');
     await owner.answer(granting, 'allow-always');
     await ask({ tool: 'other' });

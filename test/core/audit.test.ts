@@ -62,8 +62,8 @@ describe('the audit', () => {
     await ask({ origin: AUTONOMOUS });
     await gate.cancel((await ask()).id);
     await ask({ tool: 'slow' });
-    await owner.answer(await ask(), 'allow-hour');
-    await ask();
+    await owner.answer(await ask({ args: {} }), 'allow-hour');
+    await ask({ args: {} });
     await pass(10 * MINUTE);
     await ask({ tool: 'late' });
     await owner.attendance.presence(true);

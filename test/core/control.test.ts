@@ -5,8 +5,8 @@ import { ANA, BO, CALL, failure, GROUP, hand, IN_GROUP, MINUTE, refusal, setUp, 
 describe('pause', () => {
   test('refuses every call, those of rules and grants included, until resume', async () => {
     const { cs, ask, owner, verdictOn, audit } = await withOwner({ rules: [{ tool: 'read', action: 'allow' }] });
-    await owner.answer(await ask(), 'allow-always');
-    const verdicts = () => Promise.all(['read', 'deploy', 'other'].map((tool) => verdictOn({ tool })));
+    await owner.answer(await ask({ args: {} }), 'allow-always');
+    const verdicts = () => Promise.all(['read', 'deploy', 'other'].map((tool) => verdictOn({ tool, args: {} })));
     await Promise.all([cs.pause(), cs.pause()]);
     expect(await verdicts()).toEqual(Array(3).fill('cancelled/paused'));
     await cs.resume();

@@ -40,7 +40,7 @@ describe('the offer', () => {
     const { ask, owner } = await withOwner();
     await ask();
     expect(owner.cards).toMatchObject([
-      { options: ['approve', 'deny', 'allow-hour', 'allow-always'], grant: { kind: 'tool', tool: 'deploy' } },
+      { options: ['approve', 'deny', 'allow-hour', 'allow-always'], grant: { kind: 'call', tool: 'deploy' } },
     ]);
   });
 
@@ -83,6 +83,7 @@ describe('a grant', () => {
 
   test.each<Partial<AskRequest>>([
     { tool: 'drop' },
+    { args: { env: 'staging' } },
     { server: 'other' },
     { kind: 'spawn' },
     { scope: { user: 'other' } },

@@ -72,7 +72,7 @@ describe('a queued request', () => {
 
   test('meets a grant made meanwhile', async () => {
     const { ask, owner, stateOf } = await withOwner();
-    const [first, second] = [await ask(IN_SESSION), await ask(IN_SESSION)];
+    const [first, second] = [await ask({ ...IN_SESSION, args: {} }), await ask({ ...IN_SESSION, args: {} })];
     await owner.answer(first, 'allow-hour');
     expect(await stateOf(second)).toBe('approved/grant');
   });

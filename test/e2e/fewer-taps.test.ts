@@ -13,7 +13,7 @@ describe.each(PLATFORMS)('rules, grants and quorum on %s', (_, start) => {
     return { fake, ...peopleOf(fake), ...(await inProcess([fake], { settings })) };
   }
 
-  it('lets a grant cover exactly its call, across a restart, until it is revoked', async () => {
+  it('lets a grant cover its commands and no other, across a restart, until it is revoked', async () => {
     const first = await setUp();
     const { fake, ana, card } = first;
     const granted = ['git log', 'python3 report.py', 'cd app && ls'];
@@ -39,7 +39,7 @@ describe.each(PLATFORMS)('rules, grants and quorum on %s', (_, start) => {
     expect(list.text).toMatch(/git log.*1 use.*report\.py/s);
     expect((await fake.tap(ana, list, list.buttons[0])).reply).toContain('Revoked');
     expect((await ask(shell('git log'))).state).toBe('pending');
-    await fake.until(() => list.buttons.length === 2 && !list.text.includes('git log'));
+    await fake.until(() => list.buttons.length === 4 && !list.text.includes('git log'));
   });
 
   it('offers no grant where none can be stored, and sees a denied command through its wrappers', async () => {

@@ -119,7 +119,14 @@ export class Model {
     const grant = this.grants.get(grantId);
     if (!grant || at >= grant.until || !call.grantable) return false;
     const { from, issuer } = grant;
-    return from.agent === call.agent && from.rule === call.rule && takesPart(call, issuer) && isApprover(call, issuer);
+    const isAlike = from.tool === call.tool && (call.tool === 'read' || from.args.text === call.args.text);
+    return (
+      isAlike &&
+      from.agent === call.agent &&
+      from.rule === call.rule &&
+      takesPart(call, issuer) &&
+      isApprover(call, issuer)
+    );
   }
 
   /** What may come of judging the call now: the source of an ending, or `ask`. The first test that holds decides. */

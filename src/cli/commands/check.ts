@@ -1,6 +1,6 @@
 import { CountersignError } from '../../base/errors.ts';
 import { formatChat, formatIdentity } from '../../base/identity.ts';
-import type { Call, JsonObject } from '../../base/types.ts';
+import type { Call, Display, JsonObject, Why } from '../../base/types.ts';
 import { readVariables } from '../../config/environment.ts';
 import { suggest } from '../../config/mistakes.ts';
 import { findOwnFiles } from '../../config/own-files.ts';
@@ -9,8 +9,10 @@ import { loadSettingsFile } from '../../config/settings-file.ts';
 import { warningsOf } from '../../config/warnings.ts';
 import type { Terms } from '../../core/model/format.ts';
 import type { Policy, Verdict } from '../../core/model/policy-port.ts';
-import { createPolicy } from '../../policy/index.ts';
+import { behavioursOf, type Part } from '../../policy/behaviour/part.ts';
+import { createPolicy, type Explanation } from '../../policy/index.ts';
 import type { Obstacle } from '../../policy/obstacles.ts';
+import { maskSecrets } from '../../text/mask.ts';
 import { sanitizeForCard } from '../../text/sanitize.ts';
 import { parseArgPairs, quoteArgv } from '../arguments.ts';
 import { describeCoverage } from '../coverage.ts';
@@ -36,6 +38,26 @@ const OBSTACLES: Record<Obstacle, string> = {
   'not-exact': 'a command does not start with exactly the words of the rule',
 };
 
+const WHYS: Record<Why, string> = {
+  option: 'by an option',
+  variable: 'by a variable',
+  task: 'in the body of a task',
+  outside: 'outside the project',
+  'self-running': 'a file that runs by itself',
+  protected: "a coding agent's settings or countersign's own files",
+  dependency: 'a dependency',
+  opaque: 'its text does not say what it does',
+};
+
+/** Coding agents' own tools, as their hooks describe them. */
+const FILE_TOOLS = new Map<string, Display & { path: string }>([
+  ['Read', { kind: 'read', path: 'file_path' }],
+  ['Grep', { kind: 'read', path: 'path', glob: 'glob' }],
+  ['Glob', { kind: 'list', path: 'path' }],
+  ['Edit', { kind: 'diff', path: 'file_path' }],
+  ['Write', { kind: 'diff', path: 'file_path' }],
+]);
+
 const TURNS: Record<Terms['askFrom'], string> = {
   approvers: 'one of them started the turn; any other is refused (see askFrom)',
   anyone: 'a person started the turn',
@@ -50,7 +72,7 @@ export async function check(command: string[], options: CheckOptions): Promise<n
   const policy = createPolicy(settings, findOwnFiles(surroundings, variables, configFile));
   const call = callOf(command, options, settings, surroundings.cwd);
   const { data, lines } = call
-    ? describeVerdict(policy.decide(call), policy, policy.obstacleTo(call))
+    ? describeVerdict(policy.decide(call), policy, policy.explain(call))
     : describeSettings(settings, policy, configFile);
   process.stdout.write(`${options.json ? JSON.stringify(data) : sanitizeForCard(lines.join('\n'))}\n`);
   return 0;
@@ -73,7 +95,8 @@ function callOf(command: string[], options: CheckOptions, { agents }: Settings, 
   const args = { ...parseArgs(options.args ?? '{}'), ...parseArgPairs(options.arg ?? []) };
   const scope = { tenant: agents[agent]?.tenant ?? 'default', user: 'default', agent, project: cwd };
   const call: Call = { scope, kind: 'dispatch', tool, server, args, effects: [], estimate: {} };
-  if (command.length === 0) return call;
+  const display = server ? undefined : FILE_TOOLS.get(tool);
+  if (command.length === 0) return display && typeof args[display.path] === 'string' ? { ...call, display } : call;
   if (command[0]?.includes(' ') && command[1]?.startsWith('--')) {
     throw new CountersignError('bad-request', 'Put options before the line, as in: countersign check --json "ls -l"');
   }
@@ -108,11 +131,15 @@ function describeSettings(settings: Settings, policy: Policy, configFile: string
   return { data: { valid: true, configFile, rules: settings.rules.length, owners, warnings }, lines };
 }
 
-function describeVerdict(verdict: Verdict, policy: Policy, obstacle: Obstacle | undefined): Report {
-  const heading = (rule = 'none'): string[] => [row('Verdict', verdict.action), row('Rule', rule)];
+function describeVerdict(verdict: Verdict, policy: Policy, { parts, obstacle }: Explanation): Report {
+  const does = behavioursOf(parts);
+  const doings = [...new Set(parts.map(describePart))].map((line, index) =>
+    index > 0 ? row('', line).replace(':', ' ') : row('Does', line),
+  );
+  const heading = (rule = 'none'): string[] => [row('Verdict', verdict.action), row('Rule', rule), ...doings];
   if (verdict.action !== 'ask') {
     const reason = verdict.action === 'deny' && verdict.reason ? [row('Reason', verdict.reason)] : [];
-    return { data: verdict, lines: [...heading(verdict.rule), ...reason] };
+    return { data: { ...verdict, does }, lines: [...heading(verdict.rule), ...reason] };
   }
   const { terms, grant } = verdict;
   const { rule, quorum, selfApproval, askFrom, chat } = terms;
@@ -128,6 +155,7 @@ function describeVerdict(verdict: Verdict, policy: Policy, obstacle: Obstacle | 
   const data = {
     action: 'ask',
     rule,
+    does,
     obstacle,
     approvers,
     quorum,
@@ -137,6 +165,11 @@ function describeVerdict(verdict: Verdict, policy: Policy, obstacle: Obstacle | 
     grant: grant?.coverage,
   };
   return { data, lines };
+}
+
+function describePart({ does, text, why, detail }: Part): string {
+  const note = why ? ` (${[WHYS[why], detail].filter(Boolean).join(': ')})` : '';
+  return maskSecrets(`${does.join(', ')}: ${text.split('\n', 1)[0]}${note}`);
 }
 
 function describeApprovers({ approvers, quorum, selfApproval }: Terms, identities: string[]): string {

@@ -102,7 +102,7 @@ describe('the filesystem server', () => {
     await desk.answer(await desk.card(), 'deny');
     expect(await denied).toMatchObject({ isError: true, content: [{ text: expect.stringContaining('denied') }] });
     const approved = write(client, join(folder, 'yes'));
-    expect(await desk.approve(1)).toMatchObject({ server: 'files', effects: ['destructive'] });
+    expect(await desk.approve(1)).toMatchObject({ server: 'files', effects: expect.arrayContaining(['destructive']) });
     expect(await approved).toEqual(await write(direct, join(folder, 'yes')));
     const read = { name: 'read_text_file', arguments: { path: join(folder, 'yes') } };
     expect(await client.callTool(read)).toEqual(await direct.callTool(read));
@@ -132,10 +132,22 @@ describe('the filesystem server', () => {
     const written = write(first, join(folder, 'a'));
     await desk.answer(await desk.card(), 'allow-always');
     await written;
-    expect(textOf(await write(again, join(folder, 'b')))).toMatch(/Successfully/);
-    const asked = write(another, join(other, 'c'));
+    expect(textOf(await write(again, join(folder, 'a')))).toMatch(/Successfully/);
+    const asked = write(another, join(folder, 'a'));
     await desk.answer(await desk.card(1), 'deny');
     expect((await asked).isError).toBe(true);
+  });
+
+  it('offers a grant for any arguments only for a tool that its server marks as reading', async () => {
+    const [desk, folder] = [await openDesk(), tempDir()];
+    const client = await openClient(proxied([...FILESYSTEM, folder]), desk.env);
+    await client.listTools();
+    const listed = client.callTool({ name: 'list_directory', arguments: { path: folder } });
+    expect((await desk.approve(0)).grant).toMatchObject({ kind: 'tool' });
+    await listed;
+    const written = write(client, join(folder, 'a'));
+    expect((await desk.approve(1)).grant).toMatchObject({ kind: 'call' });
+    await written;
   });
 });
 
