@@ -23,6 +23,7 @@ const INSTALLED = /^(\/(usr(\/local)?|opt\/homebrew)\/|\/|\/usr\/local\/go\/)s?b
 const INSTALLED_IN_HOME = /^\/(go|\.cargo|\.local|\.bun|\.deno)\/bin\/[^/]+$/;
 const INSTALLED_IN_PROJECT =
   /(^|\/)((node_modules\/\.bin|\.?v?env\/bin|vendor\/bin)\/[^/]+|gradlew|mvnw|bin\/(rails|rake|rspec|rubocop|bundle|phpunit))$/;
+/** No system opens a longer one. */
 const LONGEST_PATH = 4096;
 
 /** Where the paths of one call lie. It goes by their text, and by what the door says of links. */
@@ -80,7 +81,7 @@ export class Places {
   }
 
   isSecret(path: string): boolean {
-    return path.length > LONGEST_PATH || isSecretFile(folded(path)) || this.isOurSecret(path);
+    return path.length <= LONGEST_PATH && (isSecretFile(folded(path)) || this.isOurSecret(path));
   }
 
   /** A search of this folder would read credentials. */
@@ -96,7 +97,7 @@ export class Places {
 
   isProtected(path: string): boolean {
     if (AGENT_NOTES.test(below(this.home, path) ?? '')) return false;
-    return path.length > LONGEST_PATH || isSettings(folded(path)) || this.#isOurs(path);
+    return path.length <= LONGEST_PATH && (isSettings(folded(path)) || this.#isOurs(path));
   }
 
   runsByItself(path: string): boolean {

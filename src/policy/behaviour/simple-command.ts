@@ -64,7 +64,11 @@ export function judgeSimpleCommand(walk: Walk, node: CommandNode, state: State, 
     ? (findings.folders.find((one) => walk.places.zoneOf(one) !== 'project') ?? folder)
     : undefined;
   if (findings.folders.some((one) => one.includes(ANYTHING))) part.fixed = false;
-  part.name = part.name?.map(shown);
+  // A grant for `shopctl status` is not one for the same with `STAGE=prod`.
+  const steering = [...assignments.map(({ text }) => text), ...words].filter((word) =>
+    part.surprises?.some((name) => word.startsWith(`${name}=`)),
+  );
+  part.name = part.name && [...steering, ...part.name].map(shown);
   return outcome;
 }
 

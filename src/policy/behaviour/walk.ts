@@ -27,8 +27,9 @@ const LONGEST_LINE = 131_072;
 // Shells disagree on control characters, on a line continuation inside a token, and on where `$[` ends.
 const UNCERTAIN_TEXT = /[^\P{Cc}\t\n]|[^ \t]\\\n(?![ \t])|(?<!(?<!\\)\\)\$\[/u;
 const OPENER = /[(`]|\$[{[]|<</g;
+const SHORT_TEXT = 4096;
 const FEW_OPENERS = 12;
-const NESTED_PARSE_MS = 500;
+const LONGEST_WALK_MS = 1000;
 const DEEPEST = 12;
 const MOST_STEPS = 50_000;
 const STEPS_A_PART = 10;
@@ -40,10 +41,10 @@ export function partsOfLine(text: string, places: Places, tasks: Tasks): Part[] 
   try {
     if (text.length <= LONGEST_LINE) {
       // A kilobyte of openers that are never closed can keep the parser busy for seconds.
-      const mayBeSlow =
-        ([text, ...[...tasks.values()].flatMap(Object.values)].join().match(OPENER)?.length ?? 0) > FEW_OPENERS;
+      const all = [text, ...[...tasks.values()].flatMap(Object.values)].join();
+      const mayBeSlow = all.length > SHORT_TEXT || (all.match(OPENER)?.length ?? 0) > FEW_OPENERS;
       if (!mayBeSlow) run();
-      if (!mayBeSlow || finishesWithin(NESTED_PARSE_MS, run)) {
+      if (!mayBeSlow || finishesWithin(LONGEST_WALK_MS, run)) {
         return walk.parts.length > 0 ? walk.parts : [{ does: ['unknown'], text, fixed: true }];
       }
     }

@@ -15,7 +15,7 @@ const SED_ADDRESS = String.raw`(?:[\d${NUMBER}$~+]+|/(?:\\.|${SED_BRACKET}|[^/\\
 const SED_SUBSTITUTE = String.raw`s([^\w\s\\\[])(?:\\.|${SED_BRACKET}|(?!\1)[^\\\[\n])*\1(?:\\[\s\S]|(?!\1)[^\\\n])*\1[gpiImM\d]*`;
 /** One command that neither writes, reads nor runs anything. */
 const SED_STEP = new RegExp(
-  String.raw`[\s;]*(?:${SED_ADDRESS}(?: *, *${SED_ADDRESS})?)? *!? *(?:\{|[aic][ \\](?:\\[\s\S]|[^\\\n])*|(?:[pPdDqQnNhHgGxl=}]|${SED_SUBSTITUTE})(?= *(?:[;\n}]|$)))[\s;]*`,
+  String.raw`[\s;]*(?:${SED_ADDRESS}(?: *, *${SED_ADDRESS})? *)?(?:! *)?(?:\{|[aic][ \\](?:\\[\s\S]|[^\\\n])*|(?:[pPdDqQnNhHgGxl=}]|${SED_SUBSTITUTE})(?= *(?:[;\n}]|$)))[\s;]*`,
   'gy',
 );
 
