@@ -210,6 +210,14 @@ function addChecks(program: Command, finish: Finish): void {
     .option('--json', 'print JSON')
     .action(async (argv, options) => finish(await (await import('./commands/check.ts')).check(argv, options)));
 
+  program
+    .command('replay')
+    .summary('judge your recorded agent work, and suggest rules')
+    .description("judge transcripts of Claude Code and Codex under today's rules, running nothing, and suggest rules")
+    .argument('[path...]', "transcripts, or folders of them (default: the agents' own folders)")
+    .option('--json', 'print JSON')
+    .action(async (paths, options) => finish(await (await import('./commands/replay.ts')).replay(paths, options)));
+
   const audit = program
     .command('audit')
     .description('print the audit, oldest first')
