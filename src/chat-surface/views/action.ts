@@ -1,5 +1,5 @@
 import { isPlainObject } from '../../base/canonical.ts';
-import type { Facts, Json, JsonObject } from '../../base/types.ts';
+import { type Facts, type Json, type JsonObject, vouchedArguments } from '../../base/types.ts';
 import type { Approval } from '../../core/model/approval.ts';
 import type { Block } from '../message.ts';
 import { consequencesOf } from './consequences.ts';
@@ -13,7 +13,6 @@ const MOST_LINKS = 3;
 const LONGEST_INLINE = 80;
 const LONGEST_INDENTED = 1500;
 const READS_AS_JSON = /^(?:true|false|null|-?\d+(?:\.\d+)?(?:e[+-]\d+)?)$|^[[{][\s\S]*[\]}]$/;
-const FOR_THE_POLICY = new Set(['tasks', 'home', 'worktree']);
 const DIGEST = /^(?:sha256:)?[\da-f]{12,64}$/;
 
 export function kindOf(facts: Facts): 'command' | 'diff' | 'tool' {
@@ -55,7 +54,7 @@ export function actionOf(approval: Approval): (pen: Pen) => Block[] {
 /** The parameters without those that a door added for the policy, or that a warning already puts into words. */
 export function tellingParams(approval: Approval): JsonObject {
   const { display, facts } = approval;
-  const added = Object.entries(display ?? {}).flatMap(([role, name]) => (FOR_THE_POLICY.has(role) ? name : []));
+  const added = vouchedArguments(display).filter((name) => name !== display?.links);
   const { scripts } = facts.params;
   const digests = isPlainObject(scripts) ? Object.values(scripts) : [];
   if (facts.command !== undefined && digests.length > 0 && digests.every((value) => DIGEST.test(String(value)))) {
