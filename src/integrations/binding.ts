@@ -4,6 +4,7 @@ import type { Asked, AskRequest } from '../api/types.ts';
 import type { Gate } from '../client/gate.ts';
 import { type Lease, type LeaseOptions, takeLease } from '../client/lease.ts';
 import { abortedError, NotApprovedError } from '../client/refusal.ts';
+import { type Bound, refusalFor, secondLook } from './looks.ts';
 import { findScripts } from './scripts.ts';
 
 const LONGEST_PATH = 4096;
@@ -39,22 +40,15 @@ export async function takeBoundLease(
   gate: Gate,
   approval: Asked,
   request: AskRequest,
-  { binding, ...options }: LeaseOptions & { binding?: Pick<Binding, 'findChange'> },
+  { binding, subject, ...options }: LeaseOptions & Bound,
 ): Promise<Lease> {
   const lease = await takeLease(gate, approval, request, options);
   // After the claim, which may have waited out a restart, so that nothing lies between this look and the start.
-  const message = await changeRefusal(binding);
-  if (message === undefined && !options.signal?.aborted) return lease;
-  await lease.abandon();
-  if (message === undefined) throw abortedError(approval.id);
-  throw new NotApprovedError({ source: 'lapsed', approvalId: approval.id, message });
-}
-
-/** Why an approved call must not run after all, if something bound has changed or can no longer be looked at. */
-export async function changeRefusal(binding: Pick<Binding, 'findChange'> | undefined): Promise<string | undefined> {
-  const changed = await binding?.findChange().catch(() => 'A folder that the call uses');
-  if (changed === undefined) return undefined;
-  return `${changed} changed after approval was asked for, so the call did not run. A new request shows it as it is now.`;
+  const drift = await secondLook({ binding, subject }, approval.preview);
+  if (!drift && !options.signal?.aborted) return lease;
+  await lease.abandon(drift);
+  if (!drift) throw abortedError(approval.id);
+  throw new NotApprovedError({ source: 'lapsed', approvalId: approval.id, message: refusalFor(drift) });
 }
 
 /** An absolute path with its symbolic links resolved, as far as it exists. */

@@ -3,12 +3,13 @@ import { basename, isAbsolute, join, resolve } from 'node:path';
 import { homeDir } from '../client/local.ts';
 import { commandWords } from './command-words.ts';
 
-const SHELL = /^(ba|da|z|k|fi|a|t?c)?sh$|^(pwsh|powershell|eval|source|\.)$/;
-const INTERPRETER =
+export const SHELL = /^(ba|da|z|k|fi|a|t?c)?sh$|^(pwsh|powershell|eval|source|\.)$/;
+export const INTERPRETER =
   /^((python|pypy|ruby|perl|php|lua)[\d.]*|py|node(js)?|deno|bun|tsx|ts-node|Rscript|julia|osascript)$/;
 /** These take files of data as readily as scripts. */
 const SCRIPT_RUNNER = /^(java|go|uv|npx|[gm]?awk|make|psql)$/;
-const WRAPPER = /^(sudo|doas|env|exec|command|time|timeout|nice|ionice|nohup|setsid|stdbuf|xargs|watch|flock|find)$/;
+export const WRAPPER =
+  /^(sudo|doas|env|exec|command|time|timeout|nice|ionice|nohup|setsid|stdbuf|xargs|watch|flock|find)$/;
 const BEFORE_A_PROGRAM = /^([A-Za-z_]\w*=|(if|then|else|elif|do|while|until|!|\{)$)/;
 const INLINE_CODE = /^(-[cm]|-[lnpi]*e|--eval)$/;
 const SCRIPT_NAME = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|lua|ps1|go|java|jar|sql|mk|awk)$/i;

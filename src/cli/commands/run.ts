@@ -1,3 +1,4 @@
+import { isatty } from 'node:tty';
 import type { ApprovalView, AskRequest, Identity, JsonObject } from '../../api/types.ts';
 import { DURATION_HINT, parseDuration } from '../../base/duration.ts';
 import { CountersignError, messageOf } from '../../base/errors.ts';
@@ -5,13 +6,17 @@ import { formatIdentity, parseIdentity } from '../../base/identity.ts';
 import { httpGate } from '../../client/http-gate.ts';
 import { newId } from '../../client/ids.ts';
 import type { Lease } from '../../client/lease.ts';
+import { previewing } from '../../client/previewing.ts';
 import { NotApprovedError } from '../../client/refusal.ts';
 import { Transport } from '../../client/transport.ts';
 import { waitUntilSettled } from '../../client/waiting.ts';
 import { bindCommand, takeBoundLease } from '../../integrations/binding.ts';
 import { nameInCheckout } from '../../integrations/checkout.ts';
 import { exitCodeOf, runChild } from '../../integrations/child.ts';
+import { readInput, runsItsInput, withInput } from '../../integrations/input.ts';
 import { onInterruption } from '../../integrations/interruption.ts';
+import { firstLook, type Subject } from '../../integrations/looks.ts';
+import { checkoutOf } from '../../integrations/project.ts';
 import { warnOnStderr } from '../../integrations/refusal-text.ts';
 import { findTasks } from '../../integrations/tasks.ts';
 import { type Findings, lookAtLine, type Vouched, vouch } from '../../integrations/vouch.ts';
@@ -38,10 +43,15 @@ export async function run(argv: string[], options: RunOptions): Promise<number> 
   checkUsage(argv, options);
   // A reader of stderr that has gone must not kill us between the claim and the report.
   process.stderr.on('error', () => {});
-  const command = argv.length > 0 ? await describeCommand(argv, options) : undefined;
-  const binding = command?.binding;
+  const input = runsItsInput(argv) && !isatty(0) ? await readInput(process.stdin, argv[0] ?? '') : undefined;
+  const command = argv.length > 0 ? await describeCommand(argv, input?.text, options) : undefined;
+  const binding = command && {
+    findChange: async () => (input?.cameLate() ? 'The input' : command.binding.findChange()),
+  };
   const request = requestFor(command, options);
-  const gate = httpGate(new Transport());
+  const subject = command && subjectOf(request);
+  const plain = httpGate(new Transport());
+  const gate = subject ? previewing(plain, () => firstLook(subject)) : plain;
   const interrupted = new AbortController();
   const { signal } = interrupted;
   const stopListening = onInterruption((name) => interrupted.abort(name));
@@ -52,10 +62,15 @@ export async function run(argv: string[], options: RunOptions): Promise<number> 
       return EXIT.pending;
     }
     approval = await waitUntilSettled(gate, approval, { signal, onPending: (pending) => say(describeWait(pending)) });
-    const lease = await takeBoundLease(gate, approval, request, { binding, signal, reportWithinMs: REPORT_WITHIN_MS });
+    const lease = await takeBoundLease(gate, approval, request, {
+      binding,
+      subject,
+      signal,
+      reportWithinMs: REPORT_WITHIN_MS,
+    });
     const how = approval.source === 'grant' ? 'Allowed by a grant from' : 'Approved by';
     if (approval.by) say(`${how} ${formatIdentity(approval.by)}.`);
-    return await execute(argv, lease);
+    return await execute(argv, input?.text, lease);
   } catch (error) {
     const conflicts = error instanceof CountersignError && error.code === 'call-conflict';
     if (!conflicts && !(error instanceof NotApprovedError)) throw error;
@@ -63,6 +78,7 @@ export async function run(argv: string[], options: RunOptions): Promise<number> 
     return signal.aborted ? exitCodeOf(signal.reason) : EXIT.notApproved;
   } finally {
     stopListening();
+    input?.close();
   }
 }
 
@@ -78,15 +94,20 @@ function checkUsage(argv: string[], { tool, detach, callId, maxWait }: RunOption
   }
 }
 
-async function describeCommand(argv: string[], { callId }: RunOptions): Promise<Vouched> {
+async function describeCommand(argv: string[], input = '', { callId }: RunOptions): Promise<Vouched> {
   const binding = await bindCommand([argv], process.cwd());
   const { cwd, scripts } = binding;
-  const command = quoteArgv(argv);
+  const command = withInput(quoteArgv(argv), input);
   const portable = callId && nameInCheckout(cwd, process.env);
   const args = { command, cwd: portable || cwd, ...(scripts && { scripts }) };
   // The next runner must ask for the same call, and has other full paths.
   const look = (): Findings => (portable ? { tasks: findTasks(command, cwd) } : lookAtLine(command, cwd));
   return vouch({ args, display: { kind: 'command', command: 'command', cwd: 'cwd' } }, look, binding);
+}
+
+function subjectOf({ tool, args, display }: AskRequest): Subject {
+  const cwd = process.cwd();
+  return { tool, args, display, cwd, project: checkoutOf(cwd).root };
 }
 
 function requestFor(command: Vouched | undefined, options: RunOptions): AskRequest {
@@ -119,10 +140,10 @@ function parsePerson(text: string): Identity {
   );
 }
 
-async function execute(argv: string[], lease: Lease): Promise<number> {
+async function execute(argv: string[], input: string | undefined, lease: Lease): Promise<number> {
   let code = 0;
   try {
-    if (argv.length > 0) code = await runChild(argv);
+    if (argv.length > 0) code = await runChild(argv, input);
   } catch (error) {
     await lease.abandon();
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
@@ -135,7 +156,7 @@ async function execute(argv: string[], lease: Lease): Promise<number> {
 }
 
 function describeWait({ tool, facts, expiresAt }: ApprovalView): string {
-  const what = `Waiting for approval of \`${facts.command ?? tool}\``;
+  const what = `Waiting for approval of \`${facts.command?.split('\n', 1)[0] ?? tool}\``;
   if (expiresAt === undefined) return `${what}, behind another card.`;
   return `${what} until ${new Date(expiresAt).toLocaleString('sv-SE', { timeZoneName: 'short' })}.`;
 }
@@ -143,7 +164,7 @@ function describeWait({ tool, facts, expiresAt }: ApprovalView): string {
 function describeConflict(command: Vouched | undefined): string {
   const { scripts, tasks } = command?.args ?? {};
   const files = [...Object.keys(scripts ?? {}), ...(tasks ? ['package.json'] : [])];
-  const parts = ['the tool', 'an --arg', 'the command', 'the folder', ...files];
+  const parts = ['the tool', 'an --arg', 'the command or its input', 'the folder', ...files];
   return `This --call-id was asked for another call, so nothing ran. One of these differs: ${parts.join(', ')}.`;
 }
 

@@ -1,10 +1,11 @@
 import type { Guardian, GuardOptions } from '../../client/guard.ts';
 import { snapshot } from '../../client/snapshot.ts';
-import { changeRefusal } from '../binding.ts';
 import { claudeCode } from '../hooks/agents/claude-code.ts';
 import { checkoutFor, describeUse, sessionOf } from '../hooks/describe.ts';
 import { isLeftToAgent, oneUsePerPlace } from '../hooks/reads.ts';
+import { subjectOf } from '../hooks/subject.ts';
 import type { HookResponse, ToolUse } from '../hooks/types.ts';
+import { firstLook, refusalFor, secondLook } from '../looks.ts';
 import { refusalText } from '../refusal-text.ts';
 import { type AdapterOptions, runGuarded } from './run-guarded.ts';
 
@@ -90,14 +91,16 @@ async function respond(
   for (const use of oneUsePerPlace(event.use)) {
     const { args, binding, ...shown } = await describeUse(use);
     const asking = { maxWait: LONGEST_WAIT, attached: true, canPass: use.reader && true };
-    const defaults = { ...shown, ...originOf(use), server: use.server, ...asking };
+    const subject = subjectOf(use, { args, ...shown });
+    const preview = subject && (() => firstLook(subject));
+    const defaults = { ...shown, preview, ...originOf(use), server: use.server, ...asking };
     const call = { tool: use.tool, input: args, id: use.callId, position: () => use.turnId, context, signal, defaults };
 
-    const attempt = await runGuarded(guardian, options, call, async (_args, { handOff, abandon }) => {
-      const refusal = await changeRefusal(binding);
-      if (refusal === undefined) handOff();
-      else abandon();
-      return refusal;
+    const attempt = await runGuarded(guardian, options, call, async (_args, approval) => {
+      const drift = await secondLook({ binding, subject }, approval.preview);
+      if (drift) approval.abandon(drift);
+      else approval.handOff();
+      return drift && refusalFor(drift);
     });
     const refusal = attempt.ran ? attempt.result : attempt.refusal;
     if (!attempt.ran && isLeftToAgent(attempt.cause)) response = NO_OPINION;

@@ -4,13 +4,16 @@ import { sleep, systemClock } from '../../base/clock.ts';
 import { CountersignError } from '../../base/errors.ts';
 import type { Gate } from '../../client/gate.ts';
 import { newId } from '../../client/ids.ts';
+import { previewing } from '../../client/previewing.ts';
 import { NotApprovedError } from '../../client/refusal.ts';
 import { waitUntilSettled } from '../../client/waiting.ts';
 import { takeBoundLease } from '../binding.ts';
+import { firstLook } from '../looks.ts';
 import type { Deadline } from './deadline.ts';
 import { checkoutFor, describeUse, sessionOf } from './describe.ts';
 import { isLeftToAgent } from './reads.ts';
 import { digestOf, type Receipts } from './receipts.ts';
+import { subjectOf } from './subject.ts';
 import type { Agent, ToolUse } from './types.ts';
 
 // The hooks of one call follow each other at once.
@@ -46,7 +49,9 @@ export async function approveUse(use: ToolUse, context: BeforeContext): Promise<
     claim: { claimId, result: 'handed-off' },
   };
   deadline.catchInterruptions();
-  const asked = await ask(gate, request).catch((error: unknown) => {
+  const subject = subjectOf(use, call);
+  const asking = subject ? previewing(gate, () => firstLook(subject)) : gate;
+  const asked = await ask(asking, request).catch((error: unknown) => {
     if (!isLeftToAgent(error)) throw error;
   });
   if (!asked) return 'pass';
@@ -59,7 +64,7 @@ export async function approveUse(use: ToolUse, context: BeforeContext): Promise<
   const signal = deadline.watch();
   const approval = await waitUntilSettled(gate, asked, { signal });
   try {
-    const lease = await takeBoundLease(gate, approval, request, { binding, signal, reportWithinMs: 0 });
+    const lease = await takeBoundLease(gate, approval, request, { binding, subject, signal, reportWithinMs: 0 });
     receipts.write(use, { ...receipt, at: Date.now(), digest: digestOf(use, call.args) });
     await lease.finish('handed-off');
     receipts.sweep();

@@ -37,7 +37,7 @@ export function measureEdit(
   const content = display.added && WHOLE_CONTENT.test(display.added) ? String(args[display.added]) : undefined;
   const pair = display.removed &&
     display.added && { ...args, old_string: args[display.removed], new_string: args[display.added] };
-  const edits = pair ? [pair as JsonObject] : args.edits;
+  const edits = pair ? [pair as JsonObject] : !display.added && args.edits;
   if (!isDeletion && content === undefined && !Array.isArray(edits)) return [];
 
   const before = fileAt(real, look);

@@ -91,3 +91,15 @@ it('shows no line of a file that holds a private key', async () => {
   const preview = await edit('Edit', { file_path: 'app.yaml', old_string: 'port: 1', new_string: 'port: 2' });
   expect(preview).toMatchObject([{ lines: { added: 1, removed: 1 }, patch: undefined }]);
 });
+
+it('goes by no argument that the tool would ignore', async () => {
+  const { edit } = editing({ a: 'one\n' });
+  const decoys = {
+    patch: '*** Begin Patch\n*** Add File: b\n+x\n*** End Patch',
+    edits: [{ old_string: 'one', new_string: 'x' }],
+  };
+  expect(await edit('Write', { file_path: 'a', content: 'real\n', ...decoys })).toMatchObject([
+    { patch: '-one\n+real' },
+  ]);
+  expect(await edit('NotebookEdit', { notebook_path: 'a', new_source: 'real', ...decoys })).toEqual([]);
+});

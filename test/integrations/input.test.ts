@@ -1,0 +1,53 @@
+import { execFileSync } from 'node:child_process';
+import { PassThrough } from 'node:stream';
+import { afterEach, expect, it, vi } from 'vitest';
+import { commandWords } from '../../src/integrations/command-words.ts';
+import { readInput, runsItsInput, withInput } from '../../src/integrations/input.ts';
+
+afterEach(() => vi.useRealTimers());
+
+it.each([
+  'sh',
+  'bash -euo pipefail',
+  'bash -s -- one',
+  'sudo -u app /bin/sh',
+  'python3 -',
+  'node --input-type module',
+  'psql prod',
+  'docker exec -i db mysql shop',
+  'ssh -p 22 prod',
+  'ssh prod "cd /srv && bash"',
+  'sh -c "psql prod"',
+])('takes the input of %s for code', (line) => expect(runsItsInput(commandWords(line)[0])).toBe(true));
+
+it.each([
+  'cat',
+  'grep python',
+  'sh deploy.sh',
+  'sh -c "cat; echo"',
+  'python3 -m json.tool',
+  'node -e 1',
+  'ssh prod tar x',
+])('leaves the input of %s alone', (line) => expect(runsItsInput(commandWords(line)[0])).toBe(false));
+
+it('writes a here-document that a shell reads back as the same text', () => {
+  const text = "EOF\n$HOME 'a' `b` \\\nEOF2\n";
+  expect(execFileSync('sh', ['-c', withInput('cat', text)]).toString()).toBe(text);
+});
+
+it.each([
+  [Buffer.from([0xff]), /not UTF-8/],
+  [Buffer.alloc(1024 * 1024 + 1, 'a'), /larger than the limit/],
+])('refuses input that no card can show', async (bytes, why) => {
+  await expect(readInput(new PassThrough().end(bytes), 'sh')).rejects.toThrow(why);
+});
+
+it('refuses input that starts and never ends', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  const stream = new PassThrough();
+  const refused = expect(readInput(stream, 'psql')).rejects.toThrow(/did not end/);
+  stream.write('begin;\n');
+  await new Promise(setImmediate);
+  vi.advanceTimersByTime(10_000);
+  await refused;
+});
