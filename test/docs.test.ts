@@ -36,6 +36,11 @@ const blocksIn = (...languages) => blocks.filter(({ language }) => languages.inc
 
 /** What a page's fragments take as given: the reader's own code, and what an earlier fragment imported. */
 const GIVEN = {
+  'docs/previews.md': {
+    countersign: "import('countersign').Countersign",
+    purgeOrders: '(args: { before: string }) => void',
+    countOrders: '(before: string) => Promise<number>',
+  },
   'docs/telegram.md': { bot: "import('grammy').Bot" },
   'docs/slack.md': { app: "import('@slack/bolt').App" },
   'docs/discord.md': {

@@ -125,10 +125,10 @@ describe('the built doors', () => {
   it('run does not hang on an idle input, and runs nothing that comes after the card', async () => {
     const { daemon, card, answer } = await startWithOwner();
     const idle = daemon.cli(['run', '--reason', 'idle', '--', 'sh']);
-    const late = daemon.cli(['run', '--reason', 'late', '--', 'sh']);
-    await card('late');
+    const late = daemon.cli(['run', '--reason', 'tardy', '--', 'sh']);
+    await card('tardy');
     late.child.stdin.write('echo unseen\n');
-    await Promise.all([answer('Approve', 'idle'), answer('Approve', 'late')]);
+    await Promise.all([answer('Approve', 'idle'), answer('Approve', 'tardy')]);
     expect(await idle.exited).toMatchObject({ code: 0 });
     expect(await late.exited).toMatchObject({ code: 77, stdout: '', stderr: expect.stringContaining('input') });
   });
