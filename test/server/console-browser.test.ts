@@ -153,7 +153,7 @@ describe.skipIf(skip)('the console in a browser', () => {
 
   it('revokes a grant, pauses, and signs out', async () => {
     const { page, ask } = await start();
-    await ask();
+    await ask(shell('shopctl status'));
     await buttonOf(page, 'Always allow').click();
     await openTab(page, 'Grants');
     await buttonOf(page, 'Revoke').click();

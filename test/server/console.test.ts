@@ -196,13 +196,14 @@ describe('grants', () => {
   it('are given from a card, listed and revoked', async () => {
     const { page, ask } = await start();
     await page.show();
-    await page.answer(await ask(), 'allow-always');
-    expect(await ask()).toMatchObject({ source: 'grant' });
+    const status = shell('shopctl status');
+    await page.answer(await ask(status), 'allow-always');
+    expect(await ask(status)).toMatchObject({ source: 'grant' });
     const [grant] = (await page.call('grants')).items;
-    expect(JSON.stringify(grant.blocks[0])).toContain('npm publish');
+    expect(JSON.stringify(grant.blocks[0])).toContain('shopctl status');
     expect(JSON.stringify(grant.blocks)).not.toContain('(1)');
     expect(await page.call('revoke', { id: grant.id })).toEqual({ revoked: true });
-    expect(await ask()).toMatchObject({ state: 'pending' });
+    expect(await ask(status)).toMatchObject({ state: 'pending' });
   });
 });
 

@@ -237,6 +237,36 @@ onEachDatabase((fresh) => {
       expect(await ask(afresh(grants.command.call))).toMatchObject({ state: 'pending' });
     });
 
+    it('outlive a move to rules by behaviour', async () => {
+      const rules = [
+        { does: ['read', 'query', 'build', 'commit'], action: 'allow' },
+        { does: ['unknown', 'edit', 'fetch'], action: 'ask' },
+      ];
+      const { ask } = await upgrade(await fresh(), { ...settings, rules });
+      for (const kind of ['script', 'chain', 'edit', 'fetch', 'tool']) {
+        expect(await ask(afresh(grants[kind].call), KEYS.other), kind).toMatchObject({ source: 'grant' });
+      }
+    });
+
+    it('hold for a tool whose server gives no hints', async () => {
+      const { ask } = await upgrade(await fresh());
+      const unhinted = { ...grants.tool.call, hints: {}, effects: ['destructive', 'open-world'] };
+      expect(await ask(afresh(unhinted))).toMatchObject({ source: 'grant' });
+      expect(await ask(afresh({ ...unhinted, hints: { destructive: true } }))).toMatchObject({ state: 'pending' });
+    });
+
+    it.each([
+      ['edit', { file_path: '/srv/shop/.husky/pre-commit' }],
+      ['edit', { file_path: '/srv/shop/.env' }],
+      ['fetch', { options: { method: 'DELETE' } }],
+      ['tool', { sql: 'drop table issues' }],
+      ['tool', { file: '/home/ana/.ssh/id_rsa' }],
+    ])('no longer let a wide one for %s cover %j', async (kind, args) => {
+      const { ask } = await upgrade(await fresh());
+      const { call } = grants[kind];
+      expect(await ask(afresh({ ...call, args: { ...call.args, ...args } }))).toMatchObject({ state: 'pending' });
+    });
+
     describe.each([
       { under: 'plain', title: 'no rule', key: KEYS.default, rules: settings.rules },
       { under: 'starter', title: 'the starter rules', key: KEYS.other, rules: [...starterRules, ...settings.rules] },
