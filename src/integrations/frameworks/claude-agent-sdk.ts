@@ -1,4 +1,5 @@
-import type { Guardian, GuardOptions } from '../../client/guard.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { CallContext, Guardian, GuardOptions } from '../../client/guard.ts';
 import { snapshot } from '../../client/snapshot.ts';
 import { claudeCode } from '../hooks/agents/claude-code.ts';
 import { checkoutFor, describeUse, sessionOf } from '../hooks/describe.ts';
@@ -29,6 +30,9 @@ export interface HookOutput<Event = 'PreToolUse'> {
     /** Absent: the SDK's own permissions decide. */
     permissionDecision?: 'allow' | 'deny';
     permissionDecisionReason?: string;
+    /** With these two, the SDK runs an edited call and tells the model what changed. */
+    updatedInput?: Record<string, unknown>;
+    additionalContext?: string;
   };
 }
 
@@ -64,12 +68,12 @@ export function guardHooks(
   const hookFor =
     <Event>(hookEventName: Event): HookCallback<Event> =>
     async (input, _toolUseId, { signal }) => {
-      const { decision, reason } = await respond(guardian, options, input, signal).catch((error: unknown) =>
+      const { decision, reason, edit } = await respond(guardian, options, input, signal).catch((error: unknown) =>
         denial(refusalText(error)),
       );
       if (decision === 'pass') return { hookSpecificOutput: { hookEventName } };
       const permissionDecision = decision === 'allow' ? decision : 'deny';
-      return { hookSpecificOutput: { hookEventName, permissionDecision, permissionDecisionReason: reason } };
+      return { hookSpecificOutput: { hookEventName, permissionDecision, permissionDecisionReason: reason, ...edit } };
     };
   const limits = { timeout: TIMEOUT_SEC, onFailure: 'block' } as const;
   return {
@@ -78,25 +82,34 @@ export function guardHooks(
   };
 }
 
+type Response = HookResponse & { edit?: Pick<HookOutput['hookSpecificOutput'], 'updatedInput' | 'additionalContext'> };
+
 async function respond(
   guardian: Guardian,
   options: AdapterOptions<HookInput>,
   context: HookInput,
   signal: AbortSignal,
-): Promise<HookResponse> {
+): Promise<Response> {
   const event = claudeCode.read(snapshot(context), process.env);
   if (event.type === 'other' && context.hook_event_name === 'PreToolUse') return NO_OPINION;
   if (event.type !== 'before') return denial('The call did not run: this hook answers only PreToolUse.');
-  let response = event.use.isPlanning ? NO_OPINION : APPROVED;
+  let response: Response = event.use.isPlanning ? NO_OPINION : APPROVED;
+  // Only a call that we alone decide, in one piece, can be handed back changed.
+  const acceptsEdits = context.hook_event_name === 'PreToolUse' && !event.use.reader && !event.use.isPlanning;
   for (const use of oneUsePerPlace(event.use)) {
     const { args, binding, ...shown } = await describeUse(use);
-    const asking = { maxWait: LONGEST_WAIT, attached: true, canPass: use.reader && true };
+    const asking = { maxWait: LONGEST_WAIT, attached: true, canPass: use.reader && true, acceptsEdits };
     const subject = subjectOf(use, { args, ...shown });
     const preview = subject && (() => firstLook(subject));
     const defaults = { ...shown, preview, ...originOf(use), server: use.server, ...asking };
     const call = { tool: use.tool, input: args, id: use.callId, position: () => use.turnId, context, signal, defaults };
 
-    const attempt = await runGuarded(guardian, options, call, async (_args, approval) => {
+    const attempt = await runGuarded(guardian, options, call, async (approved, approval) => {
+      if (approval.edited) {
+        response = await respondEdited(use, approved, approval.edited);
+        approval[response.edit ? 'handOff' : 'abandon']();
+        return response.edit ? undefined : response.reason;
+      }
       const drift = await secondLook({ binding, subject }, approval.preview);
       if (drift) approval.abandon(drift);
       else approval.handOff();
@@ -109,7 +122,20 @@ async function respond(
   return response;
 }
 
-function denial(reason: string): HookResponse {
+/** The card also named what the call leads to, such as its scripts and links. An edit must leave that true. */
+async function respondEdited(
+  use: ToolUse,
+  approved: object,
+  { values, message }: NonNullable<CallContext['edited']>,
+): Promise<Response> {
+  const updatedInput = { ...use.input, ...values };
+  const { args } = await describeUse({ ...use, input: updatedInput });
+  if (isDeepStrictEqual(args, approved)) return { ...APPROVED, edit: { updatedInput, additionalContext: message } };
+  const why = 'a person edited it, and the edit leads to other files or scripts than the card showed';
+  return denial(`The call did not run: ${why}. Make the call again with these values: ${JSON.stringify(values)}.`);
+}
+
+function denial(reason: string): Response {
   return { decision: 'deny', reason };
 }
 
