@@ -10,6 +10,7 @@ import { YAML_NAME } from '../../config/locations.ts';
 import { yamlOf } from '../../config/settings-file.ts';
 import { agentNamed } from '../../integrations/hooks/agents/index.ts';
 import { withHooks, withoutHooks } from '../../integrations/hooks/install/entries.ts';
+import { launcher } from '../../integrations/hooks/install/launcher.ts';
 import { readSettings, writeSettings } from '../../integrations/hooks/install/settings-file.ts';
 import type { DaemonOptions } from '../../integrations/hooks/respond.ts';
 import type { Agent } from '../../integrations/hooks/types.ts';
@@ -34,7 +35,7 @@ export interface HookInstallOptions extends HookUninstallOptions, DaemonOptions 
   wait?: string;
   /** Also write the starter rules: to this file, or with true to the daemon's default one. */
   rules?: string | boolean;
-  /** The shell words that start countersign. Default: this Node and this installation, by their full paths. */
+  /** The shell words that start countersign. Default: this installation, under this Node or the one that replaces it. */
   command?: string;
 }
 
@@ -90,8 +91,13 @@ function hookCommand(agent: Agent, { command, url, dataDir, keyFile }: HookInsta
   if (folder !== defaultDataDir({ HOME: env.HOME })) words.push('--data-dir', folder);
   if (keyFile !== undefined) words.push('--key-file', resolve(keyFile));
   // On Windows the agents use different shells, and only a bare name starts a program in all of them.
-  const program = command ?? (process.platform === 'win32' ? 'countersign' : quoteArgv([process.execPath, BIN]));
+  const program = command ?? (process.platform === 'win32' ? 'countersign' : lastingCommand());
   return `${program} ${quoteArgv(words)}`;
+}
+
+function lastingCommand(): string {
+  const { folders, argv } = launcher(BIN, process.execPath, process.env.PATH);
+  return (folders.length > 0 ? `PATH=${quoteArgv([folders.join(':')])}:"$PATH" ` : '') + quoteArgv(argv);
 }
 
 function timeoutSecFor(wait: string): number {

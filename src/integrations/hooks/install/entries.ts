@@ -4,11 +4,12 @@ import { isPlainObject } from '../../../base/canonical.ts';
 import type { Json, JsonObject } from '../../../base/types.ts';
 import { fields, text } from '../payload.ts';
 import type { Agent } from '../types.ts';
-import { badSettings, parseSettings, remove, set } from './jsonc.ts';
+import { add, badSettings, parseSettings, remove } from './jsonc.ts';
+import { FAILED, recogniser } from './ours.ts';
 
 const REPORT_TIMEOUT_SEC = 10;
 // Exit code 2 blocks the call everywhere, so a crash or a missing Node does too.
-const OR_BLOCK = " || { echo 'The countersign hook failed, so the call did not run. Tell the user.' >&2; exit 2; }";
+const OR_BLOCK = ` || { echo '${FAILED}, so the call did not run. Tell the user to run countersign doctor.' >&2; exit 2; }`;
 
 /** One of our hooks in an agent's settings. */
 export interface Entry {
@@ -27,15 +28,30 @@ export interface Plan {
   timeoutSec: number;
 }
 
+type Finder = (settings: JsonObject) => Entry[];
+
 export function findEntries(settings: JsonObject, agent: Agent): Entry[] {
-  const mark = new RegExp(`(countersign|bin\\.cjs)\\S* hook ${agent.name}\\b| hook ${agent.name} .*--timeout \\d`);
+  return finderFor(settings, agent)(settings);
+}
+
+/** What is ours is settled before the first edit, which may remove the line that showed it. */
+function finderFor(original: JsonObject, agent: Agent, plan?: Plan): Finder {
+  const isOurs = recogniser(
+    agent.name,
+    allEntries(original, agent).map(({ command }) => command),
+    plan?.command,
+  );
+  return (settings) => allEntries(settings, agent).filter(({ command }) => isOurs(command));
+}
+
+function allEntries(settings: JsonObject, agent: Agent): Entry[] {
   return Object.entries(fields(settings.hooks)).flatMap(([event, items]) =>
     listOf(items).flatMap((item, index) => {
       const handlers = agent.settings.layout === 'flat' ? [item] : listOf(fields(item).hooks);
-      return handlers.map(fields).flatMap((handler, inner) => {
+      return handlers.map(fields).map((handler, inner) => {
         const command = text(handler.command) ?? text(handler.bash) ?? text(handler.powershell) ?? '';
         const path = handlers.length === 1 ? ['hooks', event, index] : ['hooks', event, index, 'hooks', inner];
-        return mark.test(command) ? [{ event, command, handler, item, path }] : [];
+        return { event, command, handler, item, path };
       });
     }),
   );
@@ -45,8 +61,9 @@ export function findEntries(settings: JsonObject, agent: Agent): Entry[] {
 export function withHooks(source: string, file: string, agent: Agent, plan: Plan): string {
   const settings = parseSettings(source, file);
   if (settings.hooks !== undefined && !isPlainObject(settings.hooks)) throw badSettings(file, 'has no object at hooks');
+  const find = finderFor(settings, agent, plan);
   let result = source.trim() === '' ? '{}\n' : source;
-  if (agent.settings.layout === 'flat' && settings.version === undefined) result = set(result, ['version'], 1);
+  if (agent.settings.layout === 'flat' && settings.version === undefined) result = add(result, ['version'], 1);
 
   for (const { event, matcher, blocks } of agent.settings.registrations) {
     const items = fields(settings.hooks)[event];
@@ -54,21 +71,22 @@ export function withHooks(source: string, file: string, agent: Agent, plan: Plan
     const handler = handlerFor(agent, plan, blocks);
     const body = agent.settings.layout === 'flat' ? handler : { hooks: [handler] };
     const item = { ...(matcher && { matcher }), ...body };
-    const present = findEntries(settings, agent).filter((entry) => entry.event === event);
+    const present = find(settings).filter((entry) => entry.event === event);
     // The parser's objects have no prototype.
     if (present.length === 1 && isDeepStrictEqual(structuredClone(present[0]?.item), item)) continue;
-    result = set(removeEntries(result, file, agent, event), ['hooks', event, -1], item);
-    if (!findEntry(result, file, agent, event)) throw namedTwice(file, event);
+    result = add(removeEntries(result, file, find, event), ['hooks', event, -1], item);
+    if (!findEntry(result, file, find, event)) throw namedTwice(file, event);
   }
   return result;
 }
 
 /** The settings without our hooks, or the lists that held nothing else. */
 export function withoutHooks(source: string, file: string, agent: Agent): string {
+  const find = finderFor(parseSettings(source, file), agent);
   let result = source;
   const hooksOf = (): JsonObject => fields(parseSettings(result, file).hooks);
-  for (const event of new Set(findEntries(parseSettings(source, file), agent).map((entry) => entry.event))) {
-    result = removeEntries(result, file, agent, event);
+  for (const event of new Set(find(parseSettings(source, file)).map((entry) => entry.event))) {
+    result = removeEntries(result, file, find, event);
     if (listOf(hooksOf()[event]).length === 0) result = remove(result, ['hooks', event]);
   }
   // A flat file is not valid without its hooks.
@@ -76,16 +94,16 @@ export function withoutHooks(source: string, file: string, agent: Agent): string
   return isEmptied ? remove(result, ['hooks']) : result;
 }
 
-function removeEntries(source: string, file: string, agent: Agent, event: string): string {
-  const entry = findEntry(source, file, agent, event);
+function removeEntries(source: string, file: string, find: Finder, event: string): string {
+  const entry = findEntry(source, file, find, event);
   if (!entry) return source;
   const result = remove(source, entry.path);
   if (result === source) throw namedTwice(file, event);
-  return removeEntries(result, file, agent, event);
+  return removeEntries(result, file, find, event);
 }
 
-function findEntry(source: string, file: string, agent: Agent, event: string): Entry | undefined {
-  return findEntries(parseSettings(source, file), agent).find((entry) => entry.event === event);
+function findEntry(source: string, file: string, find: Finder, event: string): Entry | undefined {
+  return find(parseSettings(source, file)).find((entry) => entry.event === event);
 }
 
 /** An edit goes to the first of two equal keys, while a reader takes the last. */

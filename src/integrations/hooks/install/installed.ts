@@ -5,10 +5,11 @@ import type { JsonObject } from '../../../base/types.ts';
 import type { Env } from '../../../client/local.ts';
 import { commandWords } from '../../command-words.ts';
 import { AGENTS } from '../agents/index.ts';
-import { fields } from '../payload.ts';
+import { fields, text } from '../payload.ts';
 import type { Agent, AgentName } from '../types.ts';
 import { type Entry, findEntries } from './entries.ts';
 import { parseSettings } from './jsonc.ts';
+import { FAILED } from './ours.ts';
 import { readSettings } from './settings-file.ts';
 
 /** One settings file that holds our hook. */
@@ -46,9 +47,13 @@ function examine(file: string, agent: Agent): string[] | undefined {
   if (entries.length === 0) return undefined;
   const problems = agent.settings.registrations
     .filter(({ blocks }) => blocks)
-    .flatMap(({ event }) => {
+    .flatMap(({ event, matcher }) => {
       const entry = entries.find((found) => found.event === event);
-      return entry ? problemsOf(entry, agent) : [`It has no ${event} hook.`];
+      if (!entry) return [`It has no ${event} hook.`];
+      const written = text(fields(entry.item).matcher);
+      // A matcher that was written by hand is the user's own choice.
+      const isOld = matcher && written !== matcher && entry.command.includes(FAILED) && written?.includes('|');
+      return [...problemsOf(entry, agent), ...(isOld ? ['It is not sent all the tools that countersign guards.'] : [])];
     });
   if (settings.disableAllHooks === true) problems.push('disableAllHooks turns it off.');
   if (fields(settings.hooksConfig).enabled === false) problems.push('hooksConfig.enabled turns it off.');
@@ -61,6 +66,11 @@ function problemsOf({ command, handler }: Entry, { title, defaultTimeoutSec, set
     .slice(0, Math.max(words.indexOf('hook'), 0))
     .filter((word) => isAbsolute(word) && !existsSync(word))
     .map((word) => `It runs ${word}, which is gone.`);
+  const [, searched] = /^PATH=(.*):\$PATH$/.exec(words[0] ?? '') ?? [];
+  const folders = `${searched}:${process.env.PATH}`.split(':');
+  if (searched && !folders.some((folder) => existsSync(join(folder, words[1] ?? '')))) {
+    problems.push(`It runs ${words[1]}, which is gone.`);
+  }
 
   const allowedSec = Number(settings.timeoutSecOf(handler) ?? defaultTimeoutSec);
   const assumedSec = words.includes('--timeout') ? Number(words[words.indexOf('--timeout') + 1]) : defaultTimeoutSec;

@@ -3,10 +3,12 @@ import { dirname } from 'node:path';
 import { CountersignError, messageOf } from '../../../base/errors.ts';
 import { realPath } from '../../binding.ts';
 
-/** A settings file's text, which is empty if there is no such file. */
+/** A settings file's text, which is empty if there is no such file. Bytes that could not be written back are an error. */
 export function readSettings(file: string): string {
   try {
-    return existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : '';
+    return existsSync(file)
+      ? new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file))
+      : '';
   } catch (error) {
     throw new CountersignError('bad-config', `Cannot read ${file} (${messageOf(error)}).`);
   }
@@ -18,7 +20,12 @@ export function writeSettings(file: string, text: string): void {
   const draft = `${target}.${process.pid}.tmp`;
   try {
     mkdirSync(dirname(target), { recursive: true });
-    const mode = statSync(target, { throwIfNoEntry: false })?.mode;
+    const { mode, nlink = 1 } = statSync(target, { throwIfNoEntry: false }) ?? {};
+    // A new file would leave its other names with the old text.
+    if (nlink > 1) {
+      writeFileSync(target, text, { flush: true });
+      return;
+    }
     writeFileSync(draft, text, { mode, flush: true });
     if (mode !== undefined) chmodSync(draft, mode);
     renameSync(draft, target);
