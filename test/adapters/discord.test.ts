@@ -33,7 +33,7 @@ describe('a Discord account', () => {
     expect(Object.fromEntries(query)).toEqual({
       client_id: fake.applicationId,
       scope: 'bot applications.commands',
-      permissions: String(2 ** 10 + 2 ** 11 + 2 ** 14 + 2 ** 15 + 2 ** 38),
+      permissions: String(2 ** 10 + 2 ** 11 + 2 ** 15 + 2 ** 38),
     });
   });
 

@@ -17,8 +17,8 @@ it('shows which secret a tool deletes', async () => {
 
 it('does not point out a secret that only the rest of the line gives away', async () => {
   const rules = [
-    { command: 'echo *', action: 'ask' },
-    { tool: '*', action: 'allow' },
+    { does: 'read', action: 'ask' },
+    { does: 'build', action: 'allow' },
   ];
   const { bot, ask } = await startChat({ settings: { rules } });
   const command = 'echo hunter2 | npm test -- --reporter verbose --password-stdin';
