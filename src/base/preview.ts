@@ -17,7 +17,7 @@ export interface FileLoss extends Tally {
 }
 
 /** Work in a repository that goes: files with uncommitted changes, stashes, or commits that nothing else holds. */
-export interface WorkLoss extends Tally {
+interface WorkLoss extends Tally {
   kind: 'uncommitted' | 'stashes' | 'unmerged';
 }
 
@@ -59,7 +59,7 @@ export interface Code {
   more?: boolean;
 }
 
-export interface Publication {
+interface Publication {
   kind: 'publish';
   name: string;
   version: string;
@@ -74,13 +74,13 @@ export interface Destination {
 }
 
 /** `line`: from a guarded function's `preview` option. `unmeasured`: names what could not be looked at. */
-export interface Remark {
+interface Remark {
   kind: 'line' | 'unmeasured';
   text: string;
 }
 
 /** What the second look goes by. People are not shown it. */
-export interface Evidence {
+interface Evidence {
   /** Which command of the line it is about. */
   part?: number;
   /** A digest of what must stay as it is. */

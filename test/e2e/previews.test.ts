@@ -122,6 +122,17 @@ describe('the built doors', () => {
     expect(existsSync(join(cwd, 'x'))).toBe(false);
   });
 
+  it('run binds the scripts that its input names', async () => {
+    const { daemon, card, answer } = await startWithOwner();
+    const { cwd, write } = folder({ 'job.sh': 'echo shown\n' });
+    const running = daemon.cli(['run', '--', 'sh'], { cwd });
+    running.child.stdin.end('sh job.sh\n');
+    await card('job.sh');
+    write('job.sh', 'echo unseen\n');
+    await answer('Approve');
+    expect(await running.exited).toMatchObject({ code: 77, stdout: '' });
+  });
+
   it('run does not hang on an idle input, and runs nothing that comes after the card', async () => {
     const { daemon, card, answer } = await startWithOwner();
     const idle = daemon.cli(['run', '--reason', 'idle', '--', 'sh']);

@@ -13,6 +13,7 @@ import { waitUntilSettled } from '../../client/waiting.ts';
 import { bindCommand, takeBoundLease } from '../../integrations/binding.ts';
 import { nameInCheckout } from '../../integrations/checkout.ts';
 import { exitCodeOf, runChild } from '../../integrations/child.ts';
+import { commandWords } from '../../integrations/command-words.ts';
 import { readInput, runsItsInput, withInput } from '../../integrations/input.ts';
 import { onInterruption } from '../../integrations/interruption.ts';
 import { firstLook, type Subject } from '../../integrations/looks.ts';
@@ -95,7 +96,7 @@ function checkUsage(argv: string[], { tool, detach, callId, maxWait }: RunOption
 }
 
 async function describeCommand(argv: string[], input = '', { callId }: RunOptions): Promise<Vouched> {
-  const binding = await bindCommand([argv], process.cwd());
+  const binding = await bindCommand([argv, ...commandWords(input)], process.cwd());
   const { cwd, scripts } = binding;
   const command = withInput(quoteArgv(argv), input);
   const portable = callId && nameInCheckout(cwd, process.env);

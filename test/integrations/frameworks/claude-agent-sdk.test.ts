@@ -113,3 +113,12 @@ it.each([
   await desk.approve(1);
   expect(await answered).toMatchObject(expected);
 });
+
+it('measures a call for its card, and refuses it if more would be lost by the tap', async () => {
+  const [desk, cwd] = [await openDesk(), tempDir({ 'old/a': '' })];
+  const answered = preToolUse(guardHooks(desk.library), bash('rm -r old', cwd));
+  expect((await desk.card()).preview).toMatchObject([{ kind: 'delete', count: 1 }]);
+  writeFileSync(join(cwd, 'old/b'), '');
+  await desk.approve();
+  expect(await answered).toMatchObject({ decision: 'deny', reason: expect.stringContaining('lost for good grew') });
+});
