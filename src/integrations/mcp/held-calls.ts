@@ -32,10 +32,11 @@ export interface HeldCallsOptions {
 /** Takes each `tools/call` through its approval to the server's reply. */
 export class HeldCalls {
   readonly #options: HeldCallsOptions;
-  readonly #waiting = new Map<string, { call: ToolCall; giveUp(): void }>();
+  readonly #waiting = new Map<string, { call: ToolCall; judged: Promise<unknown>; giveUp(): void }>();
   readonly #running = new Map<string, { call: ToolCall; lease: Lease }>();
   readonly #toldToCallAgain = new Parking<Ticket>((ticket) => ticket.withdraw());
   readonly #askedForInput = new Parking<Lease>((lease) => lease.finish('failed'));
+  #onAllAnswered?: () => void;
   /** What the daemon is still being told. */
   readonly #reports = new Set<Promise<unknown>>();
 
@@ -82,6 +83,19 @@ export class HeldCalls {
     } else this.#finish(reply.key, outcomeOf(reply.result));
   }
 
+  /** Resolves once each call so far has been refused, sent to the server, or put to a person. */
+  judged(): Promise<unknown> {
+    return Promise.all([...this.#waiting.values()].map(({ judged }) => judged));
+  }
+
+  /** Resolves once the server has answered every call that it was sent. */
+  answered(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onAllAnswered = resolve;
+      if (this.#running.size === 0) resolve();
+    });
+  }
+
   /** Withdraws every call that has not reached the server. */
   withdrawAll(): void {
     for (const { giveUp } of this.#waiting.values()) giveUp();
@@ -115,6 +129,7 @@ export class HeldCalls {
       this.#waiting.delete(key);
       stopTimer();
       stopProgress();
+      onEnd();
     };
     const stopProgress = reportProgress(call, ticket.pending, clock, toAgent);
     const stopTimer = clock.after(holdMs, () => {
@@ -126,7 +141,11 @@ export class HeldCalls {
       end();
       this.#report(ticket.withdraw());
     };
-    this.#waiting.set(key, { call, giveUp });
+    let onEnd = (): void => {};
+    const ended = new Promise<void>((resolve) => {
+      onEnd = resolve;
+    });
+    this.#waiting.set(key, { call, giveUp, judged: Promise.race([ticket.pending, ended]) });
 
     try {
       await ticket.settled;
@@ -150,6 +169,7 @@ export class HeldCalls {
     const running = this.#running.get(key);
     this.#running.delete(key);
     if (running) this.#report(running.lease.finish(result));
+    if (this.#running.size === 0) this.#onAllAnswered?.();
   }
 
   #report(report: Promise<unknown>): void {

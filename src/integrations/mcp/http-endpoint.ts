@@ -1,5 +1,5 @@
 import { createParser } from 'eventsource-parser';
-import { type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
+import { type Dispatcher, EnvHttpProxyAgent, parseCookie, request } from 'undici';
 
 export type Response = Dispatcher.ResponseData;
 
@@ -23,6 +23,8 @@ export class HttpEndpoint {
   /** Sent with every request. The session adds its own. */
   readonly headers: Record<string, string>;
   readonly #url: URL;
+  /** A load balancer keeps a session on its server by these. */
+  readonly #cookies = new Map<string, string>();
   // A tool may be silent for as long as it likes; the client decides when to give up.
   readonly #dispatcher = new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 });
 
@@ -33,9 +35,11 @@ export class HttpEndpoint {
 
   /** Follows a redirect only within the origin, so the headers go to no one else. */
   async exchange(exchange: Exchange): Promise<Response> {
-    const headers = { ...this.headers, ...exchange.headers };
     for (let url = this.#url, redirects = 0; ; redirects++) {
+      const cookie = [this.headers.cookie ?? [], ...this.#cookies.values()].flat().join('; ') || undefined;
+      const headers = { ...this.headers, ...exchange.headers, cookie };
       const response = await request(url, { ...exchange, headers, dispatcher: this.#dispatcher });
+      this.#keepCookies(response);
       if (![307, 308].includes(response.statusCode) || redirects === MAX_REDIRECTS) return response;
       url = new URL(String(response.headers.location), url);
       if (url.origin !== this.#url.origin) return response;
@@ -45,6 +49,15 @@ export class HttpEndpoint {
 
   close(): Promise<void> {
     return this.#dispatcher.destroy();
+  }
+
+  #keepCookies({ headers }: Response): void {
+    for (const line of [headers['set-cookie'] ?? []].flat()) {
+      const { name, maxAge, expires } = parseCookie(line) ?? {};
+      if (!name) continue;
+      if (maxAge === undefined ? Number(expires) <= Date.now() : maxAge <= 0) this.#cookies.delete(name);
+      else this.#cookies.set(name, line.split(';', 1).join());
+    }
   }
 }
 

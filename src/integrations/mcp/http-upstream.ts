@@ -12,6 +12,7 @@ const SESSION = 'mcp-session-id';
 const RETRY_MS = 1000;
 const MAX_FAILED_RESUMES = 3;
 const GOODBYE_MS = 1000;
+const LONGEST_QUOTE = 1000;
 
 /** A server on Streamable HTTP. A message is posted once and never again, whatever becomes of its answer. */
 export class HttpUpstream implements Upstream {
@@ -47,7 +48,8 @@ export class HttpUpstream implements Upstream {
     if (message.method === 'notifications/initialized') void posted.then(() => this.#listen());
   }
 
-  async close(): Promise<number> {
+  async close(answered: Promise<unknown>): Promise<number> {
+    await answered;
     await Promise.race([Promise.all(this.#posts), sleep(GOODBYE_MS, undefined, { ref: false })]);
     this.#closing.abort();
     if (this.#endpoint.headers[SESSION]) {
@@ -92,7 +94,7 @@ export class HttpUpstream implements Upstream {
       throw new Error('it has ended the session. Connect again.');
     }
     if (key && readReply(body)?.key === key) return this.#emit(body);
-    if (key || statusCode >= 300) throw new Error(explain(statusCode));
+    if (key || statusCode >= 300) throw new Error(explain(statusCode) + saidIn(body));
   }
 
   /** Reads a request's event stream up to the reply, and resumes it where the server allows. */
@@ -158,4 +160,10 @@ export class HttpUpstream implements Upstream {
 function explain(statusCode: number): string {
   const advice = [401, 403].includes(statusCode) ? 'the credentials in --header' : 'the address in --url';
   return `HTTP ${statusCode} with no MCP answer.${statusCode < 500 ? ` Check ${advice}.` : ''}`;
+}
+
+/** A server's own words on why it refused, as a JSON-RPC error with no id or as text. */
+function saidIn(body: string): string {
+  const said = body.trim().replaceAll(/\s+/g, ' ').slice(0, LONGEST_QUOTE);
+  return said && ` The server said: ${said}`;
 }

@@ -1,12 +1,14 @@
 // The door for MCP: it relays between an agent and a server, and holds each tool call until it is approved.
+
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
+import { sleep } from '../../base/clock.ts';
 import type { Questioner } from '../../client/questions.ts';
 import { ASK_USER, AskUser } from './ask-user.ts';
 import { HeldCalls, type HeldCallsOptions } from './held-calls.ts';
 import { cancelledBy, type Message } from './json-rpc.ts';
 import { linesOf, writeLine } from './lines.ts';
-import { readMessage, type ToolCall } from './read-message.ts';
+import { MAX_LINE_BYTES, readMessage, type ToolCall } from './read-message.ts';
 import type { Upstream } from './upstream.ts';
 
 export interface ProxyOptions extends Omit<HeldCallsOptions, 'toAgent' | 'toServer'> {
@@ -22,7 +24,7 @@ export interface ProxyOptions extends Omit<HeldCallsOptions, 'toAgent' | 'toServ
 
 /** Relays messages both ways and holds only `tools/call`. Resolves to an exit code once either side has gone. */
 export async function runProxy({ upstream, input, output, signal, ...options }: ProxyOptions): Promise<number> {
-  const { tools, questioner } = options;
+  const { tools, questioner, clock, holdMs } = options;
   const toAgent = (line: string): void => void writeLine(output, line);
   const askUser = questioner && new AskUser({ ...options, questioner, toAgent });
   const calls = new HeldCalls({
@@ -46,7 +48,7 @@ export async function runProxy({ upstream, input, output, signal, ...options }: 
   }
 
   async function relayAgent(): Promise<void> {
-    for await (const line of linesOf(input)) {
+    for await (const line of linesOf(input, MAX_LINE_BYTES)) {
       const incoming = readMessage(line);
       if (incoming.kind === 'call') take(incoming.call);
       else if (incoming.kind === 'other') await passOn(incoming.message);
@@ -69,11 +71,15 @@ export async function runProxy({ upstream, input, output, signal, ...options }: 
   const agentGone = relayAgent().catch(() => {});
   const serverGone = relayServer().catch(() => {});
   const stopped = signal.aborted ? undefined : once(signal, 'abort');
-  await Promise.race([agentGone, serverGone.then(() => calls.refuseWaiting()), stopped]);
+  // A client may close its side and still read, as in a pipe. What needs no person is then still answered.
+  await Promise.race([agentGone.then(() => calls.judged()), serverGone.then(() => calls.refuseWaiting()), stopped]);
 
   input.destroy();
   calls.withdrawAll();
-  const [exitCode] = await Promise.all([upstream.close(), serverGone, askUser?.withdrawAll()]);
+  const patience = new AbortController();
+  const answered = Promise.race([calls.answered(), serverGone, stopped, sleep(clock, holdMs, patience.signal)]);
+  const [exitCode] = await Promise.all([upstream.close(answered), serverGone, askUser?.withdrawAll()]);
+  patience.abort();
   await calls.abandonRunning();
   return exitCode;
 }

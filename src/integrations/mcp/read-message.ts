@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../api/types.ts';
+import { MAX_BODY_BYTES } from '../../base/limits.ts';
 import {
   errorLine,
   INVALID_PARAMS,
@@ -9,6 +10,7 @@ import {
   type Request,
   refusalLine,
 } from './json-rpc.ts';
+import { END_BYTES } from './lines.ts';
 import { type Scan, scanJson } from './scan-json.ts';
 
 export interface ToolCall extends Request {
@@ -27,12 +29,22 @@ export type Incoming =
 const MESSAGE_KEYS = ['jsonrpc', 'id', 'method', 'params'];
 const CALL_KEYS = ['name', 'arguments'];
 const LONGEST_QUOTE = 60;
+/** For a message that is no call, such as a sampled image. */
+export const MAX_LINE_BYTES = 16 * 1024 * 1024;
+
+// An id that only plain members separate from either end of the line is the message's own.
+const ID = String.raw`"id"\s*:\s*(\d+|"[\w.:-]*")`;
+const MEMBER = String.raw`"\w+"\s*:\s*"[^"\\]*"`;
+const ID_AT_START = new RegExp(String.raw`^\s*\{\s*(?:${MEMBER}\s*,\s*)*${ID}\s*,`);
+const ID_AT_END = new RegExp(String.raw`,\s*${ID}(?:\s*,\s*${MEMBER})*\s*\}\s*$`);
 
 /**
  * Sorts a line from the client. Whatever another JSON parser could read differently is refused, so the server never
  * sees a call that we did not, or other arguments than the card.
  */
 export function readMessage(line: Buffer): Incoming {
+  const isLargeCall = line.length > MAX_BODY_BYTES && line.includes('"tools/call"');
+  if (isLargeCall || line.length > MAX_LINE_BYTES) return tooLarge(line, isLargeCall);
   const text = line.toString();
   if (text.trim() === '') return { kind: 'blank' };
   let body: unknown;
@@ -60,6 +72,16 @@ export function readMessage(line: Buffer): Incoming {
   if (id === undefined) return invalid(id, INVALID_REQUEST, 'tools/call needs an id.');
   // Encoded again, so that bytes which are not UTF-8 reach the server as the card shows them.
   return readCall({ line: Buffer.from(oneLine), method, id, params }, scan);
+}
+
+/** Parsing it would take seconds and many times its size. */
+function tooLarge(line: Buffer, isLargeCall: boolean): Incoming {
+  const [start, end] = [line.subarray(0, END_BYTES).toString(), line.subarray(-END_BYTES).toString()];
+  // An answer to the server has an id of the server's, which may equal one of the client's.
+  const id = `${start}${end}`.includes('"method"') ? (ID_AT_START.exec(start) ?? ID_AT_END.exec(end))?.[1] : undefined;
+  if (!isLargeCall || !id) return invalid(id, INVALID_REQUEST, 'A call may have 4 MiB, and any other message 16 MiB.');
+  const reply = refusalLine({ line, id, params: {} }, 'The call did not run. It is larger than the limit of 4 MiB.');
+  return { kind: 'refused', reply };
 }
 
 function readCall(request: Request, scan: Scan): Incoming {

@@ -8,6 +8,6 @@ export interface Upstream {
   lines: AsyncIterable<Buffer>;
   /** Resolves when the next message may be sent. A failure comes back as an error reply, or as the end of `lines`. */
   send(message: Message): Promise<void>;
-  /** Lets the server go, and resolves to the code that the proxy exits with. */
-  close(): Promise<number>;
+  /** Lets the server go once it has `answered`, and resolves to the code that the proxy exits with. */
+  close(answered: Promise<unknown>): Promise<number>;
 }

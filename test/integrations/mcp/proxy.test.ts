@@ -166,7 +166,7 @@ describe('a call', () => {
     await proxy.reply(1);
     const [first, second, ...rest] = proxy.toClient.items.map((line) => JSON.parse(line).params);
     expect([first.progressToken, rest]).toEqual([0, [undefined]]);
-    expect(first.progress < second.progress && second.progress < 1e-6).toBe(true);
+    expect(first.progress < second.progress && second.progress < 0).toBe(true);
   });
 });
 

@@ -87,6 +87,7 @@ export function startProxy(gate, open?) {
     exited,
     close,
     send,
+    write: (bytes) => input.write(bytes),
     call: (id, name, args = {}, more = {}) =>
       send({ id, method: 'tools/call', params: { name, arguments: args, ...more } }),
     /** The reply to a request, once the client has it. */
