@@ -90,5 +90,7 @@ export function presentationOf(
 export function revise(draft: Draft, next: Presentation): void {
   const { revision, matched, ...current } = draft.presentation;
   if (isDeepStrictEqual(copyJson(current), copyJson(next))) return;
-  draft.presentation = { ...next, revision: (revision ?? 0) + 1 };
+  // A grant would cover the call as it was asked, which is not the one that people are shown.
+  const grant = draft.status.edits ? undefined : next.grant;
+  draft.presentation = { ...next, grant, revision: (revision ?? 0) + 1 };
 }
