@@ -1,6 +1,6 @@
 // The requests and answers of questions and notices. See schemas.ts.
 import { z } from 'zod';
-import { approvalSchema, askSchema } from './schemas.ts';
+import { approvalSchema, askSchema, cancelQuerySchema } from './schemas.ts';
 
 const MAX_OPTIONS = 10;
 
@@ -55,9 +55,7 @@ export const noticeSchema = z
   })
   .describe('The body of `POST /v1/notices`.');
 
-export const closeQuerySchema = z.strictObject({
-  answered: z.literal('terminal').optional().describe('The card then says that it was answered at the terminal.'),
-});
+export const closeQuerySchema = cancelQuerySchema.pick({ answered: true });
 
 const { id, source, by, createdAt, expiresAt } = approvalSchema.shape;
 

@@ -44,6 +44,7 @@ const displaySchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('read'), path: name, glob: name.optional(), ...vouched }),
   z.strictObject({ kind: z.literal('list'), path: name, ...vouched }),
   z.strictObject({ kind: z.literal('patch'), patch: name, ...vouched }),
+  z.strictObject({ kind: z.literal('plan'), plan: name, ...vouched }),
 ]);
 
 const originSchema = z.strictObject({
@@ -67,6 +68,7 @@ const sourceSchema: EnumOf<base.Source> = z.enum([
   'absent',
   'timeout',
   'turn-ended',
+  'terminal',
   'superseded',
   'shutdown',
   'paused',
@@ -116,6 +118,10 @@ export const askSchema = z
       .describe(
         'If it is a `read` or `list` of no secret that no rule asks about or denies, store nothing and answer 412 `no-opinion`.',
       ),
+    keyboard: z
+      .boolean()
+      .optional()
+      .describe('The asker can show a prompt of its own. The answer says whether it may.'),
     canPreview: z
       .boolean()
       .optional()
@@ -150,6 +156,11 @@ export const finishSchema = holderSchema.extend({ result: resultSchema });
 
 const blankIsAbsent = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T> | undefined> =>
   z.preprocess((value) => (value === '' ? undefined : value), schema.optional());
+
+export const cancelQuerySchema = z.strictObject({
+  answered: z.literal('terminal').optional().describe('The card then says that it was answered at the terminal.'),
+  outcome: outcomeSchema.optional().describe('With `answered`: what became of the call.'),
+});
 
 export const listQuerySchema = z.strictObject({
   state: blankIsAbsent(stateSchema),
@@ -200,7 +211,10 @@ export const claimedSchema = z.object({
 });
 
 export const askedSchema = approvalSchema
-  .extend({ claimed: claimedSchema.optional().describe("Present if the request's `claim` took the lease.") })
+  .extend({
+    claimed: claimedSchema.optional().describe("Present if the request's `claim` took the lease."),
+    keyboard: z.literal(true).optional().describe("The person at the asker's own prompt may answer there."),
+  })
   .describe('The answer to `POST /v1/approvals`.');
 
 export const pageSchema = z.object({ items: z.array(approvalSchema), nextCursor: z.string().nullable() });

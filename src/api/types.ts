@@ -68,6 +68,8 @@ export interface AskRequest {
   attached?: boolean;
   /** If it is a `read` or `list` of no secret that no rule asks about or denies, store nothing and answer 412 `no-opinion`. */
   canPass?: boolean;
+  /** The asker can show a prompt of its own. The answer says whether it may. */
+  keyboard?: boolean;
   /** If it would be a card, store nothing and answer 428 `preview-needed`. Then ask again with `preview`. */
   canPreview?: boolean;
   /** What the call would really do. It is shown, and changes no verdict. */
@@ -123,6 +125,8 @@ export interface Claimed {
 export interface Asked extends ApprovalView {
   /** Present if the request's `claim` took the lease. */
   claimed?: Claimed;
+  /** The person at the asker's own prompt may answer there. */
+  keyboard?: true;
 }
 
 export interface ClaimRequest {
@@ -213,4 +217,28 @@ export interface QuestionView {
   createdAt: number;
   /** Absent while it is queued. */
   expiresAt?: number;
+}
+
+/** The body of `POST /v1/sessions`. */
+export interface SessionReport {
+  sessionId: string;
+  /** `typed`: a person began a turn there. `resumed`: anything else did. `stuck`: it asks at its terminal. */
+  event: 'typed' | 'resumed' | 'stuck' | 'interrupted' | 'finished' | 'failed' | 'ended';
+  /** The agent's last words, or what went wrong. */
+  text?: string;
+  /** It runs where a person may be. Without this it counts as headless. */
+  attended?: boolean;
+  /** A duration for which the agent can wait for a reply, and then go on with it. */
+  replyWithin?: string;
+  title?: string;
+  origin?: Origin;
+  scope?: {
+    user?: string;
+    project?: string;
+  };
+}
+
+export interface SessionReceipt {
+  /** Present if the agent should wait for a reply to this. */
+  notice?: QuestionView;
 }

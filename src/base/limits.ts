@@ -11,6 +11,8 @@ export interface Limits {
   open: number;
   /** How long the facts of a settled approval are kept. Unset: for ever. */
   keepMs?: number;
+  /** How long a coding agent's terminal stays untouched before the end of a turn is told. Unset: it never is. */
+  idleMs?: number;
 }
 
 const MINUTE_MS = 60_000;
@@ -24,6 +26,7 @@ export const DEFAULT_LIMITS: Limits = {
   perMs: 10 * MINUTE_MS,
   cooldownMs: MINUTE_MS,
   open: 200_000,
+  idleMs: MINUTE_MS,
 };
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;

@@ -53,6 +53,8 @@ export type Display = (
   /** Only the names below a folder. */
   | { kind: 'list'; path: string }
   | { kind: 'patch'; patch: string }
+  /** What an agent means to do next. It runs nothing, and no grant covers it. */
+  | { kind: 'plan'; plan: string }
 ) & {
   /** Holds where paths really lead: `{ absolute path: its target }`. A folder's entry counts for all below it. */
   links?: string;
@@ -170,6 +172,7 @@ export type Source =
   | 'absent'
   | 'timeout'
   | 'turn-ended'
+  | 'terminal'
   | 'superseded'
   | 'shutdown'
   | 'paused';

@@ -165,6 +165,7 @@ function addDoors(program: Command, finish: Finish): void {
   withDaemonOptions(hook).action(async (agent, options) => (await import('./commands/hook.ts')).hook(agent, options));
   withDaemonOptions(withSettingsOptions(hook.command('install').description("add the hook to the agent's settings")))
     .option('--wait <duration>', 'the longest that a card may wait (default: 1h)')
+    .option('--phone-only', "hold a call that asks, and show no prompt in the agent's terminal")
     .option('--rules [file]', 'also write the starter rules')
     .option('--command <words>', 'how the agent starts countersign')
     .action(async (agent, options) =>

@@ -1,4 +1,14 @@
-import type { ApprovalPage, ApprovalView, Asked, Claimed, ListQuery, QuestionView } from '../api/types.ts';
+import type {
+  ApprovalPage,
+  ApprovalView,
+  Asked,
+  CallOutcome,
+  Claimed,
+  ListQuery,
+  QuestionView,
+  SessionReceipt,
+  SessionReport,
+} from '../api/types.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Gate, WaitOptions } from './gate.ts';
 import { newId } from './ids.ts';
@@ -42,6 +52,15 @@ export function httpQuestions(transport: Transport): QuestionGate {
     get: (id, options) => transport.json({ method: 'GET', ...held(pathTo(id), options) }),
     cancel: (id, options) => transport.json({ method: 'POST', path: `${pathTo(id)}/cancel${queryOf({ ...options })}` }),
   };
+}
+
+/** Closes or corrects a card whose call was answered in the agent's own prompt. */
+export function closeAtTerminal(transport: Transport, id: string, outcome?: CallOutcome): Promise<ApprovalView> {
+  return transport.json({ method: 'POST', path: `${pathOf(id)}/cancel${queryOf({ answered: 'terminal', outcome })}` });
+}
+
+export function reportSession(transport: Transport, body: SessionReport): Promise<SessionReceipt> {
+  return transport.json({ method: 'POST', path: '/v1/sessions', body });
 }
 
 /** Cancels what a turn still waits for. */

@@ -168,6 +168,12 @@ export const settingsSchema = section(
       .default({})
       .describe('Agents that have a key of their own.'),
     language: choice(LANGUAGES).default('en').describe('The language of cards and chat replies.'),
+    turnNotices: z
+      .union([flag, duration], { error: 'write false, or how long to wait, such as 1m' })
+      .optional()
+      .describe(
+        "How long a coding agent's terminal stays untouched before you hear that its turn ended. false: never.",
+      ),
     limits: limitsSchema.default({}),
     rules: z
       .array(ruleSchema, { error: 'expected a list; start each rule with "- "' })

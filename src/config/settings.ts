@@ -41,11 +41,11 @@ export function parseSettings(input: unknown, { locate = formatPath, platforms }
     rules: readRules(written.rules, directory, reader),
     agents: readAgents(written.agents, directory, reader),
     language: written.language,
-    limits: readLimits(written.limits),
+    limits: readLimits(written),
   };
 }
 
-function readLimits(written: WrittenSettings['limits']): Limits {
+function readLimits({ limits: written, turnNotices = true }: WrittenSettings): Limits {
   return {
     waitMs: written.wait ?? DEFAULT_LIMITS.waitMs,
     presenceMs: written.presence ?? DEFAULT_LIMITS.presenceMs,
@@ -56,5 +56,6 @@ function readLimits(written: WrittenSettings['limits']): Limits {
     cooldownMs: written.cooldown ?? DEFAULT_LIMITS.cooldownMs,
     open: written.open ?? DEFAULT_LIMITS.open,
     keepMs: written.keep,
+    idleMs: turnNotices === true ? DEFAULT_LIMITS.idleMs : turnNotices === false ? undefined : turnNotices,
   };
 }

@@ -8,7 +8,7 @@ import type { Limits } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
 import { harmless } from '../base/log.ts';
 import type { Drift } from '../base/preview.ts';
-import type { Identity, RunResult } from '../base/types.ts';
+import type { CallOutcome, Identity, RunResult } from '../base/types.ts';
 import { type Context, transact } from './context.ts';
 import type { NamedAgent } from './model/agents.ts';
 import type { Grant } from './model/approval.ts';
@@ -31,19 +31,21 @@ import {
 } from './operations/claim.ts';
 import { listGrants, revokeGrant, revokeGrants, revokeOrphanedGrants } from './operations/grants.ts';
 import type { Request } from './operations/intake.ts';
+import { answeredAtTerminal } from './operations/keyboard.ts';
 import { setPaused } from './operations/pause.ts';
-import { answeredAtTerminal } from './operations/questions.ts';
 import { StandingLeases } from './operations/standing-leases.ts';
 import { cancel, discard, endTurn, type SubmitOptions, type Submitted, submit } from './operations/submit.ts';
 import { Writer } from './operations/writer.ts';
 import { type Change, Feed } from './runtime/feed.ts';
 import { Maintenance } from './runtime/maintenance.ts';
 import { retireTheDead } from './runtime/processes.ts';
+import { Sessions } from './runtime/sessions.ts';
 import { Surfaces } from './runtime/surfaces.ts';
 import { Waiters, type WaitLimits } from './runtime/waiters.ts';
 import { batchOf } from './steps/batches.ts';
 import { leaseMsOf } from './steps/draft.ts';
 import { approversOf, canAnswer, configurationAllows, covers, isAudience } from './steps/eligibility.ts';
+import { keyboardMayAnswer } from './steps/keyboard.ts';
 
 export type { CanAnswer } from './context.ts';
 export type { Attendance, Sink } from './runtime/attendance.ts';
@@ -78,6 +80,8 @@ export class Engine {
   /** Finding cards, offering them to seats, and withdrawing them. */
   readonly cards: Cards;
   readonly standingLeases: StandingLeases;
+  /** The live sessions of coding agents. */
+  readonly sessions: Sessions;
   private readonly context: Context;
   readonly #feed: Feed;
   readonly #lookListeners: (() => void)[] = [];
@@ -105,6 +109,7 @@ export class Engine {
     this.surfaces = new Surfaces(this.context);
     this.cards = new Cards(this.context);
     this.standingLeases = new StandingLeases(this.context);
+    this.sessions = new Sessions(this.context);
     this.#feed.subscribe((change) => this.#hear(change));
     options.store.onForeignWrite(() => this.#running?.maintenance.look());
   }
@@ -159,6 +164,7 @@ export class Engine {
     this.#running = { maintenance, waiters: new Waiters(context) };
     context.run = { process, startedAt: context.clock.now() };
     await maintenance.start();
+    await this.sessions.start();
   }
 
   /** Cancels the requests that this process awaits. All others go on waiting in the store. */
@@ -166,6 +172,7 @@ export class Engine {
     const running = this.#running;
     if (!running || !this.context.run) return;
     this.context.run = undefined;
+    this.sessions.stop();
     await running.maintenance.stop().catch((error) => {
       this.log.warn({ err: error }, 'Awaited requests could not be cancelled. The next start will do that');
     });
@@ -231,9 +238,9 @@ export class Engine {
     return cancel(this.context, target);
   }
 
-  /** Ends a question whose asker has had its answer from the keyboard. */
-  answeredAtTerminal(target: Target): Promise<ApprovalRecord> {
-    return answeredAtTerminal(this.context, target);
+  /** Ends or corrects a request whose asker has had its answer from the keyboard. */
+  answeredAtTerminal(target: Target, outcome?: CallOutcome): Promise<ApprovalRecord> {
+    return answeredAtTerminal(this.context, target, outcome);
   }
 
   /** Makes a pending request vanish. */
@@ -293,6 +300,11 @@ export class Engine {
 
   canAnswer(record: ApprovalRecord, who: Identity): boolean {
     return canAnswer(this.context, record, who);
+  }
+
+  /** Whether the person at the asker's own prompt could have answered alone. */
+  keyboardMayAnswer(record: ApprovalRecord): boolean {
+    return keyboardMayAnswer(this.context, record);
   }
 
   /** Whether the request is asked where this seat is. */

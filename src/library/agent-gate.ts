@@ -4,10 +4,13 @@ import type {
   ApprovalView,
   Asked,
   AskRequest,
+  CallOutcome,
   Claimed,
   ClaimRequest,
   ListQuery,
   RunResult,
+  SessionReceipt,
+  SessionReport,
 } from '../api/types.ts';
 import { keyOf } from '../base/canonical.ts';
 import { parseDuration } from '../base/duration.ts';
@@ -54,6 +57,11 @@ export function toRequest({ tenant, agent }: Agent, input: AskRequest): Request 
   };
 }
 
+/** Whether a key tells who sits at its agent's keyboard. The local key is its owners'. */
+function knowsItsPerson({ agent }: Agent): boolean {
+  return agent === 'default';
+}
+
 /** All that one agent can do: ask, wait, claim and cancel, within its own scope. Its input is already checked. */
 export class AgentGate {
   /** Equal for all gates of one agent. */
@@ -77,10 +85,12 @@ export class AgentGate {
   ): Promise<{ asked: Asked; created: boolean }> {
     const { canAnswer, awaited, signal, waitMs = 0 } = options;
     const { claim } = input;
-    const request = Object.assign(toRequest(this.#agent, input), { canAnswer, awaited });
+    const keyboard = input.keyboard && knowsItsPerson(this.#agent);
+    const request = Object.assign(toRequest(this.#agent, input), { canAnswer, awaited, keyboard });
     const { record, created, claimed, repeated } = await this.#engine.ask(request, { waitMs, signal, claim });
     const asked: Asked = toView(record);
     if (claim && claimed) asked.claimed = this.#claimed(record, claim.claimId, repeated);
+    else if (keyboard && this.#engine.keyboardMayAnswer(record)) asked.keyboard = true;
     return { asked, created };
   }
 
@@ -90,6 +100,18 @@ export class AgentGate {
 
   async cancel(id: string): Promise<ApprovalView> {
     return toView(await this.#engine.cancel(this.#target(id)));
+  }
+
+  async answeredAtTerminal(id: string, outcome?: CallOutcome): Promise<ApprovalView> {
+    return toView(await this.#engine.answeredAtTerminal(this.#target(id), outcome));
+  }
+
+  async reportSession({ event, text, attended, replyWithin, ...session }: SessionReport): Promise<SessionReceipt> {
+    const { call, title, origin } = toRequest(this.#agent, { ...session, tool: event, args: {} });
+    const replyWithinMs = replyWithin === undefined ? undefined : parseDuration(replyWithin);
+    const news = { id: session.sessionId, title, scope: call.scope, origin, event, text, attended, replyWithinMs };
+    const notice = await this.#engine.sessions.report(news);
+    return { notice: notice && (await this.questions.get(notice.id)) };
   }
 
   async claim(id: string, { claimId = this.#engine.newId(), ...replay }: ClaimRequest): Promise<Claimed> {

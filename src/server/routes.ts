@@ -3,6 +3,7 @@ import {
   approvalSchema,
   askedSchema,
   askSchema,
+  cancelQuerySchema,
   claimedSchema,
   claimSchema,
   endedSchema,
@@ -12,6 +13,7 @@ import {
   pageSchema,
   releaseSchema,
 } from '../api/schemas.ts';
+import { sessionReceiptSchema, sessionReportSchema } from '../api/session-schemas.ts';
 import { streamEvents } from './event-stream.ts';
 import { QUESTION_ROUTES } from './question-routes.ts';
 import { type Route, route, waiting, waitQuery } from './route.ts';
@@ -52,8 +54,9 @@ export const ROUTES: Route[] = [
     method: 'POST',
     url: '/v1/approvals/:id/cancel',
     summary: 'Withdraw the card, or revoke the lease if nobody is running the call.',
+    query: cancelQuerySchema,
     answers: approvalSchema,
-    handle: ({ gate, id }) => gate.cancel(id),
+    handle: ({ gate, id, query }) => (query.answered ? gate.answeredAtTerminal(id, query.outcome) : gate.cancel(id)),
   }),
   route({
     method: 'POST',
@@ -88,6 +91,14 @@ export const ROUTES: Route[] = [
     handle: ({ gate, id, body }) => gate.finish(id, body.claimId, body.result),
   }),
   ...QUESTION_ROUTES,
+  route({
+    method: 'POST',
+    url: '/v1/sessions',
+    summary: 'Say how a coding session stands. The end of a turn may become a notice.',
+    body: sessionReportSchema,
+    answers: sessionReceiptSchema,
+    handle: ({ gate, body }) => gate.reportSession(body),
+  }),
   route({
     method: 'POST',
     url: '/v1/turns/:id/end',

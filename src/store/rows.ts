@@ -39,7 +39,10 @@ export function movingRow(record: ApprovalRecord): MovingRow {
     turn_key: pending || awaitsRunner(record) ? (keys.turn ?? null) : null,
     twin_key: pending || deniedAt !== null ? keys.twin : null,
     denied_at: deniedAt,
-    cap_key: pushedAt !== undefined && settlement?.state !== 'approved' ? capKey(record) : null,
+    cap_key:
+      pushedAt !== undefined && settlement?.state !== 'approved' && status.closed !== 'at-terminal'
+        ? capKey(record)
+        : null,
     pushed_at: pushedAt ?? null,
     shown: shown ? SHOWN[pending ? 'open' : 'settled'] : null,
     missed: pending && status.pushes.some((push) => !push.received) ? 1 : null,

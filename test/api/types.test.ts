@@ -2,10 +2,11 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { QUESTION_TYPES } from '../../src/api/question-schemas.ts';
 import { WIRE_TYPES as APPROVAL_TYPES, BASE_TYPES } from '../../src/api/schemas.ts';
+import { SESSION_TYPES } from '../../src/api/session-schemas.ts';
 
 // The types are written out, and not inferred, so that users read plain interfaces and their compiler loads no zod.
 
-const WIRE_TYPES = { ...APPROVAL_TYPES, ...QUESTION_TYPES };
+const WIRE_TYPES = { ...APPROVAL_TYPES, ...QUESTION_TYPES, ...SESSION_TYPES };
 const NAMES = new Map(Object.entries({ ...BASE_TYPES, ...WIRE_TYPES }).map(([name, schema]) => [schema, name]));
 
 function typeOf(schema, indent) {

@@ -79,6 +79,12 @@ const HANDLERS: Record<string, Handler> = {
   },
   away: { run: ({ shared, who }) => goAway(shared.engine, who).then(() => ({ answer: 'away' })) },
   back: { run: ({ shared, who }) => comeBack(shared.engine, who).then(() => ({ answer: 'back' })) },
+  status: {
+    access: 'owner',
+    run: async ({ shared: { engine, views }, bot }) => ({
+      answer: views.sessions(await engine.sessions.list(), bot.adapter),
+    }),
+  },
   grants: {
     access: 'owner',
     async run({ shared, bot, who }) {

@@ -49,7 +49,8 @@ function learnCopy(
   return updateCard(writer, item.id, ({ copies }: Card) => ({ copies: [...copies, { posted, shows: '' }] }));
 }
 
-export function refusalNotice({ refusal, state }: Refused): Notice {
+export function refusalNotice({ refusal, state, atTerminal }: Refused): Notice {
+  if (atTerminal) return 'already-at-terminal';
   // A card always knows its request's hash, so only an edit can have changed it.
   if (refusal === 'hash-mismatch') return 'edited-since';
   if (refusal !== 'approval-settled') return refusal;

@@ -54,6 +54,7 @@ const PAGE = 500;
 /** Changes whenever the card's text would. */
 export function stampOf({ ask, status }: ApprovalRecord): string {
   if (onlyTells({ ask })) return 'told';
+  if (status.closed === 'at-terminal') return [status.closed, status.outcome].join();
   if (ask.question) return status.settlement ? 'ended' : ['open', ...(status.picked ?? [])].join();
   const stamp = [status.settlement?.state ?? 'open', status.votes.length, status.outcome, status.note?.length].join();
   return !status.settlement && (status.behind || status.edits)

@@ -71,7 +71,7 @@ export function cardOf(
   const title = open ? [heading('🔐 ', question)] : [heading(titleOf(approval, words)), line(question)];
   const draw = (pen: Pen): Message => ({
     summary,
-    tone: TONES[approval.state],
+    tone: approval.atTerminal ? 'neutral' : TONES[approval.state],
     blocks: [
       ...title,
       ...body.blocks,

@@ -99,6 +99,7 @@ function spell({ key, values = {} }: Phrase, { around }: Words): Span[] {
 export function headlineOf(approval: Approval, words: Words): Span[] {
   const { facts, cause, tool, display } = approval;
   const ask = (phrase: Phrase, key: Key = 'ask.only'): Span[] => words.around(key, { what: spell(phrase, words) });
+  if (display?.kind === 'plan') return spansOf(words.say('ask.plan'));
   if (facts.command === undefined) {
     const reads = display?.kind === 'read' && cause?.does === 'secret';
     return ask(edited(approval) ?? (reads ? { key: 'does.secret' } : { key: 'does.tool', values: { tool } }));

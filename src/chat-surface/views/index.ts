@@ -11,12 +11,13 @@ import { historyOf, plainMessage, reminderOf, sentence } from './lists.ts';
 import { Pen } from './pen.ts';
 import { questionCardOf } from './question.ts';
 import { reveal } from './reveal.ts';
+import { sessionListOf } from './sessions.ts';
 import { heading, line, small } from './spans.ts';
 import type { Views } from './types.ts';
 import { wordsIn } from './words.ts';
 
 const ANYWHERE = ['pending', 'history', 'away', 'back', 'whoami', 'help'] as const;
-const DIRECT_ONLY = ['grants', 'pause', 'resume', 'pair', 'console'] as const;
+const DIRECT_ONLY = ['status', 'grants', 'pause', 'resume', 'pair', 'console'] as const;
 
 /** All that people read in chat, in one language. */
 export function createViews(language: Language): Views {
@@ -45,6 +46,7 @@ export function createViews(language: Language): Views {
     reminder: (approval, mention, format) => reminderOf(approval, mention, format, words),
     history: (approvals, format) => historyOf(approvals, format, words),
     grants: (grants, start, format) => grantPage(grants, start, format, words),
+    sessions: (sessions, format) => sessionListOf(sessions, format, words),
     menu,
 
     notice: (notice, spell) =>

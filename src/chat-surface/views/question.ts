@@ -62,6 +62,7 @@ function whileOpen(record: QuestionRecord, { format }: CardOptions, pen: Pen): B
 function onceEnded({ ask: { question }, status }: QuestionRecord, pen: Pen): Block[] {
   const { around, say } = pen.words;
   const { settlement, reply, closed } = status;
+  if (closed === 'at-terminal') return [line(`⌨️ ${say('question.at-terminal')}`)];
   if (reply && settlement?.by) {
     const who = personOf(settlement.by, reply.name, pen);
     return [
@@ -70,7 +71,6 @@ function onceEnded({ ask: { question }, status }: QuestionRecord, pen: Pen): Blo
       ...(reply.text ? pen.code(reply.text, undefined, LONGEST_REPLY) : []),
     ];
   }
-  if (closed === 'at-terminal') return [line(`⌨️ ${say('question.at-terminal')}`)];
   if (question.kind === 'notice') return [small(say('question.reply-over'))];
   const cause = settlement && settlement.source !== 'answer' ? say(`source.${settlement.source}`) : '';
   return [line(`⌛ ${say('question.unanswered')} · ${cause}`)];
@@ -83,19 +83,24 @@ export function questionCardOf(
 ): { message: Message; files: Attachment[] } {
   const { around, say } = words;
   const { agent, question } = record.ask;
-  const { kind, text } = question;
+  const { kind, text, ending } = question;
+  const session = record.ask.title ?? agent;
   const open = !record.status.settlement;
   const sessions = sessionsOf(toApproval(record));
-  const summary = say(`question.summary.${kind}`, { agent: glimpse(agent, 24), text: glimpse(text, 80) });
+  const summary = ending
+    ? [say(`turn.${ending}`, { session: glimpse(session, 48) }), glimpse(text, 80)].filter(Boolean).join(': ')
+    : say(`question.summary.${kind}`, { agent: glimpse(agent, 24), text: glimpse(text, 80) });
   const buttons = open && !onlyTells(record) ? buttonsOf(record, options, words) : [];
 
   const draw = (pen: Pen): { message: Message; files: Attachment[] } => {
-    const body = [...pen.code(text), ...(record.status.reply ? [] : optionLines(question, pen))];
+    const body = [...(text ? pen.code(text) : []), ...(record.status.reply ? [] : optionLines(question, pen))];
     const files = pen.clipped ? [{ name: FILE, content: wholeText(question) }] : [];
-    const title = around(`question.title.${kind}`, { agent: pen.inline(agent) });
+    const title = ending
+      ? around(`turn.${ending}`, { session: pen.inline(session) })
+      : around(`question.title.${kind}`, { agent: pen.inline(agent) });
     const blocks = [heading(kind === 'notice' ? '💬 ' : '❓ ', title), ...body];
     if (files.length > 0 && (open || onlyTells(record))) blocks.push(small(say('remark.clipped', { file: FILE })));
-    if (sessions.length > 0) blocks.push(small(labelled(pen, 'label.session', pen.list(sessions, ' › '))));
+    if (sessions.length > 0 && !ending) blocks.push(small(labelled(pen, 'label.session', pen.list(sessions, ' › '))));
     if (!onlyTells(record)) blocks.push(...(open ? whileOpen(record, options, pen) : onceEnded(record, pen)));
     return { message: { summary, tone: 'neutral', blocks, buttons }, files };
   };

@@ -24,15 +24,16 @@ const OUTCOME_ICONS: Partial<Record<CallOutcome, string>> = { failed: '⚠️', 
 
 /** How it ended: the first line of an ended card, and of its entry in the history. */
 export function titleOf(approval: Approval, { say }: Words): string {
-  const { state, outcome } = approval;
+  const { state, outcome, atTerminal } = approval;
   if (state === 'pending') return `🔐 ${say('reminder.title')}`;
-  const icon = (outcome && OUTCOME_ICONS[outcome]) ?? STATE_ICONS[state];
-  return `${icon} ${say(`state.${state}`)}${outcome ? ` · ${say(`outcome.${outcome}`)}` : ''}`;
+  const icon = atTerminal ? '⌨️' : ((outcome && OUTCOME_ICONS[outcome]) ?? STATE_ICONS[state]);
+  return `${icon} ${say(`state.${atTerminal ? 'at-terminal' : state}`)}${outcome ? ` · ${say(`outcome.${outcome}`)}` : ''}`;
 }
 
 /** The notification line: what the call does, in which project, and the part of it that asked. */
 export function summaryOf(approval: Approval, words: Words): string {
-  const { state, project, agent, tool } = approval;
+  const { project, agent, tool } = approval;
+  const state = approval.atTerminal ? 'at-terminal' : approval.state;
   const gist = askingPartOf(approval) ?? gistOf(approval);
   const what = glimpse(gist, 80);
   if (state !== 'pending') return words.say('summary.ended', { state: words.say(`state.${state}`), what });
@@ -98,6 +99,9 @@ export function progressOf(approval: Approval, pen: Pen): Block[] {
 /** Who ended it, or what did. */
 export function causeOf(approval: Approval, { by, source, state }: Settlement, pen: Pen): Span[] {
   const { around, say } = pen.words;
+  if (approval.atTerminal) {
+    return by ? around('keyboard.too-late', { who: personOf(by, undefined, pen) }) : spansOf(say('source.terminal'));
+  }
   if (source !== 'answer') return joined(' ', [say(`source.${source}`), by && personOf(by, undefined, pen)]);
   const name = approval.votes.findLast((vote) => by && sameIdentity(vote.who, by))?.name;
   const together = state === 'approved' && approval.votes.length > 1;

@@ -1,6 +1,7 @@
 import type { Decision, Identity } from '../../base/types.ts';
 import type { Approval, Grant } from '../../core/model/approval.ts';
 import type { QuestionRecord } from '../../core/model/question.ts';
+import type { LiveSession } from '../../core/model/session.ts';
 import type { Format, MenuEntry, TextPrompt } from '../adapter.ts';
 import type { Attachment, Message } from '../message.ts';
 
@@ -44,6 +45,7 @@ export type Notice =
   | 'already-denied'
   | 'already-expired'
   | 'already-cancelled'
+  | 'already-at-terminal'
   | 'not-found'
   | 'forbidden'
   | 'hash-mismatch'
@@ -108,6 +110,8 @@ export interface Views {
   history(approvals: Approval[], format: Format): Message;
   /** One page of numbered grants, from `start` on, with a `Revoke` button each. */
   grants(grants: Grant[], start: number, format: Format): Message;
+  /** The live coding sessions. */
+  sessions(sessions: LiveSession[], format: Format): Message;
   whoami(who: Identity, chat: string | undefined): Message;
   /** For `help`, and for Telegram's `start`. It shows a stranger their id too. */
   help(who: Identity, options: { direct: boolean; owner: boolean; spell: Spell }): Message;

@@ -16,6 +16,7 @@ const EVENTS = Object.keys({
   picked: 0,
   edited: 0,
   settled: 0,
+  corrected: 0,
   'note-closed': 0,
   claimed: 0,
   released: 0,

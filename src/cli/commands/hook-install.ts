@@ -12,6 +12,7 @@ import { agentNamed } from '../../integrations/hooks/agents/index.ts';
 import { withHooks, withoutHooks } from '../../integrations/hooks/install/entries.ts';
 import { launcher } from '../../integrations/hooks/install/launcher.ts';
 import { readSettings, writeSettings } from '../../integrations/hooks/install/settings-file.ts';
+import { promptsFolder } from '../../integrations/hooks/prompts.ts';
 import type { DaemonOptions } from '../../integrations/hooks/respond.ts';
 import type { Agent } from '../../integrations/hooks/types.ts';
 import { quoteArgv } from '../arguments.ts';
@@ -37,13 +38,20 @@ export interface HookInstallOptions extends HookUninstallOptions, DaemonOptions 
   rules?: string | boolean;
   /** The shell words that start countersign. Default: this installation, under this Node or the one that replaces it. */
   command?: string;
+  /** Hold every call that asks, and show no prompt beside its card. */
+  phoneOnly?: boolean;
 }
 
 /** `countersign hook install <agent>`. */
 export async function hookInstall(name: string, options: HookInstallOptions = {}): Promise<number> {
   const agent = agentNamed(name);
   const file = settingsFile(agent, options);
-  const plan = { command: hookCommand(agent, options), timeoutSec: timeoutSecFor(options.wait ?? '1h') };
+  const plan = {
+    command: hookCommand(agent, options),
+    timeoutSec: timeoutSecFor(options.wait ?? '1h'),
+    keyboard: !options.phoneOnly,
+    hasPrompts: promptsTest(options),
+  };
   const before = readSettings(file);
   const after = withHooks(before, file, agent, plan);
   if (after === before) say(`The ${agent.title} hook in ${file} is up to date.`);
@@ -98,6 +106,12 @@ function hookCommand(agent: Agent, { command, url, dataDir, keyFile }: HookInsta
 function lastingCommand(): string {
   const { folders, argv } = launcher(BIN, process.execPath, process.env.PATH);
   return (folders.length > 0 ? `PATH=${quoteArgv([folders.join(':')])}:"$PATH" ` : '') + quoteArgv(argv);
+}
+
+/** None for Windows' shells, or for a line that is shared with people whose folders differ. */
+function promptsTest({ command, dataDir }: HookInstallOptions): string | undefined {
+  if (command !== undefined || process.platform === 'win32') return undefined;
+  return `[ -d ${quoteArgv([promptsFolder(resolve(dataDir ?? defaultDataDir(process.env)))])} ]`;
 }
 
 function timeoutSecFor(wait: string): number {

@@ -14,10 +14,13 @@ export const LONGEST_TIMEOUT_SEC = 20 * 24 * 60 * 60;
 export interface HookOptions extends DaemonOptions {
   /** How long the agent lets this hook run: seconds, or a duration. */
   timeout?: string;
+  /** `on`: the agent's own prompt may answer too. */
+  keyboard?: string;
 }
 
 const FLAGS = new Map<string, keyof HookOptions>([
   ['--timeout', 'timeout'],
+  ['--keyboard', 'keyboard'],
   ['--url', 'url'],
   ['--data-dir', 'dataDir'],
   ['--key-file', 'keyFile'],
@@ -32,10 +35,13 @@ export async function hook(name: string, given: HookOptions | string[]): Promise
   let payload: JsonObject = {};
   let wantsResponse = true;
 
-  function end(response?: HookResponse): never {
-    const output = response && wantsResponse ? agent.answer(response, payload) : agent.noOpinion;
+  function print(output: object | undefined): never {
     if (output) writeSync(1, `${JSON.stringify(output)}\n`);
     process.exit(0);
+  }
+
+  function end(response: HookResponse): never {
+    return print(wantsResponse ? agent.answer(response, payload) : agent.noOpinion);
   }
 
   async function startDeadline({ timeout = String(agent.defaultTimeoutSec) }: HookOptions): Promise<Deadline> {
@@ -55,12 +61,13 @@ export async function hook(name: string, given: HookOptions | string[]): Promise
     // An agent that borrows another's hook still stops waiting at its own limit.
     if (agent.name !== name) deadline = await startDeadline(options);
     const event = agent.read(payload, process.env);
+    const context = { ...options, agent, deadline, installation: `${name} ${options.timeout}` };
     if (event.type === 'before') {
-      return end(await decide(event, { ...options, agent, deadline, installation: `${name} ${options.timeout}` }));
+      return end(await decide(event, context, agent.ownPrompt?.(payload, process.env, options.keyboard === 'on')));
     }
     wantsResponse = false;
-    await takeNote(event, options);
-    return end();
+    const reply = await takeNote(event, context);
+    return print(reply === undefined ? agent.noOpinion : agent.goOn(reply));
   } catch (error) {
     return end(denialFor(error));
   }

@@ -55,7 +55,7 @@ const MESSAGES = {
 export type AnswerRefusal = keyof typeof MESSAGES;
 
 /** `state` is the one that won, for an answer that came too late. */
-export type Refused = { ok: false; refusal: AnswerRefusal; message: string; state?: State };
+export type Refused = { ok: false; refusal: AnswerRefusal; message: string; state?: State; atTerminal?: true };
 
 export type AnswerResult = { ok: true } | Refused;
 
@@ -63,4 +63,8 @@ export function refused(refusal: AnswerRefusal, state?: State): AnswerResult {
   return state
     ? { ok: false, refusal, message: MESSAGES[refusal], state }
     : { ok: false, refusal, message: MESSAGES[refusal] };
+}
+
+export function answeredAtTerminal(): AnswerResult {
+  return { ok: false, refusal: 'approval-settled', message: 'It was answered at the terminal.', atTerminal: true };
 }

@@ -24,6 +24,8 @@ export interface Approval
   /** What `allow-hour` and `allow-always` would cover. Present when they are among the options. */
   grant?: Coverage;
   quorum: number;
+  /** The agent took its answer from the keyboard. That holds over `state`, which may be of a tap that came too late. */
+  atTerminal?: true;
   /** The arguments that an approver may change, with their values. After an edit, `facts` and `contentHash` are new. */
   editable?: Record<string, string>;
   /** For the model: why the call was refused, and whether to ask again. */
@@ -77,6 +79,7 @@ export function toApproval(record: ApprovalRecord): Approval {
     note: status.note,
     noteUntil: status.noteUntil,
     outcome: status.outcome,
+    atTerminal: status.closed === 'at-terminal' || undefined,
     changed: status.changed,
   };
 }

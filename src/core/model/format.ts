@@ -77,6 +77,8 @@ export interface Ask {
   /** The end of the asker's `maxWait`. */
   deadline?: number;
   attached?: boolean;
+  /** The asker can show a prompt of its own, and its key tells whose keyboard that is. */
+  keyboard?: boolean;
   /** The asker will run edited arguments. */
   acceptsEdits?: boolean;
   /** The program whose settings judge it. Absent in what a library program stored in format 1. */
@@ -105,7 +107,11 @@ export interface Question {
   multiple?: boolean;
   /** A notice that stays open for a reply, like a question with no options. */
   takesReply?: boolean;
+  /** For a notice of a coding session's turn: how that ended. */
+  ending?: TurnEnding;
 }
+
+export type TurnEnding = 'finished' | 'failed' | 'stuck';
 
 /** Digests by which an approval is found. */
 export interface Keys {
@@ -258,7 +264,7 @@ export interface Status {
   picked?: number[];
   /** `choices` are indexes of the options. `name` is the display name of who answered. */
   reply?: { choices: number[]; text?: string; name?: string };
-  /** Why it ended without a reply, where nothing went wrong. */
+  /** Why it ended without a reply, where nothing went wrong. `at-terminal` holds for approvals too, and over any tap. */
   closed?: 'delivered' | 'at-terminal';
 
   // If it was approved.

@@ -99,6 +99,7 @@ const CARD_CHANGES: ReadonlySet<AuditEvent> = new Set([
   'picked',
   'edited',
   'settled',
+  'corrected',
   'note-closed',
   'finished',
 ]);

@@ -14,6 +14,7 @@ export type AuditEvent =
   | 'picked'
   | 'edited'
   | 'settled'
+  | 'corrected'
   | 'note-closed'
   | 'claimed'
   | 'released'

@@ -25,6 +25,7 @@ export interface Request extends Provenance {
   question?: Question;
   maxWaitMs?: number;
   attached?: boolean;
+  keyboard?: boolean;
   acceptsEdits?: boolean;
   /** The agent's open request with this key ends when this one is stored. */
   replaces?: string;
@@ -127,6 +128,7 @@ export function intake(context: Context, id: string, request: Request): { ask: A
     narrowed: request.canAnswer && true,
     deadline: request.maxWaitMs === undefined ? undefined : now + request.maxWaitMs,
     attached: request.attached,
+    keyboard: request.keyboard || undefined,
     acceptsEdits: request.acceptsEdits,
     program: context.program,
     process: request.awaited ? context.run?.process : undefined,

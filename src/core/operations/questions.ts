@@ -4,11 +4,8 @@ import { keyOf } from '../../base/canonical.ts';
 import type { Origin } from '../../base/types.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import type { Context } from '../context.ts';
-import type { ApprovalRecord, Ask, Question, Terms } from '../model/format.ts';
+import type { Ask, Question, Terms } from '../model/format.ts';
 import type { Verdict } from '../model/policy-port.ts';
-import type { Target } from '../model/record.ts';
-import { closeAtTerminal } from '../steps/questions.ts';
-import { act } from './change.ts';
 
 /** No rule judges a question. It goes to those whose turn it is, where they typed it, or else to the owners. */
 export function questionVerdict({ policy }: Context, { chat, origin }: Pick<Ask, 'chat' | 'origin'>): Verdict {
@@ -53,9 +50,4 @@ export function asQuestion(id: string, ask: Ask, question: Question): Ask {
       call: keys.call && apart(keys.call),
     },
   };
-}
-
-/** Ends a question whose asker has had its answer from the keyboard. */
-export function answeredAtTerminal(context: Context, target: Target): Promise<ApprovalRecord> {
-  return act(context, { ...target, question: true }, closeAtTerminal);
 }

@@ -4,7 +4,7 @@ import type { Identity, Vote } from '../../base/types.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import type { Work } from '../context.ts';
 import type { Answer, AnswerResult, Shown } from '../model/answer.ts';
-import { refused } from '../model/answer.ts';
+import { answeredAtTerminal, refused } from '../model/answer.ts';
 import { contentHashOf } from '../model/edits.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { optionsOf } from '../model/record.ts';
@@ -32,6 +32,7 @@ export function barrier(
 ): AnswerResult | undefined {
   const { ask, status } = draft;
   if (status.discarded || ask.question) return refused('not-found');
+  if (status.closed === 'at-terminal') return answeredAtTerminal();
   if (status.settlement) return refused('approval-settled', status.settlement.state);
   if ((status.pushedAt === undefined && !queuedToo) || !covers(context, draft, seat)) return refused('not-found');
   if (isJudgedElsewhere(context, draft)) return refused('unavailable');

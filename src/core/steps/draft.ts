@@ -28,6 +28,7 @@ const REFUSED_STATE: Record<Source, Settlement['state']> = {
   absent: 'expired',
   timeout: 'expired',
   'turn-ended': 'cancelled',
+  terminal: 'cancelled',
   superseded: 'cancelled',
   shutdown: 'cancelled',
   paused: 'cancelled',

@@ -29,8 +29,8 @@ function capabilityOf({ scope, kind }: Ask, key: string): string {
 
 /** A grant stands in for an owner who takes part in a hand turn, and whose one tap would be enough. */
 export function takesGrants(context: Context, request: Presented): boolean {
-  const { own, origin } = request.ask;
-  if (own || origin.kind !== 'hand' || quorumOf(request) > 1) return false;
+  const { own, origin, display } = request.ask;
+  if (own || display?.kind === 'plan' || origin.kind !== 'hand' || quorumOf(request) > 1) return false;
   return origin.participants.some((who) => context.policy.isOwner(who) && canAnswer(context, request, who));
 }
 

@@ -6,9 +6,8 @@ import { type AnswerResult, type QuestionAnswer, refused } from '../model/answer
 import type { Question } from '../model/format.ts';
 import { isQuestion, onlyTells } from '../model/question.ts';
 import { isPending } from '../model/record.ts';
-import { REFUSALS } from '../model/refusals.ts';
 import type { Seat } from '../model/seats.ts';
-import { actorFields, audit, type Draft, refuse, settle } from './draft.ts';
+import { actorFields, audit, type Draft, settle } from './draft.ts';
 import { canAnswer, covers } from './eligibility.ts';
 import { edit } from './lifecycle.ts';
 
@@ -70,12 +69,4 @@ export function closeAsDelivered(work: Work, id: string): Promise<void> {
     draft.status.closed = 'delivered';
     settle(work, draft, 'cancelled', 'turn-ended');
   });
-}
-
-/** The asker has had its answer from the keyboard. */
-export function closeAtTerminal(work: Work, draft: Draft): Draft {
-  if (!isPending(draft)) return draft;
-  draft.status.closed = 'at-terminal';
-  refuse(work, draft, REFUSALS.turnEnded);
-  return draft;
 }

@@ -6,11 +6,13 @@ import type { Gate } from '../../client/gate.ts';
 import { newId } from '../../client/ids.ts';
 import { previewing } from '../../client/previewing.ts';
 import { NotApprovedError } from '../../client/refusal.ts';
+import type { Transport } from '../../client/transport.ts';
 import { waitUntilSettled } from '../../client/waiting.ts';
 import { takeBoundLease } from '../binding.ts';
 import { firstLook } from '../looks.ts';
 import type { Deadline } from './deadline.ts';
 import { checkoutFor, describeUse, sessionOf } from './describe.ts';
+import type { Prompts } from './prompts.ts';
 import { isLeftToAgent } from './reads.ts';
 import { digestOf, type Receipts } from './receipts.ts';
 import { subjectOf } from './subject.ts';
@@ -21,17 +23,21 @@ const SAME_CALL_WITHIN_MS = 60_000;
 const TWIN_LOOKS = 100;
 const TWIN_LOOK_EVERY_MS = 50;
 
-export interface BeforeContext {
+export interface HookTools {
   agent: Agent;
+  transport: Transport;
   gate: Gate;
   receipts: Receipts;
+  prompts: Prompts;
   /** Tells this hook apart from the others that the same call may pass. */
   hookId: string;
   deadline: Deadline;
+  /** Gets a request that no rule or grant has approved. Returns whether the agent's own prompt takes it from here. */
+  offerToKeyboard?(asked: Asked): boolean;
 }
 
 /** Resolves once the agent may run the call, which is then finished as handed off, or is left to it. Otherwise it rejects. */
-export async function approveUse(use: ToolUse, context: BeforeContext): Promise<'allow' | 'pass'> {
+export async function approveUse(use: ToolUse, context: HookTools): Promise<'allow' | 'ask' | 'pass'> {
   const { agent, gate, receipts, hookId, deadline } = context;
   const { binding, ...call } = await describeUse(use);
   if (await passedAnotherHook(use, call.args, context)) return 'allow';
@@ -45,6 +51,7 @@ export async function approveUse(use: ToolUse, context: BeforeContext): Promise<
     callId: use.callId ?? newId(),
     maxWait: `${deadline.maxWaitMs}ms`,
     attached: true,
+    keyboard: context.offerToKeyboard && true,
     canPass: use.reader && true,
     claim: { claimId, result: 'handed-off' },
   };
@@ -60,6 +67,7 @@ export async function approveUse(use: ToolUse, context: BeforeContext): Promise<
     if (agent.reportsResults && !use.reader) receipts.write(use, { ...receipt, at: Date.now() });
     return use.isPlanning ? 'pass' : 'allow';
   }
+  if (context.offerToKeyboard?.(asked)) return 'ask';
 
   const signal = deadline.watch();
   const approval = await waitUntilSettled(gate, asked, { signal });
@@ -78,15 +86,28 @@ export async function approveUse(use: ToolUse, context: BeforeContext): Promise<
   return 'allow';
 }
 
-function provenanceOf(use: ToolUse, agent: Agent): Partial<AskRequest> {
-  const { project } = checkoutFor(use);
-  const root = { id: use.sessionId, title: `${agent.title} in ${basename(project) || project}` };
+/** A root session, as the daemon knows it. */
+export function sessionFields(
+  session: Pick<ToolUse, 'sessionId' | 'project'>,
+  agent: Agent,
+): { sessionId: string; title: string; scope: { project: string } } {
+  const { project } = checkoutFor(session);
+  return {
+    sessionId: session.sessionId,
+    title: `${agent.title} in ${basename(project) || project}`,
+    scope: { project },
+  };
+}
+
+export function provenanceOf(use: ToolUse, agent: Agent): Partial<AskRequest> {
+  const { sessionId, title, scope } = sessionFields(use, agent);
+  const root = { id: sessionId, title };
   return {
     sessionId: sessionOf(use),
     title: use.subAgent ? `${use.subAgent.type ?? 'A sub-agent'} of ${root.title}` : root.title,
     parents: use.subAgent && [root],
     turnId: use.turnId,
-    scope: { project },
+    scope,
   };
 }
 
@@ -108,7 +129,7 @@ async function ask(gate: Gate, request: AskRequest): Promise<Asked> {
 async function passedAnotherHook(
   use: ToolUse,
   shown: JsonObject,
-  { gate, receipts, hookId }: BeforeContext,
+  { gate, receipts, hookId }: HookTools,
 ): Promise<boolean> {
   const receipt = receipts.read(use);
   if (!receipt?.digest || receipt.passed.includes(hookId) || Date.now() - receipt.at > SAME_CALL_WITHIN_MS)

@@ -7,7 +7,7 @@ import { type Checkout, checkoutOf } from '../project.ts';
 import { locate } from '../scripts.ts';
 import { type Findings, lookAtFiles, lookAtLine, vouch } from '../vouch.ts';
 import { patchedFiles, singleFileEdit } from './patch.ts';
-import { text, unreadable } from './payload.ts';
+import { required, text, unreadable } from './payload.ts';
 import type { Reader, ShownCall, ToolUse } from './types.ts';
 
 // What the agents' own editing tools call their arguments.
@@ -22,7 +22,9 @@ type BoundCall = ShownCall & { binding?: Pick<Binding, 'findChange'> };
 export async function describeUse(use: ToolUse): Promise<BoundCall> {
   refuseRounded(use.input);
   if (use.reader) return describeRead(use, use.reader);
-  if (use.kind === undefined) return { args: use.input };
+  if (use.kind === 'plan')
+    return { args: { plan: required(use.input, 'plan') }, display: { kind: 'plan', plan: 'plan' } };
+  if (use.kind === undefined || use.kind === 'questions') return { args: use.input };
   const call = use.kind === 'edit' ? describeEdit(use) : await describeCommand(use, use.kind);
   if (use.mayLeaveSandbox) call.args.sandbox_permissions = 'require_escalated';
   if (use.answersPrompt && call.display) call.display.mayLeaveSandbox = true;
@@ -30,12 +32,12 @@ export async function describeUse(use: ToolUse): Promise<BoundCall> {
 }
 
 /** The id of a session as the daemon knows it. A sub-agent's is below its parent's. */
-export function sessionOf({ sessionId, subAgent }: ToolUse): string {
+export function sessionOf({ sessionId, subAgent }: Pick<ToolUse, 'sessionId' | 'subAgent'>): string {
   return subAgent ? `${sessionId}/${subAgent.id}` : sessionId;
 }
 
 /** The session's project, and the worktree of it that holds `path`, or else the session's own. */
-export function checkoutFor({ project, isRemote }: ToolUse, path = project): Checkout {
+export function checkoutFor({ project, isRemote }: Pick<ToolUse, 'project' | 'isRemote'>, path = project): Checkout {
   if (isRemote) return { project, root: project };
   const own = checkoutOf(project);
   const other = path === project ? own : checkoutOf(path);

@@ -26,6 +26,11 @@ export function fields(value: Json | undefined): JsonObject {
   return isPlainObject(value) ? (value as JsonObject) : {};
 }
 
+/** A field's list, or an empty one. */
+export function listOf(value: Json | undefined): Json[] {
+  return Array.isArray(value) ? value : [];
+}
+
 /** A tool's arguments, which some agents send as JSON text, and for a patch as the patch itself. */
 export function toolInput(payload: JsonObject, field: string): JsonObject {
   const value = payload[field];

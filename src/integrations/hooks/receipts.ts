@@ -4,7 +4,7 @@ import type { JsonObject } from '../../api/types.ts';
 import { defaultDataDir, type Env } from '../../client/local.ts';
 import type { ToolUse } from './types.ts';
 
-const KEEP_MS = 24 * 60 * 60_000;
+export const KEEP_MS = 24 * 60 * 60_000;
 // The events of one call differ in these.
 const OF_THE_EVENT = ['timeout', 'description', 'sandbox', 'sandbox_permissions'];
 
@@ -61,14 +61,16 @@ export class Receipts {
     }
   }
 
-  /** Named by FNV-1a, since node:crypto is slow to load. Nothing is allowed on the strength of the name. */
   #fileOf(use: ToolUse): string {
-    const identity = identityOf(use);
-    let hash = 0x811c9dc5;
-    for (let index = 0; index < identity.length; index++)
-      hash = Math.imul(hash ^ identity.charCodeAt(index), 0x01000193);
-    return join(this.#folder, `${(hash >>> 0).toString(16)}-${identity.length}.json`);
+    return join(this.#folder, `${shortHash(identityOf(use))}.json`);
   }
+}
+
+/** FNV-1a, since node:crypto is slow to load. Nothing is allowed on the strength of it. */
+export function shortHash(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return `${(hash >>> 0).toString(16)}-${text.length}`;
 }
 
 /** Covers the folder, the scripts and the other arguments too, so that an approval passes on to no other call. */
@@ -79,13 +81,15 @@ export function digestOf(use: ToolUse, shown: JsonObject): string {
 }
 
 /** What stays the same across the events of one call. Not all of them carry its id, or name a shell alike. */
-function identityOf({ sessionId, subAgent, turnId, kind, tool, server, input }: ToolUse): string {
+export function identityOf({ sessionId, subAgent, turnId, kind, tool, server, input }: ToolUse): string {
+  // A dialog's input changes as it is answered, and a session shows one at a time.
+  if (kind === 'plan' || kind === 'questions') return JSON.stringify([sessionId, subAgent?.id, turnId, kind]);
   const isCommandOrPatch = kind !== undefined && (kind !== 'edit' || tool === 'apply_patch') && 'command' in input;
   const call = isCommandOrPatch ? input.command : [kind ?? tool, server, input];
   return JSON.stringify([sessionId, subAgent?.id, turnId, call]);
 }
 
-function attempt<T>(action: () => T): T | undefined {
+export function attempt<T>(action: () => T): T | undefined {
   try {
     return action();
   } catch {

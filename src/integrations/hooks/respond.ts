@@ -1,16 +1,17 @@
 // The door for coding agents: it takes one hook event to the daemon. agents/ holds each agent's own format.
 import { CountersignError, messageOf } from '../../base/errors.ts';
-import { httpGate } from '../../client/http-gate.ts';
+import { httpGate, reportSession } from '../../client/http-gate.ts';
 import { type Env, readKey } from '../../client/local.ts';
-import { NotApprovedError } from '../../client/refusal.ts';
 import { Transport } from '../../client/transport.ts';
 import { refusalText, warnOnStderr } from '../refusal-text.ts';
 import { reportResult, withdrawCards } from './after.ts';
-import { approveUse } from './before.ts';
+import { approveUse, type HookTools } from './before.ts';
 import type { Deadline } from './deadline.ts';
+import { closePrompts, decideWithPrompt, dismissPrompts, ranOnKeyboard } from './keyboard.ts';
+import { Prompts } from './prompts.ts';
 import { oneUsePerPlace } from './reads.ts';
 import { Receipts } from './receipts.ts';
-import type { Agent, HookEvent, HookResponse } from './types.ts';
+import type { Agent, HookEvent, HookResponse, OwnPrompt, ToolUse } from './types.ts';
 
 /** Where a hook finds the daemon. An agent started from a desktop has none of a shell's variables. */
 export interface DaemonOptions {
@@ -26,46 +27,87 @@ export interface HookContext extends DaemonOptions {
   deadline: Deadline;
 }
 
+const REASONS: Partial<Record<HookResponse['decision'], string>> = {
+  ask: 'countersign also asks in chat. The first answer counts.',
+  absent: 'countersign could not reach an owner in chat, so the decision is yours.',
+};
+
 /** Decides a call. Every failure is a denial. */
 export async function decide(
   { eventName, use }: Extract<HookEvent, { type: 'before' }>,
   context: HookContext,
+  prompt?: OwnPrompt,
 ): Promise<HookResponse> {
-  const { agent, installation, deadline } = context;
+  const { deadline } = context;
+  if (use.kind === 'questions') return answerDialog(use, context);
   try {
-    const { transport, receipts } = open(context);
-    const before = { agent, gate: httpGate(transport), receipts, hookId: `${installation} ${eventName}`, deadline };
+    const tools = open(context, eventName);
+    const uses = oneUsePerPlace(use);
     let decision: HookResponse['decision'] = 'allow';
-    for (const one of oneUsePerPlace(use)) if ((await approveUse(one, before)) === 'pass') decision = 'pass';
-    return { decision, reason: 'Approved through countersign.' };
+    for (const one of uses) {
+      // One prompt cannot stand for several requests.
+      const decided = await (prompt && uses.length === 1
+        ? decideWithPrompt(one, prompt, tools)
+        : approveUse(one, tools));
+      if (decided !== 'allow') decision = decided;
+    }
+    return { decision, reason: REASONS[decision] ?? 'Approved through countersign.' };
   } catch (error) {
     return deadline.stoppedFor ? { decision: 'deny', reason: deadline.stoppedFor } : denialFor(error);
   }
 }
 
-/** Passes on what an agent reports. The agent is not waiting for an answer, so a failure only leaves a card less exact. */
-export async function takeNote(event: Exclude<HookEvent, { type: 'before' }>, options: DaemonOptions): Promise<void> {
-  if (event.type === 'other') return;
+/** An answer permits nothing, so after a failure the dialog is left to the keyboard. */
+async function answerDialog(use: ToolUse, context: HookContext): Promise<HookResponse> {
+  const answers = await import('./questions.ts').then(({ askInChat }) => askInChat(use, open(context))).catch(warn);
+  return { decision: answers ? 'allow' : 'pass', reason: '', answers };
+}
+
+/**
+ * Passes on what an agent reports, and resolves to what it should go on with, if anything. No call waits for this, so a
+ * failure only leaves a card less exact.
+ */
+export async function takeNote(
+  event: Exclude<HookEvent, { type: 'before' }>,
+  context: HookContext,
+): Promise<string | undefined> {
+  if (event.type === 'other') return undefined;
   try {
-    const { transport, receipts } = open(options);
-    if (event.type === 'after') return await reportResult(event, httpGate(transport), receipts);
-    receipts.sweep();
-    await withdrawCards(event, httpGate(transport), transport);
+    const tools = open(context);
+    const { transport, gate, receipts } = tools;
+    if (event.type === 'turn') return await (await import('./turns.ts')).reportTurn(event, tools);
+    if (event.type === 'batch-ended') await closePrompts(event.session, tools);
+    else if (event.type === 'after') {
+      if (await ranOnKeyboard(event, tools)) receipts.remove(event.use);
+      else await reportResult(event, gate, receipts);
+    } else {
+      const { sessionId, turnId, declined = false } = event;
+      receipts.sweep();
+      await dismissPrompts(sessionId, declined, tools);
+      await withdrawCards(event, gate, transport);
+      await reportSession(transport, { sessionId, event: turnId === undefined ? 'ended' : 'interrupted' });
+    }
   } catch (error) {
-    warnOnStderr(messageOf(error));
+    warn(error);
   }
+  return undefined;
 }
 
 export function denialFor(error: unknown): HookResponse {
-  const isAbsent = error instanceof NotApprovedError && error.source === 'absent';
-  return { decision: isAbsent ? 'absent' : 'deny', reason: refusalText(error, warnOnStderr) };
+  return { decision: 'deny', reason: refusalText(error, warnOnStderr) };
 }
 
-function open({ url, dataDir, keyFile }: DaemonOptions): { transport: Transport; receipts: Receipts } {
+function warn(error: unknown): undefined {
+  warnOnStderr(messageOf(error));
+}
+
+function open({ url, dataDir, keyFile, agent, installation, deadline }: HookContext, eventName = ''): HookTools {
   const env: Env = dataDir === undefined ? process.env : { ...process.env, COUNTERSIGN_DATA_DIR: dataDir };
   const key = keyFile === undefined ? undefined : readKey(keyFile);
   if (keyFile !== undefined && key === undefined) {
     throw new CountersignError('bad-config', `There is no key in ${keyFile}. Check --key-file.`);
   }
-  return { transport: new Transport({ url, key, env }), receipts: new Receipts(env) };
+  const transport = new Transport({ url, key, env });
+  const files = { receipts: new Receipts(env), prompts: new Prompts(env) };
+  return { agent, deadline, hookId: `${installation} ${eventName}`, transport, gate: httpGate(transport), ...files };
 }

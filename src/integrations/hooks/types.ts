@@ -1,4 +1,4 @@
-import type { Display, JsonObject } from '../../api/types.ts';
+import type { Display, JsonObject, SessionReport } from '../../api/types.ts';
 import type { Env } from '../../client/local.ts';
 
 export type AgentName = 'claude-code' | 'codex' | 'gemini' | 'cursor' | 'copilot';
@@ -25,8 +25,8 @@ export interface ToolUse {
   /** The agent's own name for the tool. */
   tool: string;
   input: JsonObject;
-  /** `bash` and `other` are shells. */
-  kind?: 'bash' | 'other' | 'edit';
+  /** `bash` and `other` are shells. `plan` and `questions` are dialogs, and run nothing. */
+  kind?: 'bash' | 'other' | 'edit' | 'plan' | 'questions';
   reader?: Reader;
   /** The argument by which this agent's shell takes another folder. It ignores the ones that other agents use. */
   folderArg?: string;
@@ -57,30 +57,63 @@ export interface ShownCall {
   reason?: string;
 }
 
+/** How a turn has begun or ended. */
+export interface Turn {
+  event: SessionReport['event'];
+  /** The prompt, which is never sent on; the agent's last words; or what went wrong. */
+  text?: string;
+  /** The agent waits for this hook, and can go on with its answer. */
+  canGoOn?: boolean;
+}
+
 export type HookEvent =
   /** `eventName` is the agent's own: one call may pass several. */
   | { type: 'before'; eventName: string; use: ToolUse }
   /** Without `result`, the call is still running or the agent does not say. */
-  | { type: 'after'; use: ToolUse; result?: 'succeeded' | 'failed' }
-  | { type: 'stopped'; sessionId: string; turnId?: string }
+  | { type: 'after'; use: ToolUse; result?: 'succeeded' | 'failed'; durationMs?: number }
+  /** The calls that the model made together have all ended, or been refused. */
+  | { type: 'batch-ended'; session: string }
+  | ({ type: 'turn'; sessionId: string; project: string } & Turn)
+  /** Esc, or the end of the session. `declined`: it was a No in the agent's prompt. */
+  | { type: 'stopped'; sessionId: string; turnId?: string; declined?: true }
   | { type: 'other' };
+
+/** What the agent's own prompt can do for a call. */
+export type OwnPrompt =
+  /** Show in place of a card that reaches nobody. With `instead`, the agent itself refuses if it is headless. */
+  | 'instead'
+  | 'instead-if-attended'
+  /** That, or show together with the card. */
+  | 'beside'
+  /** It is showing. With `open-if-ours`, chat answers it only if an earlier hook asked for it. */
+  | 'open'
+  | 'open-if-ours';
 
 /** What a hook tells the agent about a call. */
 export interface HookResponse {
   /**
-   * `absent`: nobody could be asked. It is a denial wherever the agent cannot ask at its own terminal.
+   * `absent`: nobody could be asked in chat, and the agent's own prompt may stand in.
+   * `ask`: show your own prompt, beside the card.
    * `pass`: no opinion. The agent's own permissions decide.
    */
-  decision: 'allow' | 'deny' | 'absent' | 'pass';
+  decision: 'allow' | 'deny' | 'absent' | 'ask' | 'pass';
   reason: string;
+  /** For a dialog of questions: each question's answer. */
+  answers?: JsonObject;
 }
 
 /** One event that `hook install` registers. */
-interface Registration {
+export interface Registration {
   event: string;
   matcher?: string;
   /** Whether the call waits for this event's answer. */
   blocks?: boolean;
+  /** It may wait for a person, but its failure must stop nothing. */
+  waits?: boolean;
+  /** It has something to do only while one of the agent's prompts stands beside a card. */
+  followsPrompts?: boolean;
+  /** Takes the place of `matcher` where the keyboard may answer too. */
+  keyboardMatcher?: string;
 }
 
 /** All that is particular to one coding agent. */
@@ -92,6 +125,12 @@ export interface Agent {
   read(payload: JsonObject, env: Env): HookEvent;
   /** What to print. Undefined prints nothing. */
   answer(response: HookResponse, payload: JsonObject): object | undefined;
+  /** `keyboard`: the line was installed for keyboard and phone at once. */
+  ownPrompt?(payload: JsonObject, env: Env, keyboard: boolean): OwnPrompt | undefined;
+  /** False for a headless run, and where that cannot be told. It may be slow. */
+  isAttended(env: Env): boolean;
+  /** What to print at the end of a turn to make it go on with this text. */
+  goOn(text: string): object;
   /** What to print for an event that decides no call. */
   noOpinion?: object;
   /** Whether it tells how a call ended. */

@@ -4,6 +4,7 @@ import { edits } from './en/edits.ts';
 import { grants } from './en/grants.ts';
 import { preview } from './en/preview.ts';
 import { questions } from './en/questions.ts';
+import { sessions } from './en/sessions.ts';
 import { status } from './en/status.ts';
 
 /** ICU messages, one file a topic. An open card uses none of the words of `state.*` and `outcome.*`. */
@@ -14,6 +15,7 @@ export const en = {
   ...grants,
   ...questions,
   ...preview,
+  ...sessions,
   ...status,
 };
 

@@ -5,6 +5,7 @@ import { edits } from './zh/edits.ts';
 import { grants } from './zh/grants.ts';
 import { preview } from './zh/preview.ts';
 import { questions } from './zh/questions.ts';
+import { sessions } from './zh/sessions.ts';
 import { status } from './zh/status.ts';
 
 export const zh: Catalogue = {
@@ -14,5 +15,6 @@ export const zh: Catalogue = {
   ...grants,
   ...questions,
   ...preview,
+  ...sessions,
   ...status,
 };

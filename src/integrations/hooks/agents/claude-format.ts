@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../../base/types.ts';
 import { fields, otherEvent, required, text, toolInput } from '../payload.ts';
 import { natureOf } from '../reads.ts';
-import type { HookEvent, HookResponse, Tools, ToolUse } from '../types.ts';
+import type { HookEvent, HookResponse, Tools, ToolUse, Turn } from '../types.ts';
 
 // The format that Claude Code defined and that Codex and Gemini CLI follow.
 
@@ -29,7 +29,29 @@ export function readLifecycle(payload: JsonObject): HookEvent {
   const event = payload.hook_event_name;
   if (event !== 'Interrupt' && event !== 'SessionEnd') return otherEvent(payload);
   const turnId = event === 'Interrupt' ? turnOf(payload) : undefined;
-  return { type: 'stopped', sessionId: required(payload, 'session_id'), turnId };
+  const declined = payload.reason === 'permission_denied' && { declined: true as const };
+  return { type: 'stopped', sessionId: required(payload, 'session_id'), turnId, ...declined };
+}
+
+/** The event by which a turn begins or ends. */
+export function readTurn(payload: JsonObject, turn: Turn, project?: string): HookEvent {
+  return {
+    type: 'turn',
+    sessionId: required(payload, 'session_id'),
+    project: project || required(payload, 'cwd'),
+    ...turn,
+  };
+}
+
+/** The two events that Claude Code and Codex share. */
+export function promptOrStop(payload: JsonObject): Turn | undefined {
+  const { hook_event_name: event, source = 'user', prompt, last_assistant_message } = payload;
+  if (event === 'UserPromptSubmit') return { event: source === 'user' ? 'typed' : 'resumed', text: text(prompt) };
+  return event === 'Stop' ? { event: 'finished', text: text(last_assistant_message), canGoOn: true } : undefined;
+}
+
+export function blockStop(reason: string): object {
+  return { decision: 'block', reason };
 }
 
 export function preToolUseAnswer(
@@ -40,8 +62,8 @@ export function preToolUseAnswer(
   return { hookSpecificOutput: { hookEventName, permissionDecision, permissionDecisionReason: reason } };
 }
 
-export function permissionRequestAnswer({ decision, reason }: HookResponse): object {
-  const answer = decision === 'allow' ? { behavior: 'allow' } : { behavior: 'deny', message: reason };
+export function permissionRequestAnswer({ decision, reason }: HookResponse, updatedInput?: JsonObject): object {
+  const answer = decision === 'allow' ? { behavior: 'allow', updatedInput } : { behavior: 'deny', message: reason };
   return { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: answer } };
 }
 

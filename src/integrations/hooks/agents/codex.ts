@@ -6,7 +6,17 @@ import { patchInLine } from '../patch.ts';
 import { text } from '../payload.ts';
 import { matchersFor } from '../reads.ts';
 import { type Agent, LOCAL_SHELL, type Tools, type ToolUse } from '../types.ts';
-import { commandHandler, permissionRequestAnswer, preToolUseAnswer, readLifecycle, readUse } from './claude-format.ts';
+import {
+  blockStop,
+  commandHandler,
+  permissionRequestAnswer,
+  preToolUseAnswer,
+  promptOrStop,
+  readLifecycle,
+  readTurn,
+  readUse,
+} from './claude-format.ts';
+import { isInteractive } from './process.ts';
 
 // Codex calls its shell Bash everywhere, and reads through it.
 const TOOLS: Tools = { Bash: LOCAL_SHELL, apply_patch: 'edit' };
@@ -23,6 +33,8 @@ export const codex: Agent = {
     const eventName = payload.hook_event_name;
     // A review is of a recorded call, and runs nothing.
     if (eventName === 'PostToolUse' || payload.review_only === true) return { type: 'other' };
+    const turn = promptOrStop(payload);
+    if (turn) return readTurn(payload, turn);
     if (eventName !== 'PreToolUse' && eventName !== 'PermissionRequest') return readLifecycle(payload);
     const use = {
       ...useOf(payload),
@@ -32,8 +44,14 @@ export const codex: Agent = {
     return { type: 'before', eventName: use.outerCallId ? `inner ${eventName}` : eventName, use };
   },
 
+  // No hook can make it prompt, and it shows a prompt only after the hook has answered.
+  ownPrompt: ({ hook_event_name: event }, _env, keyboard) =>
+    keyboard && event === 'PermissionRequest' ? 'instead-if-attended' : undefined,
+  isAttended: () => isInteractive(/^(e|exec|review)$/),
+  goOn: blockStop,
+
   answer(response, payload) {
-    if (response.decision === 'pass') return undefined;
+    if (response.decision === 'pass' || response.decision === 'absent') return undefined;
     if (payload.hook_event_name === 'PermissionRequest') return permissionRequestAnswer(response);
     // Codex takes an explicit allow for a failed hook.
     return response.decision === 'allow' ? undefined : preToolUseAnswer('deny', response.reason);
@@ -46,6 +64,10 @@ export const codex: Agent = {
     registrations: [
       { event: 'PreToolUse', matcher: guarded, blocks: true },
       { event: 'PermissionRequest', matcher: guarded, blocks: true },
+      { event: 'UserPromptSubmit' },
+      { event: 'Stop', waits: true },
+      { event: 'Interrupt' },
+      { event: 'SessionEnd' },
     ],
     handler: commandHandler,
     timeoutSecOf: (handler) => handler.timeout,

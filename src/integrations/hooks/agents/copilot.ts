@@ -1,10 +1,13 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JsonObject } from '../../../base/types.ts';
 import { homeDir } from '../../../client/local.ts';
 import { fields, required, text, toolInput } from '../payload.ts';
 import { lists, matchersFor, natureOf, reads, searches } from '../reads.ts';
-import { type Agent, type HookEvent, LOCAL_SHELL, type Tools, type ToolUse } from '../types.ts';
-import { preToolUseAnswer, readLifecycle, readUse } from './claude-format.ts';
+import { attempt } from '../receipts.ts';
+import { type Agent, type HookEvent, LOCAL_SHELL, type Tools, type ToolUse, type Turn } from '../types.ts';
+import { blockStop, preToolUseAnswer, readLifecycle, readUse } from './claude-format.ts';
+import { isInteractive } from './process.ts';
 
 const SEARCH = searches(['path', 'paths'], 'glob');
 const LIST = lists('path', 'paths');
@@ -42,6 +45,12 @@ export const copilot: Agent = {
   reportsResults: true,
 
   read(payload) {
+    const turn = payload.sessionId !== undefined && turnOf(payload);
+    if (turn)
+      return { type: 'turn', sessionId: required(payload, 'sessionId'), project: required(payload, 'cwd'), ...turn };
+    // It runs this hook of Claude Code's too, for calls that have passed the one before.
+    if (payload.hook_event_name === 'PermissionRequest' || payload.hookName === 'permissionRequest')
+      return { type: 'other' };
     if (payload.hook_event_name !== undefined) return readClaudeFormat(payload);
     // Its own format names no event.
     if (payload.toolName === undefined && payload.reason !== undefined) {
@@ -58,9 +67,14 @@ export const copilot: Agent = {
     return resultType === 'success' ? worked(use, text(textResultForLlm)) : { type: 'after', use, result: 'failed' };
   },
 
+  // It shows a prompt only after the hook has answered.
+  ownPrompt: (_payload, _env, keyboard) => (keyboard ? 'instead-if-attended' : undefined),
+  isAttended: () => isInteractive(/^(-p|--prompt)$/),
+  goOn: blockStop,
+
   answer({ decision, reason }, payload) {
     if (decision === 'pass') return undefined;
-    const permissionDecision = decision === 'allow' ? decision : 'deny';
+    const permissionDecision = decision === 'absent' ? 'ask' : decision;
     const asClaude = payload.hook_event_name !== undefined && preToolUseAnswer(permissionDecision, reason);
     return { permissionDecision, ...(decision !== 'allow' && { permissionDecisionReason: reason }), ...asClaude };
   },
@@ -73,6 +87,10 @@ export const copilot: Agent = {
       { event: 'preToolUse', matcher: guarded, blocks: true },
       { event: 'postToolUse', matcher: reported },
       { event: 'postToolUseFailure', matcher: reported },
+      { event: 'userPromptSubmitted' },
+      { event: 'notification', matcher: 'permission_prompt|elicitation_dialog' },
+      { event: 'agentStop', waits: true },
+      { event: 'errorOccurred' },
       { event: 'sessionEnd' },
     ],
     handler: (command, timeoutSec) => ({
@@ -84,6 +102,31 @@ export const copilot: Agent = {
     nextStep: 'Start a new Copilot CLI session to load the hooks.',
   },
 };
+
+function turnOf({
+  toolName,
+  prompt,
+  stopReason,
+  transcriptPath,
+  notification_type,
+  message,
+  error,
+}: JsonObject): Turn | undefined {
+  if (toolName !== undefined) return undefined;
+  if (prompt !== undefined) return { event: 'typed', text: text(prompt) };
+  if (notification_type !== undefined) return { event: 'stuck', text: text(message) };
+  if (error !== undefined && stopReason === undefined) return { event: 'failed', text: text(fields(error).message) };
+  return stopReason === undefined ? undefined : { event: 'finished', text: lastWords(transcriptPath), canGoOn: true };
+}
+
+/** Only its transcript has them. */
+function lastWords(transcript: JsonObject[string] | undefined): string | undefined {
+  return attempt(() => {
+    const events = readFileSync(String(transcript), 'utf8').split('\n');
+    const last = events.findLast((event) => event.includes('"type":"assistant.message"'));
+    return text(JSON.parse(last ?? '').data.content);
+  });
+}
 
 function readClaudeFormat(payload: JsonObject): HookEvent {
   const eventName = payload.hook_event_name;

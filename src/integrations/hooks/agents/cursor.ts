@@ -5,6 +5,7 @@ import { pathWithin } from '../../binding.ts';
 import { otherEvent, required, text, toolInput, unreadable } from '../payload.ts';
 import { matchersFor, natureOf, reads, searches } from '../reads.ts';
 import { type Agent, LOCAL_SHELL, type Tools, type ToolUse } from '../types.ts';
+import { agentProcess } from './process.ts';
 
 const FILE_TOOLS: Tools = {
   Write: 'edit',
@@ -45,6 +46,12 @@ export const cursor: Agent = {
         const success = use.tool === 'Shell' ? undefined : 'succeeded';
         return { type: 'after', use, result: eventName === 'postToolUse' ? success : 'failed' };
       }
+      case 'beforeSubmitPrompt':
+        return { type: 'turn', ...contextOf(payload), event: 'typed', text: text(payload.prompt) };
+      case 'stop':
+        if (payload.status === 'completed')
+          return { type: 'turn', ...contextOf(payload), event: 'finished', canGoOn: true };
+        return { type: 'turn', ...contextOf(payload), event: payload.status === 'error' ? 'failed' : 'interrupted' };
       case 'sessionEnd':
         return { type: 'stopped', sessionId: required(payload, 'conversation_id') };
       default:
@@ -58,6 +65,10 @@ export const cursor: Agent = {
       ? { permission: 'allow' }
       : { permission: 'deny', user_message: reason, agent_message: reason },
 
+  // In the editor it has no terminal.
+  isAttended: () => !/ (-p|--print)( |$)/.test(agentProcess()?.command ?? ' -p'),
+  goOn: (followup_message) => ({ followup_message }),
+
   settings: {
     userFile: (env) => join(homeDir(env), '.cursor', 'hooks.json'),
     projectFile: '.cursor/hooks.json',
@@ -68,6 +79,8 @@ export const cursor: Agent = {
       { event: 'preToolUse', matcher: guarded, blocks: true },
       { event: 'postToolUse', matcher: reported },
       { event: 'postToolUseFailure', matcher: reported },
+      { event: 'beforeSubmitPrompt' },
+      { event: 'stop', waits: true },
       { event: 'sessionEnd' },
     ],
     handler: (command, timeout) => ({ command, timeout }),

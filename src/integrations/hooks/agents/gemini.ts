@@ -3,8 +3,9 @@ import type { JsonObject } from '../../../base/types.ts';
 import { type Env, homeDir } from '../../../client/local.ts';
 import { fields, text } from '../payload.ts';
 import { lists, matchersFor, reads, searches } from '../reads.ts';
-import { type Agent, LOCAL_SHELL, type Tools, type ToolUse } from '../types.ts';
-import { commandHandler, readLifecycle, readUse } from './claude-format.ts';
+import { type Agent, LOCAL_SHELL, type Tools, type ToolUse, type Turn } from '../types.ts';
+import { commandHandler, readLifecycle, readTurn, readUse } from './claude-format.ts';
+import { isInteractive } from './process.ts';
 
 const TOOLS: Tools = {
   run_shell_command: LOCAL_SHELL,
@@ -31,6 +32,8 @@ export const gemini: Agent = {
   read(payload, env) {
     const eventName = payload.hook_event_name;
     if (eventName === 'BeforeTool') return { type: 'before', eventName, use: useOf(payload, env) };
+    const turn = turnOf(payload);
+    if (turn) return readTurn(payload, turn, env.GEMINI_PROJECT_DIR);
     if (eventName !== 'AfterTool') return readLifecycle(payload);
     const use = useOf(payload, env);
     const { error, llmContent } = fields(payload.tool_response);
@@ -38,8 +41,14 @@ export const gemini: Agent = {
     return { type: 'after', use, result: hasFailed ? 'failed' : use.input.is_background ? undefined : 'succeeded' };
   },
 
+  // It shows a prompt only after the hook has answered.
+  ownPrompt: (_payload, _env, keyboard) => (keyboard ? 'instead-if-attended' : undefined),
+  isAttended: () => isInteractive(/^(-p|--prompt)$/),
+  goOn: (reason) => ({ decision: 'deny', reason }),
+
   answer({ decision, reason }) {
     if (decision === 'pass') return {};
+    if (decision === 'absent') return { decision: 'ask', reason };
     return decision === 'allow' ? { decision } : { decision: 'deny', reason };
   },
 
@@ -50,6 +59,9 @@ export const gemini: Agent = {
     registrations: [
       { event: 'BeforeTool', matcher: guarded, blocks: true },
       { event: 'AfterTool', matcher: reported },
+      { event: 'BeforeAgent' },
+      { event: 'Notification' },
+      { event: 'AfterAgent', waits: true },
       { event: 'SessionEnd' },
     ],
     handler: (command, timeoutSec) => commandHandler(command, timeoutSec * 1000),
@@ -58,6 +70,12 @@ export const gemini: Agent = {
       'Gemini CLI loads hooks only in trusted folders, and still shows its own prompt unless it auto-approves these tools.',
   },
 };
+
+function turnOf({ hook_event_name: event, prompt, prompt_response, message }: JsonObject): Turn | undefined {
+  if (event === 'BeforeAgent') return { event: 'typed', text: text(prompt) };
+  if (event === 'Notification') return { event: 'stuck', text: text(message) };
+  return event === 'AfterAgent' ? { event: 'finished', text: text(prompt_response), canGoOn: true } : undefined;
+}
 
 function useOf(payload: JsonObject, env: Env): ToolUse {
   const use = { ...readUse(payload, TOOLS, env.GEMINI_PROJECT_DIR), folderArg: 'dir_path' };

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { JSONPath } from 'jsonc-parser';
 import { isPlainObject } from '../../../base/canonical.ts';
 import type { Json, JsonObject } from '../../../base/types.ts';
-import { fields, text } from '../payload.ts';
-import type { Agent } from '../types.ts';
+import { fields, listOf, text } from '../payload.ts';
+import type { Agent, Registration } from '../types.ts';
 import { add, badSettings, parseSettings, remove } from './jsonc.ts';
 import { FAILED, recogniser } from './ours.ts';
 
@@ -26,6 +26,10 @@ export interface Plan {
   /** The shell line that runs `countersign hook <agent>`, without `--timeout`. */
   command: string;
   timeoutSec: number;
+  /** Whether the agent's own prompt may answer too. */
+  keyboard?: boolean;
+  /** A shell test that passes only while such a prompt is open. Without it, the hook is started to find that out. */
+  hasPrompts?: string;
 }
 
 type Finder = (settings: JsonObject) => Entry[];
@@ -65,16 +69,16 @@ export function withHooks(source: string, file: string, agent: Agent, plan: Plan
   let result = source.trim() === '' ? '{}\n' : source;
   if (agent.settings.layout === 'flat' && settings.version === undefined) result = add(result, ['version'], 1);
 
-  for (const { event, matcher, blocks } of agent.settings.registrations) {
+  const { registrations } = agent.settings;
+  for (const event of new Set(registrations.map((registration) => registration.event))) {
     const items = fields(settings.hooks)[event];
     if (items !== undefined && !Array.isArray(items)) throw badSettings(file, `has no list at hooks.${event}`);
-    const handler = handlerFor(agent, plan, blocks);
-    const body = agent.settings.layout === 'flat' ? handler : { hooks: [handler] };
-    const item = { ...(matcher && { matcher }), ...body };
+    const wanted = registrations.filter((one) => one.event === event).map((one) => itemFor(agent, plan, one));
     const present = find(settings).filter((entry) => entry.event === event);
     // The parser's objects have no prototype.
-    if (present.length === 1 && isDeepStrictEqual(structuredClone(present[0]?.item), item)) continue;
-    result = add(removeEntries(result, file, find, event), ['hooks', event, -1], item);
+    if (isDeepStrictEqual(structuredClone(present.map(({ item }) => item)), wanted)) continue;
+    result = removeEntries(result, file, find, event);
+    for (const item of wanted) result = add(result, ['hooks', event, -1], item);
     if (!findEntry(result, file, find, event)) throw namedTwice(file, event);
   }
   return result;
@@ -111,12 +115,22 @@ function namedTwice(file: string, event: string): Error {
   return badSettings(file, `names hooks or ${event} twice`);
 }
 
-function handlerFor({ settings }: Agent, { command, timeoutSec }: Plan, blocks?: boolean): JsonObject {
-  if (!blocks) return settings.handler(`${command} --timeout ${REPORT_TIMEOUT_SEC}`, REPORT_TIMEOUT_SEC);
-  const guarded = `${command} --timeout ${timeoutSec}${process.platform === 'win32' ? '' : OR_BLOCK}`;
-  return { ...settings.handler(guarded, timeoutSec), ...settings.failClosed };
+function itemFor(agent: Agent, plan: Plan, registration: Registration): JsonObject {
+  const matcher = (plan.keyboard && registration.keyboardMatcher) || registration.matcher;
+  const handler = handlerFor(agent, plan, registration);
+  return { ...(matcher && { matcher }), ...(agent.settings.layout === 'flat' ? handler : { hooks: [handler] }) };
 }
 
-function listOf(value: Json | undefined): Json[] {
-  return Array.isArray(value) ? value : [];
+function handlerFor({ settings }: Agent, plan: Plan, { blocks, waits, followsPrompts }: Registration): JsonObject {
+  const { command, timeoutSec, keyboard, hasPrompts } = plan;
+  if (!blocks && !waits) {
+    const report = `${command} --timeout ${REPORT_TIMEOUT_SEC}`;
+    // An agent counts input that nobody reads as a failure.
+    const line = followsPrompts && hasPrompts ? `${hasPrompts} && ${report} || cat >/dev/null` : report;
+    return settings.handler(line, REPORT_TIMEOUT_SEC);
+  }
+  const waiting = `${command}${keyboard ? ' --keyboard on' : ''} --timeout ${timeoutSec}`;
+  if (waits) return settings.handler(waiting, timeoutSec);
+  const guarded = `${waiting}${process.platform === 'win32' ? '' : OR_BLOCK}`;
+  return { ...settings.handler(guarded, timeoutSec), ...settings.failClosed };
 }

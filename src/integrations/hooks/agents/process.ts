@@ -1,0 +1,33 @@
+import { readlinkSync } from 'node:fs';
+import { attempt } from '../receipts.ts';
+
+// Only a shell or two stand between an agent and its hook.
+const MOST_ANCESTORS = 4;
+
+/**
+ * How the agent that runs this hook was started: its command line, and whether it reads a terminal. Most agents do not
+ * say whether they are headless. Undefined where there is no `ps`.
+ */
+export function agentProcess(): { command: string; onTerminal: boolean } | undefined {
+  const { execFileSync } = process.getBuiltinModule('node:child_process');
+  let pid = String(process.ppid);
+  for (let ancestor = 0; ancestor < MOST_ANCESTORS; ancestor++) {
+    const args = ['-ww', '-o', 'ppid=', '-o', 'tty=', '-o', 'args=', '-p', pid];
+    const line = attempt(() => execFileSync('ps', args, { encoding: 'utf8', stdio: 'pipe' }));
+    const [, parent, tty = '', command = ''] = /^\s*(\d+)\s+(\S+)\s+(.*)/s.exec(line ?? '') ?? [];
+    if (parent === undefined) return undefined;
+    if (!/^(\S*\/)?(ba|da|z|fi)?sh /.test(command)) {
+      // Linux also tells whether its input is piped.
+      const input = attempt(() => readlinkSync(`/proc/${pid}/fd/0`)) ?? `/dev/${tty}`;
+      return { command, onTerminal: /^\/dev\/(pts|tty)/.test(input) };
+    }
+    pid = parent;
+  }
+  return undefined;
+}
+
+/** Whether the agent is on a terminal, and was started with none of the words that make it headless. */
+export function isInteractive(headless: RegExp): boolean {
+  const started = agentProcess();
+  return started?.onTerminal === true && !started.command.split(/[\s=]+/).some((word) => headless.test(word));
+}
