@@ -18,7 +18,14 @@ const id = z.string('must be a string; quote a numeric id').min(1, 'must not be 
 const platform = id.regex(/^[^:]+$/, 'must not hold a colon');
 
 export const identitySchema = z.strictObject({ platform, userId: id });
-const chatSchema = z.strictObject({ platform, chatId: id, threadId: id.optional(), selfId: id.optional() });
+const shownName = z.string().max(1024).optional().describe('Shown on the card, and never matched.');
+const chatSchema = z.strictObject({
+  platform,
+  chatId: id,
+  threadId: id.optional(),
+  selfId: id.optional(),
+  name: shownName,
+});
 const estimateSchema = z.record(name, z.number().nonnegative());
 // Not copied or walked here: the core does that once, and a copy would drop a `__proto__` key.
 const argsSchema = z
@@ -49,7 +56,10 @@ const displaySchema = z.discriminatedUnion('kind', [
 
 const originSchema = z.strictObject({
   kind: z.enum(['hand', 'autonomous']),
-  participants: z.array(identitySchema).max(1000).default([]),
+  participants: z
+    .array(identitySchema.extend({ name: shownName }))
+    .max(1000)
+    .default([]),
 });
 const sessionSchema = z.strictObject({ id: name, title: prose.optional() });
 const factsSchema = z.object({

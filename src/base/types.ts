@@ -16,7 +16,8 @@ export interface Identity {
 /** Where a turn came from: `hand` if a person typed it, `autonomous` for everything else. */
 export interface Origin {
   kind: 'hand' | 'autonomous';
-  participants: Identity[];
+  /** A `name` is only shown, on the card's `Asked by` line. */
+  participants: (Identity & { name?: string })[];
 }
 
 /** A group, channel, topic, thread or DM. For a thread, `chatId` is its parent. */
@@ -26,6 +27,8 @@ export interface Chat {
   threadId?: string;
   /** The bot account. Default: the platform's first. */
   selfId?: string;
+  /** In a request: its title, which is only shown. */
+  name?: string;
 }
 
 /** Whose records these are. Under another scope a record does not exist. */

@@ -1,5 +1,6 @@
 import type { Chat } from '../base/types.ts';
 import type { Engine } from '../core/engine.ts';
+import { windowsOf } from '../core/model/record.ts';
 import { EVERYWHERE } from '../core/model/seats.ts';
 import type { Collection, Reader } from '../core/model/store-port.ts';
 import type { Card } from './outbox/cards.ts';
@@ -39,10 +40,8 @@ export class MovedChats {
   async follow(platform: string, from: string, to: string): Promise<void> {
     const key = `${platform}:${from}`;
     // Everywhere, because each bot in the chat has a window of its own. A later card learns of the move by its send.
-    const open = await this.#engine.cards.find(
-      EVERYWHERE,
-      'open',
-      ({ presentation: { ownerOnly, chat } }) => !ownerOnly && chat?.platform === platform && chat.chatId === from,
+    const open = await this.#engine.cards.find(EVERYWHERE, 'open', (record) =>
+      windowsOf(record).some((chat) => chat.platform === platform && chat.chatId === from),
     );
     const isNew = await this.#engine.write(async ({ tx, now }) => {
       if ((await tx.document(MOVED_CHATS, key))?.to === to) return false;
@@ -50,6 +49,7 @@ export class MovedChats {
       for (const id of open) {
         if ((await tx.approval(id))?.status.settlement) continue;
         for (const item of await tx.outboxOf<Card>(id)) {
+          if (!('chatId' in item.body.to) || item.body.to.chatId !== from) continue;
           tx.putOutbox({ ...item, dueAt: now, body: { ...item.body, copies: [], filesSent: 0 } });
         }
       }

@@ -1,34 +1,24 @@
-// Who counts as present in chat, and what their coming and going asks of the core.
+// Who counts as present in chat, and who can be reached there at all.
 
-import { formatIdentity } from '../base/identity.ts';
-import type { Identity } from '../base/types.ts';
+import { sameIdentity, TERMINAL } from '../base/identity.ts';
+import type { Chat, Identity } from '../base/types.ts';
 import type { Engine } from '../core/engine.ts';
-import type { ApprovalRecord, Push } from '../core/model/format.ts';
-import { hasReceived } from '../core/model/record.ts';
-import type { Seat } from '../core/model/seats.ts';
-import { EVERYWHERE, placeOf, windowPlace } from '../core/model/seats.ts';
-import type { Collection, Reader } from '../core/model/store-port.ts';
-import { namedApprovers } from './outbox/enqueue.ts';
-import { directSeat, routeOf, windowSeat } from './routing.ts';
+import type { ApprovalRecord } from '../core/model/format.ts';
+import { hasReceived, nextEscalation, quorumOf } from '../core/model/record.ts';
+import { type Seat, windowPlace } from '../core/model/seats.ts';
+import type { Reader } from '../core/model/store-port.ts';
+import { awayTest } from './away.ts';
+import { accountKey } from './bot.ts';
+import { botsFor, directSeat, routeOf, windowSeat } from './routing.ts';
 import type { Shared } from './shared.ts';
-import { SURFACE } from './shared.ts';
-
-/** The identities that said `away`. It holds for all of that person's. */
-const AWAY: Collection<Identity> = { name: 'away' };
-
-export async function awayTest({ policy }: Engine, reader: Reader): Promise<(who: Identity) => boolean> {
-  const away = new Set((await reader.documents(AWAY)).map((who) => policy.personOf(who)));
-  return (who) => away.size > 0 && away.has(policy.personOf(who));
-}
 
 /** Gives someone who is here the cards that did not reach this chat. */
 export async function offerMissed(engine: Engine, seat: Seat): Promise<void> {
   const { store, cards } = engine;
-  const place = placeOf(seat);
-  const [anyMissed] = await store.shown({ which: 'missed', place, limit: 1 });
-  if (!anyMissed || (await awayTest(engine, store))(seat.who)) return;
   const lacks = (record: ApprovalRecord): boolean => !hasReceived(record, seat.key) && engine.isAudience(record, seat);
-  await cards.offer(await cards.find(place, 'missed', lacks), ({ key }) => key === seat.key);
+  const missed = await cards.find(seat, 'missed', lacks);
+  if (missed.length === 0 || (await awayTest(engine, store))(seat.who)) return;
+  await cards.offer(missed, ({ key }) => key === seat.key);
 }
 
 /** The participants of a hand turn have just typed in its chat, which counts if it is asked there. */
@@ -37,15 +27,35 @@ export function typedBy({ ask: { chat, origin }, presentation }: ApprovalRecord)
   return origin.participants.filter((who) => who.platform === chat.platform).map((who) => windowSeat(chat, who.userId));
 }
 
-/** Those who count as present without a word: owners in their DMs, and named approvers where their rule asks. */
-function impliedSeats(shared: Shared, record: ApprovalRecord): Seat[] {
-  const { engine, bots } = shared;
-  const { chat, ownerOnly } = record.presentation;
-  if (!ownerOnly) return chat ? namedApprovers(shared, record).map((userId) => windowSeat(chat, userId)) : [];
+function hasBot({ bots }: Shared, { platform, selfId }: Chat): boolean {
+  return botsFor(bots, accountKey(platform, selfId)).length > 0;
+}
+
+function ownersSeats({ engine, bots }: Shared, record: ApprovalRecord): Seat[] {
+  const { chat } = record.presentation;
   const owners = engine.approversOf(record) ?? engine.policy.owners();
   return (chat ? [chat] : bots).flatMap((account) =>
     owners.filter((who) => who.platform === account.platform).map((who) => directSeat(account, who.userId)),
   );
+}
+
+/** One DM is enough, through the bot that the request has already, or else the platform's first. */
+function ownSeat(shared: Shared, { presentation: { chat } }: ApprovalRecord, who: Identity): Seat[] {
+  const isChats = chat?.platform === who.platform && hasBot(shared, chat);
+  const account = isChats ? chat : shared.bots.find(({ platform }) => platform === who.platform);
+  return account ? [directSeat(account, who.userId)] : [];
+}
+
+/** Those who count as present without a word: owners in their DMs, and named approvers where they are asked. */
+function impliedSeats(shared: Shared, record: ApprovalRecord): Seat[] {
+  const { engine } = shared;
+  const named = engine
+    .panelsOf(record)
+    .flatMap(({ chat, people }) =>
+      people.flatMap((who) => (who.platform === chat?.platform ? windowSeat(chat, who.userId) : [])),
+    );
+  const direct = engine.askedDirectly(record).flatMap((who) => ownSeat(shared, record, who));
+  return [...(record.presentation.ownerOnly ? ownersSeats(shared, record) : []), ...named, ...direct];
 }
 
 export async function presentSeats(
@@ -59,24 +69,21 @@ export async function presentSeats(
   return [...byKey.values()].filter((seat) => routeOf(shared.bots, seat) && !isAway(seat.who));
 }
 
-export async function goAway(engine: Engine, who: Identity): Promise<void> {
-  const { cards, policy } = engine;
-  const person = policy.personOf(who);
-  const isTheirs = (held: Push): boolean => held.received && !!held.outboxed && policy.personOf(held.who) === person;
-  await engine.write(async ({ tx }) => tx.put(AWAY, formatIdentity(who), who));
-  await cards.withdraw(await cards.find(EVERYWHERE, 'open', ({ status }) => status.pushes.some(isTheirs)), isTheirs);
-}
-
-export async function comeBack(engine: Engine, who: Identity): Promise<void> {
-  const { cards, policy } = engine;
-  const person = policy.personOf(who);
-  const isThem = (other: Identity): boolean => policy.personOf(other) === person;
-  const wasAway = await engine.write(async ({ tx }) => {
-    const identities = (await tx.documents(AWAY)).filter(isThem);
-    for (const identity of identities) tx.remove(AWAY, formatIdentity(identity));
-    return identities.length > 0;
-  });
-  if (!wasAway) return;
-  const theirs = await cards.find(EVERYWHERE, 'open', (record) => engine.approversOf(record)?.some(isThem) ?? true);
-  await cards.offer(theirs, (seat) => seat.surface === SURFACE && isThem(seat.who));
+/** Names the bot that is missing, if too few approvers can be reached without it. */
+export function whyUnreachable(shared: Shared, record: ApprovalRecord, present: Seat[]): string | undefined {
+  const { engine, bots } = shared;
+  const { chat } = record.presentation;
+  const routed = impliedSeats(shared, record).filter((seat) => routeOf(bots, seat) && engine.isAudience(record, seat));
+  const reached = new Set([...present, ...routed].map(({ who }) => engine.policy.personOf(who)));
+  if (reached.size >= quorumOf(record) || nextEscalation(record)) return undefined;
+  const lacksBot = (platform: string): boolean => !bots.some((bot) => bot.platform === platform);
+  if (chat && !hasBot(shared, chat)) {
+    return `this service runs no ${chat.platform} bot${lacksBot(chat.platform) ? '' : ` with the selfId ${chat.selfId}`}`;
+  }
+  const stranded = engine
+    .approversOf(record)
+    ?.find(
+      (who) => lacksBot(who.platform) && !sameIdentity(who, TERMINAL) && !reached.has(engine.policy.personOf(who)),
+    );
+  return stranded && `one is on ${stranded.platform}, where this service runs no bot`;
 }

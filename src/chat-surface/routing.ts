@@ -1,5 +1,7 @@
 import { keyOf } from '../base/canonical.ts';
 import type { Chat, Identity } from '../base/types.ts';
+import type { ApprovalRecord } from '../core/model/format.ts';
+import { windowsOf } from '../core/model/record.ts';
 import { placeOf, type Seat, type SeatScope } from '../core/model/seats.ts';
 import type { Act, Destination } from './adapter.ts';
 import { accountKey, type Bot } from './bot.ts';
@@ -24,16 +26,14 @@ export function identityOf(bot: Bot, { user }: Pick<Act, 'user'>): Identity {
 }
 
 /**
- * A person's seats under every name of their chat. A DM is a window too, for what its person asks there. Only owners
- * are asked through a DM's own seat, so nobody else makes us read what was.
+ * A person's seats under every name of their chat. A DM is a window too, for what its person asks there.
  */
-export function seatsOf({ engine, movedChats }: Shared, bot: Bot, { user, chat, direct }: Act): Seat[] {
+export function seatsOf({ movedChats }: Shared, bot: Bot, { user, chat, direct }: Act): Seat[] {
   const { platform, selfId, adapter } = bot;
   const windows = movedChats.aliases({ platform, selfId, chatId: chat.chatId, threadId: chat.threadId });
   if (chat.threadId && adapter.threadsAreChats) windows.push({ platform, selfId, chatId: chat.threadId });
   const seats = windows.map((window) => windowSeat(window, user.userId));
-  const isOwnersDm = direct && engine.policy.isOwner(identityOf(bot, { user }));
-  return isOwnersDm ? [directSeat(bot, user.userId), ...seats] : seats;
+  return direct ? [directSeat(bot, user.userId), ...seats] : seats;
 }
 
 /** Under which account, and where, a card is sent. */
@@ -54,6 +54,23 @@ export function routeOf(bots: Bot[], { who, scope }: Seat): Route | undefined {
   const account = accountKey(who.platform, place.selfId);
   const to = 'chatId' in place ? { chatId: place.chatId, threadId: place.threadId } : { userId: who.userId };
   return botsFor(bots, account).length > 0 ? { account, to } : undefined;
+}
+
+/** Which of a request's chats this route leads to. */
+export function windowAt(record: ApprovalRecord, { account, to }: Route): Chat | undefined {
+  const isThere = ({ platform, chatId, threadId }: Chat): boolean =>
+    account.startsWith(accountKey(platform, '')) && destinationKey({ chatId, threadId }) === destinationKey(to);
+  return windowsOf(record).find(isThere);
+}
+
+/** The seat of someone at a card that this bot has sent to `to`. */
+export function seatAtCard(bot: Bot, record: ApprovalRecord, to: Destination, userId: string): Seat | undefined {
+  const { chat } = record.presentation;
+  const isThisBots = chat && bot.keys.includes(accountKey(chat.platform, chat.selfId));
+  if ('userId' in to) return to.userId === userId ? directSeat(isThisBots ? chat : bot, userId) : undefined;
+  // An edit may have moved the request since the card was sent.
+  const window = windowAt(record, { account: bot.key, to }) ?? (isThisBots ? chat : undefined);
+  return window && windowSeat(window, userId);
 }
 
 export function destinationKey(to: Destination): string {

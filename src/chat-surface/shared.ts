@@ -1,3 +1,4 @@
+import type { Alarm } from '../base/alarm.ts';
 import type { Identity } from '../base/types.ts';
 import type { Engine } from '../core/engine.ts';
 import type { Bot } from './bot.ts';
@@ -22,4 +23,6 @@ export interface Shared {
   readonly host: Host;
   /** Replaced when the language changes. */
   views: Views;
+  /** Ends each `away` that has a length, while the surface runs. */
+  absences?: Alarm;
 }

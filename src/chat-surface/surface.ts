@@ -7,6 +7,7 @@ import { changesCard } from '../core/model/record.ts';
 import type { Seat, StoredSurface } from '../core/model/seats.ts';
 import type { SurfaceTx } from '../core/model/store-port.ts';
 import type { Adapter } from './adapter.ts';
+import { watchAbsences } from './away.ts';
 import { Bot, type BotStatus } from './bot.ts';
 import { Reception } from './inbound/reception.ts';
 import { MovedChats } from './moved-chats.ts';
@@ -14,7 +15,7 @@ import type { Card } from './outbox/cards.ts';
 import { enqueue } from './outbox/enqueue.ts';
 import { reportStalled } from './outbox/failures.ts';
 import { Outbox } from './outbox/outbox.ts';
-import { presentSeats, typedBy } from './presence.ts';
+import { presentSeats, typedBy, whyUnreachable } from './presence.ts';
 import { type Host, type Shared, SURFACE } from './shared.ts';
 import { createViews } from './views/index.ts';
 import type { Language } from './views/languages.ts';
@@ -53,6 +54,7 @@ export class ChatSurface implements StoredSurface {
 
   async start(): Promise<void> {
     const { bots } = this.#shared;
+    this.#shared.absences = watchAbsences(this.#shared.engine);
     const patience = new AbortController();
     const starting = Promise.all(bots.map((bot) => this.#startBot(bot)));
     await Promise.race([starting, sleep(systemClock, START_PATIENCE_MS, patience.signal)]).finally(() =>
@@ -64,7 +66,8 @@ export class ChatSurface implements StoredSurface {
   }
 
   async stop(): Promise<void> {
-    await Promise.all(this.#shared.bots.map((bot) => bot.stop()));
+    const { bots, absences } = this.#shared;
+    await Promise.all([absences?.stop(), ...bots.map((bot) => bot.stop())]);
   }
 
   setLanguage(language: Language): void {
@@ -92,6 +95,10 @@ export class ChatSurface implements StoredSurface {
 
   present(tx: SurfaceTx, record: ApprovalRecord, reported: Seat[]): Promise<Seat[]> {
     return presentSeats(this.#shared, tx, record, reported);
+  }
+
+  whyUnreachable(record: ApprovalRecord, present: Seat[]): string | undefined {
+    return whyUnreachable(this.#shared, record, present);
   }
 
   push(

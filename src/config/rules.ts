@@ -1,11 +1,11 @@
 import { MAX_EDITABLE } from '../base/limits.ts';
-import type { Terms } from '../core/model/format.ts';
+import type { Escalation, Terms } from '../core/model/format.ts';
 import { Roster } from '../policy/roster.ts';
 import type { Directory, Rule } from '../policy/types.ts';
 import { readChat } from './addresses.ts';
 import { type Reader, readMembers } from './directory.ts';
 import { readMatch } from './match.ts';
-import { quote } from './mistakes.ts';
+import { type Fail, quote } from './mistakes.ts';
 import type { WrittenRule } from './schema.ts';
 
 const ASK_KEYS = [
@@ -17,6 +17,8 @@ const ASK_KEYS = [
   'grants',
   'editable',
   'wait',
+  'escalate',
+  'notice',
   'remind',
   'lease',
 ] as const;
@@ -33,7 +35,10 @@ export function readRules(written: WrittenRule[], directory: Directory, reader: 
     if (name) names.add(name);
     checkKeys(rule, inRule);
     const common = { name, match: readMatch(rule, inRule) };
-    if (action === 'allow') return { ...common, action };
+    if (action === 'allow') {
+      const { budget } = rule;
+      return { ...common, action, budget: budget && { sum: budget.sum, max: budget.max, perMs: budget.per } };
+    }
     if (action === 'deny') return { ...common, action, reason: rule.reason };
     const terms = readTerms(rule, members, inRule);
     checkQuorum(terms, roster, inRule);
@@ -44,6 +49,7 @@ export function readRules(written: WrittenRule[], directory: Directory, reader: 
 function checkKeys(rule: WrittenRule, reader: Reader): void {
   const stray = rule.action !== 'ask' && ASK_KEYS.find((key) => rule[key] !== undefined);
   if (stray) reader.at(stray)(`has no effect with action: ${rule.action}; remove it, or write action: ask`);
+  if (rule.budget && rule.action !== 'allow') reader.at('budget')('has no effect without action: allow; remove it');
   if (rule.reason && rule.action !== 'deny') reader.at('reason')('has no effect without action: deny; remove it');
 }
 
@@ -68,7 +74,23 @@ function readTerms(rule: WrittenRule, members: string[], reader: Reader): Terms 
     remindMs: rule.remind,
     leaseMs: rule.lease,
     editable: rule.editable && readEditable(rule.editable, reader),
+    escalate: rule.escalate?.length ? readEscalations(rule.escalate, members, reader) : undefined,
+    notice: rule.notice,
   };
+}
+
+function readEscalations(
+  written: NonNullable<WrittenRule['escalate']>,
+  members: string[],
+  reader: Reader,
+): Escalation[] {
+  const steps = written.map(({ after, to, chat }, index): Escalation => {
+    const at = (key: string): Fail => reader.at('escalate', index, key);
+    const entries = [...new Set(readMembers(to, members, ['escalate', index, 'to'], reader))];
+    if (entries.length === 0 || entries.includes('participants')) at('to')('name a role or people, or owners');
+    return { afterMs: after, to: entries, chat: chat ? readChat(chat, at('chat'), reader.platforms) : undefined };
+  });
+  return steps.sort((a, b) => a.afterMs - b.afterMs);
 }
 
 /** The names go on buttons, so they must be short and plain. */

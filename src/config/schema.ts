@@ -52,15 +52,11 @@ const patterns = z
 const ARGUMENT_HINT =
   'expected a pattern, a list of patterns, or numbers under gt, gte, lt and lte; for a nested argument write "outer.inner": pattern';
 // YAML's 0.50 arrives as text, since it would not survive as a pattern.
-const bound = z
-  .union([
-    z.number(),
-    z
-      .string()
-      .regex(/^-?\d+(\.\d+)?$/)
-      .transform(Number),
-  ])
-  .optional();
+const decimal = z
+  .string()
+  .regex(/^-?\d+(\.\d+)?$/)
+  .transform(Number);
+const bound = z.union([z.number(), decimal]).optional();
 const range = z.strictObject({ gt: bound, gte: bound, lt: bound, lte: bound }, { error: ARGUMENT_HINT });
 
 const argumentTest = z
@@ -80,6 +76,26 @@ const members = z
 const groups = z.record(z.string(), members, {
   error: 'expected names, each with a list, such as ana: [telegram:123]',
 });
+
+const escalationSchema = section(
+  {
+    after: period.describe('How long after the first card.'),
+    to: members.describe('The roles and people who may then answer too.'),
+    chat: text.optional().describe('Where they are asked. Default: in their DMs.'),
+  },
+  '{ after: 15m, to: [oncall] }',
+);
+
+const budgetSchema = section(
+  {
+    sum: text.optional().describe('The argument whose numbers are added up. Default: calls are counted.'),
+    max: z
+      .union([z.number(), decimal], { error: 'write a number, such as 2000' })
+      .refine((max) => max > 0, 'must be above 0'),
+    per: period.describe('The sliding period.'),
+  },
+  '{ sum: usd, max: 2000, per: 1d }',
+);
 
 const ruleSchema = section(
   {
@@ -105,6 +121,7 @@ const ruleSchema = section(
       .optional()
       .describe('For each argument a pattern, or bounds such as { gt: 0, lte: 50 }.'),
     action: choice(['allow', 'ask', 'deny']),
+    budget: budgetSchema.optional().describe('For allow: past it, the rule no longer matches.'),
     reason: text.optional().describe('For deny: what the agent is told.'),
     approvers: members.optional().describe('owners (default), participants, or a list of roles and people.'),
     chat: text.optional().describe('Always ask here: platform:chatId or platform:chatId/threadId.'),
@@ -118,6 +135,12 @@ const ruleSchema = section(
       ),
     editable: patterns.optional().describe('The text arguments that an approver may change.'),
     wait: period.optional().describe('How long the card waits for an answer.'),
+    escalate: z
+      .array(escalationSchema, { error: 'expected a list, such as [{ after: 15m, to: [oncall] }]' })
+      .max(10, 'has more than 10 steps')
+      .optional()
+      .describe('Adds approvers after a time, and at once if nobody can be reached.'),
+    notice: flag.optional().describe('false: a chat is not told that its request waits elsewhere.'),
     remind: period.optional().describe('How often approvers who have not voted are mentioned.'),
     lease: period.optional().describe('How long an approval can be claimed.'),
   },

@@ -14,7 +14,12 @@ const SHELL_TOOLS = ['shell', 'Shell', 'Bash', 'bash', 'run_shell_command'];
  * rules, and with them the person who was just removed.
  */
 export function warningsOf(settings: Settings): string[] {
-  return [...emptyRoles(settings), ...unknownAgents(settings), ...overtakenRules(settings)];
+  return [
+    ...emptyRoles(settings),
+    ...unknownAgents(settings),
+    ...overtakenRules(settings),
+    ...lateEscalations(settings),
+  ];
 }
 
 function emptyRoles(settings: Settings): string[] {
@@ -24,6 +29,14 @@ function emptyRoles(settings: Settings): string[] {
     if (rule.terms.approvers.includes('owners') || roster.resolve(rule.terms, []).length > 0) return [];
     const names = rule.terms.approvers.join(' or ');
     return `Nobody can approve under "${labelOf(rule, position)}", so its calls are denied. Add someone to ${names}.`;
+  });
+}
+
+function lateEscalations({ rules }: Settings): string[] {
+  return rules.flatMap((rule, position) => {
+    const { escalate = [], waitMs = Infinity } = rule.action === 'ask' ? rule.terms : {};
+    if (escalate.every(({ afterMs }) => afterMs < waitMs)) return [];
+    return `"${labelOf(rule, position)}" expires before its last escalation is due. Lengthen its wait, or remove that.`;
   });
 }
 
@@ -44,7 +57,7 @@ function overtakenRules({ rules }: Settings): string[] {
     if (rule.action !== 'ask') return [];
     const earlier = rules
       .slice(0, position)
-      .find((each) => each.action === 'allow' && overtakes(each.match, rule.match));
+      .find((each) => each.action === 'allow' && !each.budget && overtakes(each.match, rule.match));
     if (!earlier) return [];
     const label = labelOf(rule, position);
     return `"${labelOf(earlier, rules.indexOf(earlier))}" allows calls before "${label}" can ask about them. Move "${label}" above it.`;

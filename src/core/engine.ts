@@ -42,9 +42,20 @@ import { retireTheDead } from './runtime/processes.ts';
 import { Sessions } from './runtime/sessions.ts';
 import { Surfaces } from './runtime/surfaces.ts';
 import { Waiters, type WaitLimits } from './runtime/waiters.ts';
+import { isNewcomer } from './steps/audience.ts';
 import { batchOf } from './steps/batches.ts';
+import { type BudgetUse, budgetsUsed } from './steps/budgets.ts';
 import { leaseMsOf } from './steps/draft.ts';
-import { approversOf, canAnswer, configurationAllows, covers, isAudience } from './steps/eligibility.ts';
+import {
+  approversOf,
+  askedDirectly,
+  canAnswer,
+  configurationAllows,
+  covers,
+  isAudience,
+  type Panel,
+  panelsOf,
+} from './steps/eligibility.ts';
 import { keyboardMayAnswer } from './steps/keyboard.ts';
 
 export type { CanAnswer } from './context.ts';
@@ -293,6 +304,16 @@ export class Engine {
     return approversOf(this.context, record);
   }
 
+  /** The people who are asked by name, each group with its chat. */
+  panelsOf(record: ApprovalRecord): Panel[] {
+    return panelsOf(this.context, record);
+  }
+
+  /** Those who are asked in their DMs, besides the owners through the bot of its chat. */
+  askedDirectly(record: ApprovalRecord): Identity[] {
+    return askedDirectly(this.context, record);
+  }
+
   /** Like `canAnswer`, but without the asker's own function, which ends with the request. */
   configurationAllows(record: ApprovalRecord, who: Identity): boolean {
     return configurationAllows(this.context, record, who);
@@ -333,6 +354,11 @@ export class Engine {
     return setPaused(this.context, paused, actor);
   }
 
+  /** Each rule's budget, and how much of it is used in the period that ends now. */
+  budgets(): Promise<BudgetUse[]> {
+    return budgetsUsed(this.context);
+  }
+
   /** The grants in force, oldest first. */
   listGrants(): Promise<Grant[]> {
     return listGrants(this.context);
@@ -364,6 +390,10 @@ export class Engine {
     // The next in that session may be a request that the other process could not judge.
     const queue = !local && entry.event === 'settled' && queueOf(record);
     if (queue) this.#running?.maintenance.advance(queue);
+    // Likewise, it could not tell whom the asker's own function lets in.
+    if (!local && entry.event === 'escalated' && this.context.narrowers.has(id)) {
+      harmless(this.log, 'Escalating', () => this.cards.offer([id], isNewcomer));
+    }
     this.#running?.waiters.changed(record);
     this.surfaces.changed(change, record);
   }

@@ -1,12 +1,14 @@
 import type { Call } from '../base/types.ts';
 import type { Policy, Verdict } from '../core/model/policy-port.ts';
 import { behavioursOf, type Part } from './behaviour/part.ts';
+import { Budgets } from './budgets.ts';
 import { grantsFor } from './grants/index.ts';
-import { causeOf, judge, judgeAgain, type Ruling } from './judge.ts';
+import { causeOf, judgeAgain, type Ruling } from './judge.ts';
 import type { Obstacle } from './obstacles.ts';
 import { ProtectedFiles } from './protected.ts';
 import { Roster } from './roster.ts';
 import { Rulebook } from './rulebook.ts';
+import { sidesOf } from './sides.ts';
 import { Subject } from './subject.ts';
 import { TermsBook } from './terms.ts';
 import type { PolicyOptions, PolicySettings } from './types.ts';
@@ -27,6 +29,7 @@ export function createPolicy(settings: PolicySettings, options: PolicyOptions = 
   const roster = new Roster(settings, options.extraOwners);
   const rulebook = new Rulebook(settings.rules);
   const termsBook = new TermsBook(rulebook.entries, roster);
+  const budgets = new Budgets(rulebook);
   const protectedFiles = new ProtectedFiles(options.protectedPaths ?? []);
 
   /** Without a subject, no grant is offered. */
@@ -34,11 +37,22 @@ export function createPolicy(settings: PolicySettings, options: PolicyOptions = 
     if (ruling.action === 'allow') return { action: 'allow', rule: ruling.entry.label };
     if (ruling.action === 'deny') return { action: 'deny', rule: ruling.entry.label, reason: ruling.reason };
 
-    const terms = termsBook.strictest(ruling.entries);
+    const { entries, isSplit } =
+      ruling.asked && ruling.entries.length > 1 ? sidesOf(termsBook, ruling.asked) : { ...ruling, isSplit: false };
+    if (isSplit) {
+      const rule = entries.flatMap((entry) => entry?.label ?? []).join(', ');
+      return {
+        action: 'deny',
+        rule,
+        reason: 'Its parts are for different approvers. Run them separately.',
+        split: true,
+      };
+    }
+    const terms = termsBook.strictest(entries);
     if (terms.rule && Array.isArray(terms.approvers) && roster.resolve(terms, []).length === 0) {
       return { action: 'deny', rule: terms.rule, reason: 'Its list of approvers is empty, so nobody can approve.' };
     }
-    const matched = ruling.entries.map((entry) => entry?.ref ?? null);
+    const matched = entries.map((entry) => entry?.ref ?? null);
     const asking = { action: 'ask', terms, matched } as const;
     if (!subject) return asking;
     const told = { ...asking, does: behavioursOf(subject.parts), cause: causeOf(ruling.asked ?? []) };
@@ -49,19 +63,21 @@ export function createPolicy(settings: PolicySettings, options: PolicyOptions = 
   }
 
   return {
-    decide(call) {
+    decide(call, usedUp) {
       const subject = new Subject(call, protectedFiles);
-      const ruling = judge(rulebook, subject);
+      const { ruling, charges } = budgets.judge(subject, usedUp);
       const verdict = verdictOf(ruling, subject);
+      if (charges && verdict.action === 'allow') return { ...verdict, charges };
       return onlyLooks(subject, ruling) ? { ...verdict, onlyLooks: true } : verdict;
     },
     decideAgain: (call, matched) =>
       verdictOf(judgeAgain(rulebook, new Subject({ ...call, args: {} }, protectedFiles), matched)),
     explain(call) {
       const subject = new Subject(call, protectedFiles);
-      const ruling = judge(rulebook, subject);
+      const { ruling } = budgets.judge(subject);
       return { parts: subject.parts, obstacle: ruling.action === 'ask' ? ruling.obstacle : undefined };
     },
+    budgets: () => budgets.all,
     owners: () => roster.owners,
     isOwner: (who) => roster.isOwner(who),
     personOf: (who) => roster.personOf(who),

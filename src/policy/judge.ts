@@ -31,7 +31,7 @@ const UNREAD =
   'The line is too long or too deeply nested to check against this rule. Split it up, or write it to a file.';
 
 /** A deny wins; otherwise each part of the call takes its first rule, and the call is allowed only if all are. */
-export function judge(book: Rulebook, subject: Subject): Ruling {
+export function judge(book: Rulebook, subject: Subject, mayAllow: (entry: Entry) => boolean = () => true): Ruling {
   const selection = book.select(subject);
   const { general, byCommand } = selection;
   const questions = subject.parts.flatMap((part) => questionsAbout(book, subject, selection, part));
@@ -55,7 +55,7 @@ export function judge(book: Rulebook, subject: Subject): Ruling {
       obstacle ??= found;
       return found === undefined;
     };
-    const entry = entries.find((one) => !allows(one) || isClear(one));
+    const entry = entries.find((one) => !allows(one) || (isClear(one) && mayAllow(one)));
     if (entry && allows(entry)) allowing ??= entry;
     else asked.push({ part, does, entry });
     // Members may approve only what an allow rule of the same words would let through.

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { formatIdentity } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
 import type { Terms } from '../core/model/format.ts';
@@ -22,7 +23,7 @@ export class TermsBook {
       const terms: Terms = { ...rule.terms, rule: label };
       const { match } = entry.ref;
       if (rule.name) this.#byName.set(rule.name, terms);
-      else if (terms.approvers !== 'owners') terms.match = match;
+      else if (terms.approvers !== 'owners' || terms.escalate) terms.match = match;
       if (!this.#byMatch.has(match)) this.#byMatch.set(match, terms);
       this.#terms.set(entry, terms);
     }
@@ -36,19 +37,26 @@ export class TermsBook {
     const selfApproval = all.every((terms) => terms.selfApproval);
     const openness = Math.min(...all.map(({ askFrom }) => OPENNESS.indexOf(askFrom)));
     const askFrom = OPENNESS[selfApproval ? openness : Math.max(openness, 1)] ?? 'approvers';
-    // One team does not answer for another's command.
+    // One team does not answer for what is another's, or the owners'.
     const isContested = others.some(
-      ({ approvers }) => Array.isArray(approvers) && `${approvers}` !== `${first.approvers}`,
+      (terms) => terms.approvers !== 'participants' && approversKey(terms) !== approversKey(first),
     );
     const chosen = isContested && first.approvers !== 'owners' ? { ...ASK_OWNERS, quorum: first.quorum } : first;
+    const escalate = all.every((terms) => isDeepStrictEqual(terms.escalate, chosen.escalate))
+      ? chosen.escalate
+      : undefined;
     const editable = chosen.editable?.filter((name) => all.every((terms) => terms.editable?.includes(name)));
-    return { ...chosen, askFrom, selfApproval, editable };
+    return { ...chosen, askFrom, selfApproval, editable, escalate };
   }
 
   approversOf(stored: Terms, participants: Identity[]): Identity[] {
     const resolve = (terms: Terms): Identity[] => this.#roster.resolve(terms, participants);
     if (stored.approvers === 'owners') return resolve(stored);
     const today = this.#byName.get(stored.rule) ?? this.#byMatch.get(stored.match);
+    if (stored.step !== undefined) {
+      const approvers = today?.escalate?.[stored.step]?.to ?? [];
+      return resolve({ ...stored, approvers, selfApproval: stored.selfApproval && !!today?.selfApproval });
+    }
     // Code that asks on its own terms names no rule of ours.
     if (!today && !stored.match && stored.approvers === 'participants') return resolve(stored);
     if (today && Array.isArray(today.approvers) && Array.isArray(stored.approvers)) {
@@ -63,6 +71,11 @@ export class TermsBook {
     const trusted = new Set(trusting.flatMap(resolve).map(formatIdentity));
     return resolve(stored).filter((who) => trusted.has(formatIdentity(who)));
   }
+}
+
+/** Equal for terms that name the same approvers. */
+export function approversKey({ approvers }: Terms): string {
+  return [approvers].flat().sort().join();
 }
 
 function byStrictness(a: Terms, b: Terms): number {

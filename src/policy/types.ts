@@ -1,5 +1,5 @@
 import type { Behaviour, Identity } from '../base/types.ts';
-import type { Terms } from '../core/model/format.ts';
+import type { Budget, Terms } from '../core/model/format.ts';
 import type { Range } from './arguments.ts';
 
 /** Which calls a rule is about. Every field that is present must match; within a list, any entry may. */
@@ -13,7 +13,7 @@ interface Match {
 }
 
 export type Rule = { name?: string; match: Match } & (
-  | { action: 'allow' }
+  | { action: 'allow'; budget?: Omit<Budget, 'key' | 'rule'> }
   | { action: 'deny'; reason?: string }
   /** `grantsRisky`: it spells out `grants: true`, and so offers a grant even for a secret or a push. */
   | { action: 'ask'; terms: Omit<Terms, 'rule'>; grants: boolean; grantsRisky?: boolean }

@@ -1,15 +1,16 @@
+import { parseDuration } from '../../base/duration.ts';
 import { formatChat } from '../../base/identity.ts';
 import type { Identity } from '../../base/types.ts';
 import { toApproval } from '../../core/model/approval.ts';
 import type { Command, Message } from '../adapter.ts';
+import { comeBack, goAway } from '../away.ts';
 import type { Bot } from '../bot.ts';
 import type { CardItem } from '../outbox/cards.ts';
-import { comeBack, goAway } from '../presence.ts';
 import { identityOf } from '../routing.ts';
 import { type Shared, SURFACE } from '../shared.ts';
 import type { Notice } from '../views/types.ts';
 import { sendGrantList } from './grant-list.ts';
-import { recentlySettled, repostOpen } from './listings.ts';
+import { askedElsewhere, recentlySettled, repostOpen } from './listings.ts';
 
 export interface Reply {
   answer: Message | Notice;
@@ -67,7 +68,7 @@ const HANDLERS: Record<string, Handler> = {
   pending: {
     async run({ shared, bot, command }) {
       const { items, total } = await repostOpen(shared, bot, command);
-      return { answer: total === 0 ? 'nothing-pending' : shared.views.pending(items.length, total), items };
+      return { answer: shared.views.pending(items.length, total, await askedElsewhere(shared, bot, command)), items };
     },
   },
   history: {
@@ -77,7 +78,16 @@ const HANDLERS: Record<string, Handler> = {
       };
     },
   },
-  away: { run: ({ shared, who }) => goAway(shared.engine, who).then(() => ({ answer: 'away' })) },
+  away: {
+    async run({ shared, bot, command: { argument }, who }) {
+      const lengthMs = parseDuration(argument);
+      const until = lengthMs ? shared.engine.clock.now() + lengthMs : undefined;
+      await goAway(shared.engine, who, until);
+      if (until === undefined) return { answer: argument ? 'away-unread' : 'away' };
+      shared.absences?.ringAt(until);
+      return { answer: shared.views.awayUntil(until, bot.adapter.spell('back')) };
+    },
+  },
   back: { run: ({ shared, who }) => comeBack(shared.engine, who).then(() => ({ answer: 'back' })) },
   status: {
     access: 'owner',

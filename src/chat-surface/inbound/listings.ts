@@ -1,13 +1,15 @@
 import { sameIdentity } from '../../base/identity.ts';
 import type { ApprovalRecord } from '../../core/model/format.ts';
 import { isApproval, isPending } from '../../core/model/record.ts';
-import { placeOf, type Seat } from '../../core/model/seats.ts';
+import type { Seat } from '../../core/model/seats.ts';
 import type { Act } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
 import type { CardItem } from '../outbox/cards.ts';
 import { addCard } from '../outbox/enqueue.ts';
+import { elsewhere, waitingElsewhere } from '../outbox/waiting.ts';
 import { routeOf, seatsOf } from '../routing.ts';
 import type { Shared } from '../shared.ts';
+import type { Elsewhere } from '../views/team.ts';
 
 const MAX_REPOSTED = 10;
 const MAX_HISTORY = 10;
@@ -33,7 +35,7 @@ export async function repostOpen(shared: Shared, bot: Bot, act: Act): Promise<{ 
   const newest: Found[] = [];
   let total = 0;
   for (const seat of seatsOf(shared, bot, act)) {
-    for await (const record of engine.cards.at(placeOf(seat), 'open')) {
+    for await (const record of engine.cards.at(seat, 'open')) {
       if (couldBeShown(shared, { record, seat }) && ++total <= MAX_REPOSTED) newest.push({ record, seat });
     }
   }
@@ -49,13 +51,19 @@ export async function repostOpen(shared: Shared, bot: Bot, act: Act): Promise<{ 
   return { items, total };
 }
 
+/** What this person has asked for here, and others are being asked about elsewhere. */
+export async function askedElsewhere(shared: Shared, bot: Bot, act: Act): Promise<Elsewhere[]> {
+  const found = await Promise.all(seatsOf(shared, bot, act).map((seat) => waitingElsewhere(shared, seat)));
+  return found.flat().map(elsewhere);
+}
+
 /** The latest settled approvals that this person could have been shown here, newest first. */
 export async function recentlySettled(shared: Shared, bot: Bot, act: Act): Promise<ApprovalRecord[]> {
   const found: ApprovalRecord[] = [];
   for (const seat of seatsOf(shared, bot, act)) {
     let read = 0;
     let kept = 0;
-    for await (const record of shared.engine.cards.at(placeOf(seat), 'settled')) {
+    for await (const record of shared.engine.cards.at(seat, 'settled')) {
       if (isApproval(record) && couldBeShown(shared, { record, seat })) {
         found.push(record);
         kept++;

@@ -8,7 +8,7 @@ import type { Note, Tap } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
 import type { Pressed } from '../buttons.ts';
 import { type Job, loadJob } from '../outbox/cards.ts';
-import { directSeat, windowSeat } from '../routing.ts';
+import { seatAtCard } from '../routing.ts';
 import type { Shared } from '../shared.ts';
 import type { Notice, QuestionAction } from '../views/types.ts';
 import { type Decided, onCard } from './taps.ts';
@@ -47,10 +47,7 @@ export function tapOnQuestion(
 
 /** The seat of someone who writes to this card's own message, or to a prompt that a tap on it opened. */
 function seatOfWriter(bot: Bot, { item, record }: Job, { user }: Note): Seat | undefined {
-  const { to } = item.body;
-  const { chat } = record.presentation;
-  if ('userId' in to) return to.userId === user.userId ? directSeat(chat ?? bot, user.userId) : undefined;
-  return chat && windowSeat(chat, user.userId);
+  return seatAtCard(bot, record, item.body.to, user.userId);
 }
 
 /** Whether this card was put to the writer. What anyone else replies to it is ordinary talk. */

@@ -6,7 +6,7 @@ import type { Bot } from '../bot.ts';
 import type { Pressed } from '../buttons.ts';
 import { type Card, type CardItem, isSamePost, type Job, loadJob, shownBy, updateCard } from '../outbox/cards.ts';
 import { destinationOf } from '../outbox/delivery.ts';
-import { directSeat, seatsOf, windowSeat } from '../routing.ts';
+import { seatAtCard, seatsOf } from '../routing.ts';
 import type { Shared } from '../shared.ts';
 import type { AnswerAction, Notice } from '../views/types.ts';
 import type { Wanted } from './prompts.ts';
@@ -21,12 +21,9 @@ export interface Decided {
 
 /** The tapper's seat, if the tap comes from the chat that the card was sent to. */
 function seatAt(shared: Shared, bot: Bot, { item, record }: Job, tap: Tap): Seat | undefined {
-  const { userId } = tap.user;
   const to = destinationOf(shared, bot, item.body);
-  const { chat } = record.presentation;
-  if (!bot.keys.includes(item.account)) return undefined;
-  if ('userId' in to) return tap.direct && to.userId === userId ? directSeat(chat ?? bot, userId) : undefined;
-  return chat && isIn(bot, tap.chat, to) ? windowSeat(chat, userId) : undefined;
+  const isThere = bot.keys.includes(item.account) && ('userId' in to ? tap.direct : isIn(bot, tap.chat, to));
+  return isThere && !item.body.waiting ? seatAtCard(bot, record, item.body.to, tap.user.userId) : undefined;
 }
 
 /** A platform may report a thread's card under its parent alone or, where threads are chats, under the thread alone. */

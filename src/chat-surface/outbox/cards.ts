@@ -29,6 +29,10 @@ export interface Card {
   edition?: number;
   /** Makes it a review: the requests that it lists, as they were then. */
   listed?: Shown[];
+  /** Makes it the message that tells the asking chat that its request waits elsewhere. */
+  waiting?: boolean;
+  /** It goes to the asker's own DM. Once it is there, the asking chat is told, unless that is this DM. */
+  thenTell?: boolean;
   filesSent: number;
   copies: Copy[];
   /** Calls in a row that did not go through, and when the first of them began. */
@@ -52,7 +56,8 @@ export type Delivery = { call: 'send' | 'remind' } | { call: 'edit'; copy: Copy 
 const PAGE = 500;
 
 /** Changes whenever the card's text would. */
-export function stampOf({ ask, status }: ApprovalRecord): string {
+export function stampOf({ ask, status }: ApprovalRecord, { waiting }: Card): string {
+  if (waiting) return status.settlement?.state ?? 'open';
   if (onlyTells({ ask })) return 'told';
   if (status.closed === 'at-terminal') return [status.closed, status.outcome].join();
   if (ask.question) return status.settlement ? 'ended' : ['open', ...(status.picked ?? [])].join();
@@ -69,7 +74,7 @@ export function shownBy({ item, record }: Job): string {
 
 /** The call has been edited since this card was made. */
 export function isOutdated(card: Card, record: ApprovalRecord): boolean {
-  return !card.listed && (card.edition ?? 0) !== editionOf(record);
+  return !card.listed && !card.waiting && (card.edition ?? 0) !== editionOf(record);
 }
 
 export function isSamePost(a: Posted, b: Posted): boolean {
@@ -91,7 +96,7 @@ export function nextDelivery(card: Card, record: ApprovalRecord, now: number): D
   // A notice ends when it reaches one chat, and is still owed to the others.
   const owed = open || (record.status.closed === 'delivered' && now < (record.status.expiresAt ?? 0));
   if (card.copies.length === 0) return owed && !card.failed ? { call: 'send' } : undefined;
-  const copy = card.copies.find(({ shows }) => shows !== stampOf(record));
+  const copy = card.copies.find(({ shows }) => shows !== stampOf(record, card));
   if (copy) return { call: 'edit', copy };
   return open && now >= (card.remindAt ?? Infinity) ? { call: 'remind' } : undefined;
 }

@@ -7,9 +7,9 @@ import { isPending } from '../../core/model/record.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import { type Destination, PlatformError, replyRef } from '../adapter.ts';
 import { rememberPrompt } from '../awaited-texts.ts';
+import { awayTest } from '../away.ts';
 import type { Bot } from '../bot.ts';
 import { buttonData } from '../buttons.ts';
-import { awayTest } from '../presence.ts';
 import type { Shared } from '../shared.ts';
 import type { CardOptions, Views } from '../views/types.ts';
 import {
@@ -23,9 +23,10 @@ import {
   stampOf,
   updateCard,
 } from './cards.ts';
-import { countAsReceived } from './enqueue.ts';
+import { countAsReceived, namedAt } from './enqueue.ts';
 import { recordFailure } from './failures.ts';
 import { canReview, composeReview } from './reviews.ts';
+import { elsewhere, tellUnlessSameChat } from './waiting.ts';
 
 const TROUBLES: Record<Delivery['call'], string> = {
   send: 'A card could not be delivered',
@@ -42,6 +43,7 @@ async function compose(shared: Shared, bot: Bot, job: Job, ping: boolean): Promi
   const { adapter, platform } = bot;
   const { item, record } = job;
   const { mention, listed } = item.body;
+  if (item.body.waiting) return { message: views.waiting(elsewhere(record), adapter), files: [] };
   if (listed) return { message: await composeReview(shared, bot, job), files: [] };
   if (isPending(record) && isOutdated(item.body, record)) return { message: views.outdated(), files: [] };
   const options: CardOptions = {
@@ -56,12 +58,14 @@ async function compose(shared: Shared, bot: Bot, job: Job, ping: boolean): Promi
 }
 
 /** The approvers in this chat who have neither voted nor said `away`. */
-async function awaitedUsers({ engine }: Shared, { platform }: Bot, { item, record }: Job): Promise<string[]> {
+async function awaitedUsers(shared: Shared, { platform }: Bot, { item, record }: Job): Promise<string[]> {
+  const { engine } = shared;
   const { policy, store } = engine;
   const { to } = item.body;
   const isAway = await awayTest(engine, store);
   const voted = new Set(record.status.votes.map(({ who }) => policy.personOf(who)));
-  return (engine.approversOf(record) ?? [])
+  const named = namedAt(shared, record, { account: item.account, to });
+  return (named.length > 0 ? named : (engine.approversOf(record) ?? []))
     .filter((who) => who.platform === platform && !('userId' in to && to.userId !== who.userId))
     .filter((who) => !voted.has(policy.personOf(who)) && !isAway(who))
     .map((who) => who.userId);
@@ -78,7 +82,7 @@ async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Pro
     const { posted } = delivery.copy;
     await adapter.edit(posted, (await compose(shared, bot, job, false)).message);
     return ({ copies }) => ({
-      copies: copies.map((copy) => (isSamePost(copy.posted, posted) ? { posted, shows: stampOf(record) } : copy)),
+      copies: copies.map((copy) => (isSamePost(copy.posted, posted) ? { posted, shows: stampOf(record, body) } : copy)),
     });
   }
   if (delivery.call === 'remind') {
@@ -97,7 +101,8 @@ async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Pro
   }
   const posted = await adapter.send(to, message, keyOf(id));
   // A platform that drops a repeated send answers with the first message, which may lack the latest votes.
-  const shows = body.failures > 0 && (record.status.votes.length > 0 || record.status.behind) ? '' : stampOf(record);
+  const shows =
+    body.failures > 0 && (record.status.votes.length > 0 || record.status.behind) ? '' : stampOf(record, body);
   return ({ copies }) => ({
     copies: [...copies.filter((copy) => !isSamePost(copy.posted, posted)), { posted, shows }],
     remindAt,
@@ -141,6 +146,8 @@ export async function attempt(shared: Shared, bot: Bot, job: Job, delivery: Deli
         }));
         if (delivery.call !== 'send' || !item?.body.copies.length) return item;
         writer.tx.afterCommit(() => engine.log.debug({ approvalId, bot: bot.key, to }, 'A card was delivered'));
+        if (body.waiting) return item;
+        if (body.thenTell) await tellUnlessSameChat(shared, writer, approvalId, item.body);
         if (isQuestion(job.record)) await questionSent(writer, bot, item, job);
         if ((await writer.tx.approval(approvalId))?.status.undelivered === undefined) return item;
         await countAsReceived(shared, writer, item);

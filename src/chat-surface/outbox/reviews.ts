@@ -7,7 +7,7 @@ import { isPending } from '../../core/model/record.ts';
 import type { Message } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
 import { buttonData } from '../buttons.ts';
-import { directSeat, windowSeat } from '../routing.ts';
+import { seatAtCard } from '../routing.ts';
 import type { Shared } from '../shared.ts';
 import type { Listed } from '../views/types.ts';
 import type { Job } from './cards.ts';
@@ -29,9 +29,8 @@ export function fitsOneMessage({ views }: Shared, { adapter }: Bot, batch: Appro
 export async function canReview(shared: Shared, bot: Bot, { item, record }: Job): Promise<boolean> {
   const { engine } = shared;
   const { to } = item.body;
-  const { chat } = record.presentation;
   if (!record.status.behind || !isPending(record)) return false;
-  const here = 'userId' in to ? directSeat(chat ?? bot, to.userId) : chat && windowSeat(chat, '');
+  const here = seatAtCard(bot, record, to, 'userId' in to ? to.userId : '');
   const batch = here ? await engine.batchOf(record, (open) => engine.covers(open, here)) : [];
   return batch.length > 1 && fitsOneMessage(shared, bot, batch, item.id);
 }

@@ -5,6 +5,7 @@ import { whyOf } from './cause.ts';
 import { lastName } from './headline.ts';
 import type { Pen } from './pen.ts';
 import { joined, line, small, spansOf } from './spans.ts';
+import { askedByLine, budgetLines } from './team.ts';
 import type { Key } from './words.ts';
 
 export const DEFAULT_AGENT = 'default';
@@ -62,6 +63,8 @@ export function contextOf(approval: Approval, pen: Pen): Block[] {
     [approval.origin.kind === 'autonomous' && pen.words.say('text.unattended')],
   ].map((parts) => joined(' · ', parts));
   return [
+    ...budgetLines(approval, pen),
+    ...askedByLine(approval, pen),
     ...quoted(pen, 'label.reason', approval.reason, small),
     ...rows.filter((spans) => spans.length > 0).map((spans) => small(spans)),
   ];

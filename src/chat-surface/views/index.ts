@@ -12,7 +12,8 @@ import { Pen } from './pen.ts';
 import { questionCardOf } from './question.ts';
 import { reveal } from './reveal.ts';
 import { sessionListOf } from './sessions.ts';
-import { heading, line, small } from './spans.ts';
+import { clock, heading, line, small, utc } from './spans.ts';
+import { waitingList, waitingMessage } from './team.ts';
 import type { Views } from './types.ts';
 import { wordsIn } from './words.ts';
 
@@ -32,6 +33,7 @@ export function createViews(language: Language): Views {
       description: say(`menu.${name}`),
       directOnly: index >= ANYWHERE.length,
       ...(name === 'pair' && { argument: 'code' }),
+      ...(name === 'away' && { argument: 'duration' }),
     }));
 
   return {
@@ -54,11 +56,20 @@ export function createViews(language: Language): Views {
 
     notePrompt: (id) => ({ id, title: say('note.title'), label: say('note.label') }),
 
-    pending(shown, total) {
+    pending(shown, total, elsewhere = []) {
       const key = shown < total ? 'pending.some' : 'pending.all';
       const text = say(total === 0 ? 'notice.nothing-pending' : key, { shown, total });
-      return sentence(text);
+      if (elsewhere.length === 0) return sentence(text);
+      const summary = say('waiting.yours', { count: elsewhere.length });
+      return plainMessage(summary, [...(total > 0 ? [line(text)] : []), ...waitingList(elsewhere, words)]);
     },
+
+    waiting: (request, format) => waitingMessage(request, format, words),
+
+    awayUntil: (at, back) =>
+      plainMessage(say('away.until', { time: utc(at), back }), [
+        line(around('away.until', { time: [clock(at)], back })),
+      ]),
 
     whoami: (who, chat) =>
       plainMessage(say('whoami.you', { id: reveal(formatIdentity(who)) }), [

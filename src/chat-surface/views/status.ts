@@ -22,6 +22,10 @@ const UNITS_MS = [
 const STATE_ICONS = { approved: '✅', denied: '🚫', expired: '⌛', cancelled: '↩️' };
 const OUTCOME_ICONS: Partial<Record<CallOutcome, string>> = { failed: '⚠️', 'never-ran': '⚠️', unknown: '❓' };
 
+export function stateOf(state: Settlement['state'], { say }: Words): string {
+  return `${STATE_ICONS[state]} ${say(`state.${state}`)}`;
+}
+
 /** How it ended: the first line of an ended card, and of its entry in the history. */
 export function titleOf(approval: Approval, { say }: Words): string {
   const { state, outcome, atTerminal } = approval;
@@ -71,27 +75,34 @@ function approversOf({ votes }: Approval, pen: Pen): Span[] {
 }
 
 /** The largest unit that says the length closely enough, never rounding up by much. */
-function limitOf(lengthMs: number, { say }: Words): string {
+export function spanOf(lengthMs: number, { say }: Words, as: 'limit' | 'period'): string {
   for (const [unit, unitMs] of UNITS_MS) {
     const count = Math.floor(lengthMs / unitMs + 0.02);
-    if (count * unitMs >= lengthMs * 0.9) return say(`limit.${unit}`, { count });
+    if (count * unitMs >= lengthMs * 0.9) return say(`${as}.${unit}`, { count });
   }
-  return say('limit.second', { count: Math.max(1, Math.round(lengthMs / 1000)) });
+  return say(`${as}.second`, { count: Math.max(1, Math.round(lengthMs / 1000)) });
+}
+
+export function expiryOf({ expiresAt: at, createdAt }: Approval, { around, say }: Words): Span[] {
+  if (at === undefined) return [];
+  const fallback = say('open.at', { time: utc(at, createdAt) });
+  return around('open.expires', { time: [{ kind: 'time', at, style: 'relative', fallback }] });
 }
 
 /** The votes so far and the time left. Not every client counts down, so the length of the whole wait stands beside it. */
 export function progressOf(approval: Approval, pen: Pen): Block[] {
-  const { around, say } = pen.words;
-  const { pushedAt, expiresAt: at, quorum, votes } = approval;
+  const { say } = pen.words;
+  const { pushedAt, expiresAt: at, quorum, votes, escalated } = approval;
   const blocks: Block[] = [];
   if (quorum > 1) {
     const count = say('open.votes', { count: votes.length, quorum });
     blocks.push(line('🗳️ ', joined(': ', [count, approversOf(approval, pen)])));
   }
   if (at !== undefined) {
-    const fallback = say('open.at', { time: utc(at, approval.createdAt) });
-    const expires = around('open.expires', { time: [{ kind: 'time', at, style: 'relative', fallback }] });
-    blocks.push(small('⏳ ', joined(' · ', [expires, pushedAt !== undefined && limitOf(at - pushedAt, pen.words)])));
+    const limit = pushedAt !== undefined && spanOf(at - pushedAt, pen.words, 'limit');
+    blocks.push(
+      small('⏳ ', joined(' · ', [expiryOf(approval, pen.words), limit, !!escalated && say('open.escalated')])),
+    );
   }
   return blocks;
 }

@@ -4,6 +4,7 @@ import type { QuestionRecord } from '../../core/model/question.ts';
 import type { LiveSession } from '../../core/model/session.ts';
 import type { Format, MenuEntry, TextPrompt } from '../adapter.ts';
 import type { Attachment, Message } from '../message.ts';
+import type { Elsewhere } from './team.ts';
 
 export type AnswerAction = Decision | 'deny-note';
 export type CardAction = AnswerAction | 'edit' | 'review' | 'approve-all' | 'deny-all';
@@ -69,6 +70,7 @@ export type Notice =
   | 'direct-only'
   | 'nothing-pending'
   | 'away'
+  | 'away-unread'
   | 'back'
   | 'paused'
   | 'resumed'
@@ -104,8 +106,11 @@ export interface Views {
   /** Our own words only, 200 characters at most. */
   notice(notice: Notice, spell: Spell): string;
   notePrompt(id: string): TextPrompt;
-  /** How many open cards were posted again, of how many. */
-  pending(shown: number, total: number): Message;
+  /** How many open cards were posted again, of how many, and this person's own requests that wait elsewhere. */
+  pending(shown: number, total: number, elsewhere?: Elsewhere[]): Message;
+  /** Tells a chat that its request is asked elsewhere, or how it has ended. */
+  waiting(request: Elsewhere, format: Format): Message;
+  awayUntil(at: number, back: string): Message;
   /** Settled approvals, newest first: as many as fit. */
   history(approvals: Approval[], format: Format): Message;
   /** One page of numbered grants, from `start` on, with a `Revoke` button each. */

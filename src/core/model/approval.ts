@@ -1,9 +1,9 @@
 // What code outside the core is shown of the records.
 
 import { copyJson } from '../../base/canonical.ts';
-import type { Coverage, Decision, State } from '../../base/types.ts';
+import type { Chat, Coverage, Decision, State } from '../../base/types.ts';
 import { contentHashOf, editableOf, shownFacts } from './edits.ts';
-import type { ApprovalRecord, Ask, GrantRecord, Presentation, Status } from './format.ts';
+import type { ApprovalRecord, Ask, GrantRecord, Presentation, Requester, Status } from './format.ts';
 import { messageFor, optionsOf, quorumOf } from './record.ts';
 
 type Asker = 'agent' | 'sessionId' | 'anonymous' | 'title' | 'chain' | 'turnId' | 'callId' | 'origin';
@@ -14,12 +14,14 @@ type Progress =
 /** An approval as surfaces and observers see it. Its text is masked but not yet sanitised. */
 export interface Approval
   extends Pick<Ask, 'preview' | 'display' | 'distinctSecrets' | Asker | Action>,
-    Pick<Presentation, 'chat' | 'rule' | 'cause'>,
-    Pick<Status, 'changed' | Progress> {
+    Pick<Presentation, 'chat' | 'rule' | 'cause' | 'escalated'>,
+    Pick<Status, 'changed' | 'usedUp' | Progress> {
   id: string;
   state: State;
   target: 'tool';
   project?: string;
+  /** Who asked and where, if the request or its key says so. */
+  requester?: Requester & { chat?: Chat };
   options: Decision[];
   /** What `allow-hour` and `allow-always` would cover. Present when they are among the options. */
   grant?: Coverage;
@@ -49,6 +51,7 @@ export function toApproval(record: ApprovalRecord): Approval {
     turnId: ask.turnId,
     callId: ask.callId,
     origin: ask.origin,
+    requester: ask.requester && { ...ask.requester, chat: ask.chat },
     project: ask.scope.project,
     tool: ask.tool,
     server: ask.server,
@@ -64,6 +67,8 @@ export function toApproval(record: ApprovalRecord): Approval {
     createdAt: ask.createdAt,
     chat: presentation.chat,
     rule: presentation.rule,
+    escalated: presentation.escalated,
+    usedUp: status.usedUp,
     cause: status.edits ? undefined : presentation.cause,
     options: optionsOf(record),
     grant: presentation.grant?.coverage,

@@ -178,6 +178,8 @@ export interface Terms {
   editable?: string[];
   /** Soonest first. */
   escalate?: Escalation[];
+  /** Never stored. These terms stand for this step of their rule's `escalate`. */
+  step?: number;
   /** False: the asking chat is not told that the request waits elsewhere. */
   notice?: boolean;
 }

@@ -1,8 +1,8 @@
 // What can be read off a record without the store or the settings.
 
 import { CountersignError } from '../../base/errors.ts';
-import type { Call, Decision, JsonObject } from '../../base/types.ts';
-import type { ApprovalRecord, Ask } from './format.ts';
+import type { Call, Chat, Decision, JsonObject } from '../../base/types.ts';
+import type { ApprovalRecord, Ask, Escalation } from './format.ts';
 import type { AuditEntry, AuditEvent, Collection } from './store-port.ts';
 
 /** A request without its progress. */
@@ -81,6 +81,20 @@ export function quorumOf({ presentation }: Presented): number {
   return presentation.terms?.quorum ?? 1;
 }
 
+/** The chats where it is asked: its own, unless it is owner-only, and those that escalation has added. */
+export function windowsOf({ presentation: { ownerOnly, chat, escalations = [], escalated = 0 } }: Presented): Chat[] {
+  const added = escalations.slice(0, escalated).map((step) => step.chat);
+  return [ownerOnly ? undefined : chat, ...added].filter((window) => window !== undefined);
+}
+
+export function nextEscalation({ presentation: { terms, escalated = 0 } }: Presented): Escalation | undefined {
+  return terms?.escalate?.[escalated];
+}
+
+export function escalatesAt(record: ApprovalRecord): number {
+  return (record.status.pushedAt ?? Infinity) + (nextEscalation(record)?.afterMs ?? Infinity);
+}
+
 export function optionsOf({ presentation }: Presented): Decision[] {
   return presentation.grant ? ['approve', 'deny', 'allow-hour', 'allow-always'] : ['approve', 'deny'];
 }
@@ -115,7 +129,12 @@ const NEVER = Number.MAX_SAFE_INTEGER;
 export function dueAt(record: ApprovalRecord): number | undefined {
   const { expiresAt, graceUntil, abandonAt, noteUntil, lease, outcome } = record.status;
   if (isPending(record)) {
-    return Math.min(expiresAt ?? record.ask.deadline ?? NEVER, graceUntil ?? NEVER, abandonAt ?? NEVER);
+    return Math.min(
+      expiresAt ?? record.ask.deadline ?? NEVER,
+      graceUntil ?? NEVER,
+      abandonAt ?? NEVER,
+      escalatesAt(record),
+    );
   }
   if (!lease || outcome !== undefined) return noteUntil;
   return lease.aliveUntil ?? Math.min(lease.expiresAt, abandonAt ?? NEVER);

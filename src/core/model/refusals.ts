@@ -15,8 +15,10 @@ function refusal(source: Source, cause: string, advice: string): Refusal {
   return { source, message: `Not approved: ${cause}. The call did not run. ${advice}` };
 }
 
+const USELESS = `Asking again will not help. Say so to the person, and ${NO_DETOUR}.`;
+
 function ineligible(cause: string): Refusal {
-  return refusal('ineligible', cause, `Asking again will not help. Say so to the person, and ${NO_DETOUR}.`);
+  return refusal('ineligible', cause, USELESS);
 }
 
 export const REFUSALS = {
@@ -30,6 +32,15 @@ export const REFUSALS = {
   noApprovers: ineligible('too few people may approve it'),
   noParticipant: ineligible('nobody who takes part in this turn may approve it'),
   noChat: ineligible('it must be asked in a chat, and neither the request nor its rule names one'),
+  unattributed: ineligible(
+    'whoever asks may not approve this call, and neither the request (`origin`) nor the key of its agent (`by`) says who asks',
+  ),
+  split: refusal(
+    'rule',
+    'the parts of this call are for different approvers, so nobody can approve all of it',
+    'Run the parts separately, each as a call of its own.',
+  ),
+  unreachable: (why: string): Refusal => refusal('absent', `its approvers cannot be reached (${why})`, USELESS),
   coolingDown: refusal('rate-limit', 'a person has just refused this same call', FINAL),
   tooManyTwins: refusal('rate-limit', 'this same call is already waiting for approval', 'Wait for that answer.'),
   queueFull: refusal('rate-limit', `${MAX_QUEUED} requests of this agent are queued already`, LATER),

@@ -40,6 +40,11 @@ export function windowPlace(window: Chat | string): string {
     : keyOf(window.platform, window.selfId, window.chatId, window.threadId);
 }
 
+/** One person's DMs, for what they are asked there other than as an owner. */
+export function directPlace({ platform, userId }: Identity): string {
+  return keyOf('direct', platform, userId);
+}
+
 /** Seats and approvals meet by place, so that neither is ever searched for among all. */
 export function placeOf({ scope }: Pick<Seat, 'scope'>): string {
   if (!scope) return EVERYWHERE;
@@ -67,6 +72,8 @@ export interface StoredSurface {
   typedBy(record: ApprovalRecord): Seat[];
   /** Its present seats for this approval, given those of its own that reported lately. */
   present(tx: SurfaceTx, record: ApprovalRecord, reported: Seat[]): Promise<Seat[]>;
-  /** Puts cards in the outbox. `again`: the approval has been pushed before. */
+  /** What stops enough approvers from ever being reached, given the seats that are present. */
+  whyUnreachable(record: ApprovalRecord, present: Seat[]): string | undefined;
+  /** Puts cards in the outbox, and tells the chat that it came from. `again`: the approval has been pushed before. */
   push(tx: SurfaceTx, record: ApprovalRecord, seats: Seat[], options: { now: number; again: boolean }): Promise<void>;
 }

@@ -19,7 +19,7 @@ import { asQuestion, questionVerdict } from './questions.ts';
 import { refuseSecretNames } from './secret-names.ts';
 
 /** A request as it reaches the core, through any door. */
-export interface Request extends Provenance {
+export interface Request extends Provenance, Pick<Ask, 'requester' | 'unattributed'> {
   call: Call;
   /** Makes it a question or a notice. The call then only tells one from another, and is never judged or run. */
   question?: Question;
@@ -108,6 +108,8 @@ export function intake(context: Context, id: string, request: Request): { ask: A
     callId: maskedCallId,
     origin,
     chat: request.chat && (context.storedSurface?.locate(request.chat) ?? request.chat),
+    requester: request.requester,
+    unattributed: request.unattributed,
     tool: maskSecrets(tool),
     server: masked(call.server),
     hints: call.hints,

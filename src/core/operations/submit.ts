@@ -1,12 +1,14 @@
 import { keyOf } from '../../base/canonical.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { MAX_QUEUED } from '../../base/limits.ts';
+import type { Call } from '../../base/types.ts';
 import { type Context, transact, type Work } from '../context.ts';
-import type { ApprovalRecord } from '../model/format.ts';
+import type { ApprovalRecord, Budget } from '../model/format.ts';
 import type { Verdict } from '../model/policy-port.ts';
 import type { Presented, Target } from '../model/record.ts';
 import { awaitsRunner, isOver, isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
+import { chargesOf, withinBudgets } from '../steps/budgets.ts';
 import { type Claim, isHeldBy, takeLease } from '../steps/claims.ts';
 import { audit, cancelUnstarted, type Draft, newDraft, refuse } from '../steps/draft.ts';
 import { checkEditable } from '../steps/edits.ts';
@@ -42,11 +44,17 @@ function conflict(): CountersignError {
   return new CountersignError('call-conflict', message);
 }
 
+interface Admission {
+  signal?: AbortSignal;
+  canPreview?: boolean;
+  usedUp?: Budget[];
+}
+
 async function admit(
   work: Work,
   request: Presented,
   verdict: Verdict,
-  { signal, canPreview }: { signal?: AbortSignal; canPreview?: boolean },
+  { signal, canPreview, usedUp }: Admission,
 ): Promise<Draft | CountersignError> {
   const { context, tx } = work;
   const { ask } = request;
@@ -68,10 +76,35 @@ async function admit(
   }
   const replaced = ask.keys.replaces !== undefined && (await supersede(work, ask.keys.replaces));
   const draft = newDraft(work, request);
+  if (usedUp?.length && verdict.action === 'ask') draft.status.usedUp = usedUp;
   if (!context.run || (ask.process && ask.process !== context.run.process)) refuse(work, draft, REFUSALS.shutdown);
   else if (signal?.aborted) refuse(work, draft, REFUSALS.turnEnded);
   else await judge(work, draft, verdict, replaced ? undefined : pressure);
   return draft;
+}
+
+function presented(
+  context: Context,
+  { id, ask }: Omit<Presented, 'presentation'>,
+  call: Call,
+  verdict: Verdict,
+): Presented {
+  const request = { id, ask, presentation: presentationOf(context, { id, ask }, verdict) };
+  checkEditable(request, call.args);
+  return request;
+}
+
+/** A rule with a budget allows the call only if there is room, which only the transaction can tell. */
+async function admitWithinBudgets(
+  work: Work,
+  request: Presented,
+  call: Call,
+  first: Verdict,
+  admission: Admission,
+): Promise<Draft | CountersignError> {
+  const { verdict, usedUp } = await withinBudgets(work, call, first);
+  const current = verdict === first ? request : presented(work.context, request, call, verdict);
+  return admit(work, current, verdict, { ...admission, usedUp });
 }
 
 /** Stores a request, or finds the one that the same call made before. */
@@ -84,14 +117,16 @@ export async function submit(context: Context, request: Request, options: Submit
     if (request.canPass && verdict.onlyLooks) {
       throw new CountersignError('no-opinion', 'This call only looks, and is left to the agent. Nothing was stored.');
     }
-    const presented = { id, ask, presentation: presentationOf(context, { id, ask }, verdict) };
-    checkEditable(presented, request.call.args);
+    const first = presented(context, { id, ask }, request.call, verdict);
+    const admission = { signal: options.signal, canPreview: request.canPreview };
     const submitted = await transact<Submitted>(context, async (work) => {
       const earlier = ask.keys.call === undefined ? undefined : await work.tx.approvalOfCall(ask.keys.call);
       if (earlier && earlier.ask.digest !== ask.digest) return conflict();
       const draft = await (earlier
         ? currentDraft(work, earlier)
-        : admit(work, presented, verdict, { signal: options.signal, canPreview: request.canPreview }));
+        : chargesOf(verdict).length > 0
+          ? admitWithinBudgets(work, first, request.call, verdict, admission)
+          : admit(work, first, verdict, admission));
       if (draft instanceof CountersignError) return draft;
       const { claim } = options;
       const repeated = !!claim && isHeldBy(draft, claim.claimId);

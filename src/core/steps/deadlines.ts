@@ -1,9 +1,10 @@
 import type { Work } from '../context.ts';
-import { dueAt, isPending } from '../model/record.ts';
+import { dueAt, escalatesAt, isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { isNewcomer, offer } from './audience.ts';
 import { audit, cancelUnstarted, type Draft, finish, refuse } from './draft.ts';
 import { periodsFor } from './eligibility.ts';
+import { escalate } from './escalation.ts';
 
 /** Whether a grace period is over. Nobody could come back while the service was down, so it lasts beyond a start. */
 function hasLapsed({ context, now }: Work, draft: Draft, period: 'graceUntil' | 'abandonAt'): boolean {
@@ -26,7 +27,10 @@ async function whilePending(work: Work, draft: Draft): Promise<void> {
     const wasUnseen = status.graceUntil !== undefined && (status.graceUntil < end || undelivered !== undefined);
     refuse(work, draft, wasUnseen ? unseen : REFUSALS.timeout);
   } else if (hasLapsed(work, draft, 'abandonAt')) refuse(work, draft, REFUSALS.turnEnded);
-  else if (hasLapsed(work, draft, 'graceUntil') && !(await offer(work, draft, isNewcomer))) refuse(work, draft, unseen);
+  else {
+    while (work.now >= escalatesAt(draft) && escalate(work, draft)) await offer(work, draft, isNewcomer);
+    if (hasLapsed(work, draft, 'graceUntil') && !(await offer(work, draft, isNewcomer))) refuse(work, draft, unseen);
+  }
 }
 
 export function closeNote(work: Work, draft: Draft): void {

@@ -10,6 +10,7 @@ import type { Refusal } from '../model/refusals.ts';
 import type { Actor } from '../model/seats.ts';
 import type { AuditEntry, AuditEvent, AuditFields } from '../model/store-port.ts';
 import { periodsFor } from './eligibility.ts';
+import { point } from './places.ts';
 
 /** An approval while a transaction works on it. Its status may be edited, and its presentation replaced, until it is written. */
 export interface Draft extends ApprovalRecord {
@@ -43,7 +44,8 @@ export function newDraft(work: Work, request: Presented): Draft {
   const { id, ask, presentation } = request;
   const status: Status = { pushes: [], votes: [] };
   if (ask.attached) status.abandonAt = work.now + work.context.limits.graceMs;
-  const entry = work.tx.audit(fieldsOf(work, request, 'requested'));
+  const requester = ask.requester?.people.map(({ who }) => formatIdentity(who)).join();
+  const entry = work.tx.audit(Object.assign(fieldsOf(work, request, 'requested'), requester && { requester }));
   return { id, seq: entry.seq, ask, presentation, status, entries: [entry] };
 }
 
@@ -113,7 +115,8 @@ function endsUnseen({ status: { settlement, pushedAt }, stored }: Draft): boolea
   return !!settlement && settlement.source !== 'answer' && pushedAt === undefined && !stored?.status.settlement;
 }
 
-export function write({ context, tx, now }: Work, draft: Draft): ApprovalRecord {
+export function write(work: Work, draft: Draft): ApprovalRecord {
+  const { context, tx, now } = work;
   const { id, seq, presentation, status, stored, entries } = draft;
   if (stored && !isChanged(draft, stored)) return stored;
   const ask = endsUnseen(draft) ? withoutContents(draft.ask) : draft.ask;
@@ -121,6 +124,7 @@ export function write({ context, tx, now }: Work, draft: Draft): ApprovalRecord 
   if (stored) tx.update(record, stored);
   else tx.insert(record);
   if (stored && ask !== draft.ask) tx.redact(record);
+  if (status.otherPlaces) point(work, record, stored);
   const { replaces } = ask.keys;
   if (replaces && !stored && isPending(record)) tx.put(REPLACEABLE, replaces, id);
   if (replaces && stored && isPending(stored) && !isPending(record)) tx.remove(REPLACEABLE, replaces);

@@ -1,13 +1,13 @@
 // Who may answer a request, and who is shown it.
 
 import { formatIdentity, sameIdentity, TERMINAL } from '../../base/identity.ts';
-import type { Identity } from '../../base/types.ts';
+import type { Chat, Identity } from '../../base/types.ts';
 import type { Context } from '../context.ts';
 import type { ApprovalRecord, Ask, Presentation } from '../model/format.ts';
 import type { People } from '../model/policy-port.ts';
-import { type Presented, quorumOf } from '../model/record.ts';
+import { type Presented, quorumOf, windowsOf } from '../model/record.ts';
 import { REFUSALS, type Refusal } from '../model/refusals.ts';
-import { placeOf, type Seat } from '../model/seats.ts';
+import { OWNERS, placeOf, type Seat, windowPlace } from '../model/seats.ts';
 
 /** Another program on this store made it, so our settings say nothing about it. */
 export function isForeign(context: Context, { program }: Ask): boolean {
@@ -17,11 +17,13 @@ export function isForeign(context: Context, { program }: Ask): boolean {
 /** Who is who for this request: by today's configuration or, if it is foreign, by what its own program stored. */
 export function peopleFor(context: Context, { ask, presentation }: Presented): People {
   if (!isForeign(context, ask)) return context.policy;
-  const find = (who: Identity): Identity | undefined =>
-    presentation.people?.find((identities) => identities.some((one) => sameIdentity(one, who)))?.[0];
+  const { people = [], escalations = [], ownerOnly } = presentation;
+  const find = (who: Identity, among: Identity[][]): Identity | undefined =>
+    among.find((identities) => identities.some((one) => sameIdentity(one, who)))?.[0];
+  const everyone = [...people, ...escalations.flatMap((step) => step.people)];
   return {
-    isOwner: (who) => presentation.ownerOnly && find(who) !== undefined,
-    personOf: (who) => formatIdentity(find(who) ?? who),
+    isOwner: (who) => ownerOnly && find(who, people) !== undefined,
+    personOf: (who) => formatIdentity(find(who, everyone) ?? who),
   };
 }
 
@@ -30,8 +32,8 @@ export function periodsFor(context: Context, { ask, presentation }: Presented): 
   return (isForeign(context, ask) && presentation.periods) || context.limits;
 }
 
-/** Everyone whom the configuration lets answer, or undefined if the asker's own function alone decides. */
-export function approversOf(context: Context, { ask, presentation }: Presented): Identity[] | undefined {
+/** Those who may answer from the start, or undefined if the asker's own function alone decides. */
+export function firstApprovers(context: Context, { ask, presentation }: Presented): Identity[] | undefined {
   const { policy } = context;
   const { terms, ownerOnly, people = [] } = presentation;
   if (!terms) return [];
@@ -42,6 +44,41 @@ export function approversOf(context: Context, { ask, presentation }: Presented):
   const all = ownerOnly && approvers !== 'owners' ? named.filter((who) => policy.isOwner(who)) : named;
   // Anyone at the daemon's terminal could be one of the other voters.
   return terms.quorum > 1 ? all.filter((who) => !sameIdentity(who, TERMINAL)) : all;
+}
+
+/** Those whom one step of the escalation adds. */
+export function addedBy(context: Context, { ask, presentation }: Presented, step: number): Identity[] {
+  const { terms, escalations } = presentation;
+  if (isForeign(context, ask)) return escalations?.[step]?.people.flat() ?? [];
+  const approvers = terms?.escalate?.[step]?.to;
+  return approvers ? context.policy.approversOf({ ...terms, approvers, step }, ask.origin.participants) : [];
+}
+
+/** People who are asked by name, and the chat where they are. */
+export interface Panel {
+  people: Identity[];
+  chat?: Chat;
+}
+
+function escalatedPanels(context: Context, record: Presented): Panel[] {
+  const { escalations = [], escalated = 0 } = record.presentation;
+  return escalations.slice(0, escalated).map(({ chat }, step) => ({ chat, people: addedBy(context, record, step) }));
+}
+
+/** Everyone whom the configuration lets answer by now, or undefined if the asker's own function alone decides. */
+export function approversOf(context: Context, record: Presented): Identity[] | undefined {
+  const first = firstApprovers(context, record);
+  if (!first || !record.presentation.escalated) return first;
+  const all = [...first, ...escalatedPanels(context, record).flatMap(({ people }) => people)];
+  return [...new Map(all.map((who) => [formatIdentity(who), who])).values()];
+}
+
+/** The rule's named approvers in its chat, and those whom escalation has added. */
+export function panelsOf(context: Context, record: Presented): Panel[] {
+  const { terms, chat, ownerOnly } = record.presentation;
+  const named = Array.isArray(terms?.approvers) && !ownerOnly && chat;
+  const first = named ? [{ chat, people: firstApprovers(context, record) ?? [] }] : [];
+  return [...first, ...escalatedPanels(context, record)];
 }
 
 export function configurationAllows(context: Context, record: Presented, who: Identity): boolean {
@@ -81,17 +118,49 @@ export function takesPart(context: Context, record: Presented, who: Identity): b
   return record.ask.origin.participants.some((participant) => people.personOf(participant) === person);
 }
 
+/** An owner is asked about their own turns only, unless anyone may ask or it takes several. */
+function isAskedAsOwner(context: Context, record: Presented, who: Identity): boolean {
+  const { terms, escalated } = record.presentation;
+  if (escalated && !peopleFor(context, record).isOwner(who)) return false;
+  return terms?.askFrom !== 'approvers' || quorumOf(record) > 1 || takesPart(context, record, who);
+}
+
+/** A key's own person is reached in their DMs when the request has no chat. */
+function asksKeyHolder({ ask, presentation: { terms, chat } }: Presented): boolean {
+  return !chat && terms?.approvers === 'participants' && !!ask.requester?.byKey;
+}
+
+/** Those who are asked in their DMs although it is not owner-only, or through another bot than that of its chat. */
+export function askedDirectly(context: Context, record: Presented): Identity[] {
+  const { chat, ownerOnly } = record.presentation;
+  const panels = panelsOf(context, record);
+  if (asksKeyHolder(record)) panels.push({ people: firstApprovers(context, record) ?? [] });
+  if (ownerOnly && chat) {
+    const people = (firstApprovers(context, record) ?? []).filter((who) => isAskedAsOwner(context, record, who));
+    const here = people.filter(({ platform }) => platform === chat.platform);
+    if (!makeQuorum(context, record, here)) panels.push({ chat, people });
+  }
+  return panels.flatMap((panel) => {
+    const known = peopleFor(context, record);
+    const here = panel.people.filter(({ platform }) => platform === panel.chat?.platform);
+    const seated = new Set(here.map((who) => known.personOf(who)));
+    return panel.people.filter((who) => !seated.has(known.personOf(who)) && !sameIdentity(who, TERMINAL));
+  });
+}
+
 type Covering = Pick<Seat, 'who' | 'scope' | 'approvalsOnly'>;
 
 export function covers(context: Context, record: Presented, seat: Covering): boolean {
-  const { scope } = seat;
-  const { place, chat, terms } = record.presentation;
+  const { scope, who } = seat;
+  const { place, chat, escalated } = record.presentation;
   if (seat.approvalsOnly && record.ask.question) return false;
   if (!scope) return true;
-  if (placeOf(seat) !== place) return false;
-  if ('window' in scope) return true;
-  if (chat && chat.selfId !== scope.selfId) return false;
-  return terms?.askFrom !== 'approvers' || takesPart(context, record, seat.who);
+  if ('window' in scope) {
+    const here = placeOf(seat);
+    return here === place || (!!escalated && windowsOf(record).some((window) => windowPlace(window) === here));
+  }
+  if (place === OWNERS && (!chat || chat.selfId === scope.selfId) && isAskedAsOwner(context, record, who)) return true;
+  return askedDirectly(context, record).some((one) => sameIdentity(one, who));
 }
 
 /** The one rule for who is pushed to, who counts as present and whose answer counts. */
@@ -114,10 +183,11 @@ export function ineligibility(context: Context, record: Presented): Refusal | un
   const { origin } = record.ask;
   const { terms, chat, ownerOnly } = record.presentation;
   if (origin.kind !== 'hand' && terms?.askFrom !== 'unattended') return REFUSALS.autonomous;
+  if (record.ask.unattributed && terms?.selfApproval === false) return REFUSALS.unattributed;
   const approvers = approversOf(context, record);
   if (approvers) {
     if (ownerOnly && context.policy.owners().length === 0) return REFUSALS.noOwners;
-    if (!ownerOnly && !chat) return REFUSALS.noChat;
+    if (!ownerOnly && !chat && !asksKeyHolder(record)) return REFUSALS.noChat;
     if (!makeQuorum(context, record, approvers)) return REFUSALS.noApprovers;
   }
   const someoneCould =

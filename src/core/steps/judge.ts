@@ -2,11 +2,12 @@ import { MAX_IDENTICAL_OPEN } from '../../base/limits.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import type { Work } from '../context.ts';
 import type { Verdict } from '../model/policy-port.ts';
-import type { Presented } from '../model/record.ts';
+import { type Presented, quorumOf } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import type { Seat } from '../model/seats.ts';
 import type { Pressure } from '../model/store-port.ts';
-import { presentAudience, push } from './audience.ts';
+import { push, reachAudience } from './audience.ts';
+import { spend } from './budgets.ts';
 import { joinBurst, type Turn } from './bursts.ts';
 import { approve, type Draft, refuse } from './draft.ts';
 import { ineligibility } from './eligibility.ts';
@@ -33,8 +34,12 @@ export async function judge(work: Work, draft: Draft, verdict: Verdict | undefin
   const { keys } = draft.ask;
   if (await hasEnded(work, keys)) return refuse(work, draft, REFUSALS.turnEnded);
   if (tx.paused) return refuse(work, draft, REFUSALS.paused);
-  if (verdict?.action === 'allow') return approve(work, draft, 'rule');
+  if (verdict?.action === 'allow') {
+    if (verdict.charges) draft.status.spent = await spend(work, verdict.charges);
+    return approve(work, draft, 'rule');
+  }
   if (verdict?.action === 'deny') {
+    if (verdict.split) return refuse(work, draft, REFUSALS.split);
     return refuse(work, draft, REFUSALS.byRule(verdict.rule, verdict.reason && maskSecrets(verdict.reason)));
   }
 
@@ -46,7 +51,9 @@ export async function judge(work: Work, draft: Draft, verdict: Verdict | undefin
 
   const arriving = draft.stored === undefined;
   if (arriving && context.storedSurface) await reportActivity(work, context.storedSurface.typedBy(draft));
-  const seats = await presentAudience(work, draft);
+  const seats = await reachAudience(work, draft);
+  const why = (seats.length === 0 || quorumOf(draft) > 1) && context.storedSurface?.whyUnreachable(draft, seats);
+  if (why) return refuse(work, draft, REFUSALS.unreachable(why));
   if (seats.length === 0) return refuse(work, draft, REFUSALS.absent);
   if (arriving && pressure.twins >= MAX_IDENTICAL_OPEN) return refuse(work, draft, REFUSALS.tooManyTwins);
   const turn = arriving ? await turnOf(work, draft, seats, pressure) : 'push';

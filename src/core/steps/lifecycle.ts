@@ -4,6 +4,7 @@ import type { Work } from '../context.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { isPending, queueOf } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
+import { giveBack } from './budgets.ts';
 import { applyDeadlines } from './deadlines.ts';
 import { cancelUnstarted, type Draft, draftOf, write } from './draft.ts';
 import { advanceQueue, countBehind } from './queue.ts';
@@ -20,6 +21,9 @@ export async function currentDraft(work: Work, record: ApprovalRecord): Promise<
 export async function save(work: Work, draft: Draft): Promise<ApprovalRecord> {
   const record = write(work, draft);
   const { stored } = draft;
+  if (record.status.spent && record.status.outcome === 'never-ran' && stored?.status.outcome !== 'never-ran') {
+    await giveBack(work, record);
+  }
   const closed = stored && isPending(stored) && !isPending(record);
   const joined = !stored && isPending(record) && (record.status.pushedAt === undefined || record.ask.anonymous);
   const key = queueOf(record);

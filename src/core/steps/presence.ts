@@ -4,13 +4,14 @@ import { remask } from '../../text/remask.ts';
 import type { Work } from '../context.ts';
 import type { ApprovalRecord, Push } from '../model/format.ts';
 import { hasReceived, isPending } from '../model/record.ts';
-import { placeOf, SEATS, type Seat } from '../model/seats.ts';
-import { idsOf, offer, shownAt, unreceive, withdraw } from './audience.ts';
+import { SEATS, type Seat } from '../model/seats.ts';
+import { idsOf, offer, unreceive, withdraw } from './audience.ts';
 import { isAudience } from './eligibility.ts';
 import { edit } from './lifecycle.ts';
+import { shownAt } from './places.ts';
 
 function openCards({ tx }: Work, seat: Seat, matches: (record: ApprovalRecord) => boolean): Promise<string[]> {
-  return idsOf(shownAt(tx, placeOf(seat), 'open'), matches);
+  return idsOf(shownAt(tx, seat, 'open'), matches);
 }
 
 /** Offers a seat the open cards that it lacks, oldest first. */

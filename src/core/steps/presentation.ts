@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { copyJson } from '../../base/canonical.ts';
-import type { Cause, Coverage, Identity } from '../../base/types.ts';
+import type { Cause, Chat, Coverage, Identity } from '../../base/types.ts';
 import { MASK, maskSecrets } from '../../text/mask.ts';
 import type { Context } from '../context.ts';
 import type { ApprovalRecord, Ask, GrantOffer, Presentation } from '../model/format.ts';
@@ -10,7 +10,7 @@ import type { Verdict } from '../model/policy-port.ts';
 import type { Presented } from '../model/record.ts';
 import { OWNERS, windowPlace } from '../model/seats.ts';
 import type { Draft } from './draft.ts';
-import { approversOf } from './eligibility.ts';
+import { addedBy, firstApprovers } from './eligibility.ts';
 import { takesGrants } from './grants.ts';
 
 function maskedCoverage(coverage: Coverage): Coverage {
@@ -38,7 +38,9 @@ function maskedCause(cause: Cause, line = ''): Cause {
 
 function termsOf({ own, narrowed }: Ask, verdict: Verdict): Pick<Presentation, 'terms' | 'ownerOnly'> {
   if (verdict.action !== 'ask') return { ownerOnly: true };
-  const { terms, matched } = verdict;
+  const { matched } = verdict;
+  // What the asker keeps to the owners, no rule takes further.
+  const terms = own?.ownerOnly ? { ...verdict.terms, escalate: undefined } : verdict.terms;
   if (own && !matched.some(Boolean)) {
     const { rule, ownerOnly = !narrowed } = own;
     const approvers = narrowed ? 'asker' : ownerOnly ? 'owners' : 'participants';
@@ -60,13 +62,32 @@ function grantToOffer(context: Context, request: Presented, { key, coverage }: G
   return takesGrants(context, request) ? { key, coverage: maskedCoverage(coverage) } : undefined;
 }
 
+function located({ storedSurface }: Context, chat: Chat | undefined): Chat | undefined {
+  return chat && (storedSurface?.locate(chat) ?? chat);
+}
+
+/** Under the same rule, the steps that have been taken stay taken. */
+function escalationOf(
+  context: Context,
+  request: Presented,
+  earlier: Presentation | undefined,
+): Pick<Presentation, 'escalations' | 'escalated'> {
+  const { escalate = [], match, rule } = request.presentation.terms ?? {};
+  const escalations = escalate.map(({ chat }, step) => ({
+    chat: located(context, chat),
+    people: byPerson(context, addedBy(context, request, step)),
+  }));
+  const isSameRule = (earlier?.terms?.match ?? earlier?.rule) === (match ?? rule);
+  return { escalations, escalated: isSameRule ? earlier?.escalated : undefined };
+}
+
 export function presentationOf(
   context: Context,
-  { id, ask }: Pick<ApprovalRecord, 'id' | 'ask'>,
+  { id, ask, presentation: earlier }: Pick<ApprovalRecord, 'id' | 'ask'> & Partial<Presented>,
   verdict: Verdict,
 ): Presentation {
   const { terms, ownerOnly } = termsOf(ask, verdict);
-  const chat = terms?.chat ? (context.storedSurface?.locate(terms.chat) ?? terms.chat) : ask.chat;
+  const chat = located(context, terms?.chat) ?? ask.chat;
   const place = ownerOnly ? OWNERS : chat ? windowPlace(chat) : (ask.own?.window ?? '');
   if (verdict.action !== 'ask') return { rule: verdict.rule, ownerOnly, chat, place };
   const { leaseMs, graceMs } = context.limits;
@@ -79,7 +100,8 @@ export function presentationOf(
     periods: { leaseMs, graceMs },
   };
   const request = { id, ask, presentation };
-  presentation.people = byPerson(context, approversOf(context, request) ?? []);
+  presentation.people = byPerson(context, firstApprovers(context, request) ?? []);
+  if (terms?.escalate) Object.assign(presentation, escalationOf(context, request, earlier));
   presentation.grant = verdict.grant && grantToOffer(context, request, verdict.grant);
   presentation.does = verdict.does;
   presentation.cause = verdict.cause && maskedCause(verdict.cause, request.ask.facts.command);

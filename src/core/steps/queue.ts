@@ -48,7 +48,7 @@ export function takeTodaysTerms(context: Context, draft: Draft): Verdict | undef
   if (draft.ask.question) return undefined;
   const call = rawCall(draft.ask);
   if (!call) return followRules(context, draft);
-  const verdict = context.policy.decide(call);
+  const verdict = context.policy.decide(call, draft.status.usedUp);
   if (verdict.action !== 'allow') {
     revise(draft, presentationOf(context, draft, verdict));
     return verdict;

@@ -6,6 +6,7 @@ import { preview } from './en/preview.ts';
 import { questions } from './en/questions.ts';
 import { sessions } from './en/sessions.ts';
 import { status } from './en/status.ts';
+import { team } from './en/team.ts';
 
 /** ICU messages, one file a topic. An open card uses none of the words of `state.*` and `outcome.*`. */
 export const en = {
@@ -17,6 +18,7 @@ export const en = {
   ...preview,
   ...sessions,
   ...status,
+  ...team,
 };
 
 export type Catalogue = typeof en;

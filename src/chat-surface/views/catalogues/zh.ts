@@ -7,6 +7,7 @@ import { preview } from './zh/preview.ts';
 import { questions } from './zh/questions.ts';
 import { sessions } from './zh/sessions.ts';
 import { status } from './zh/status.ts';
+import { team } from './zh/team.ts';
 
 export const zh: Catalogue = {
   ...card,
@@ -17,4 +18,5 @@ export const zh: Catalogue = {
   ...preview,
   ...sessions,
   ...status,
+  ...team,
 };
