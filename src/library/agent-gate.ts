@@ -58,8 +58,9 @@ export function toRequest({ tenant, agent }: Agent, input: AskRequest): Request 
 }
 
 /** Whether a key tells who sits at its agent's keyboard. The local key is its owners'. */
-function knowsItsPerson({ agent }: Agent): boolean {
-  return agent === 'default';
+function knowsItsPerson(engine: Engine, { agent }: Agent): boolean {
+  const origin = engine.namedAgent(agent)?.origin;
+  return origin ? origin.kind === 'hand' : agent === 'default';
 }
 
 /** All that one agent can do: ask, wait, claim and cancel, within its own scope. Its input is already checked. */
@@ -85,7 +86,7 @@ export class AgentGate {
   ): Promise<{ asked: Asked; created: boolean }> {
     const { canAnswer, awaited, signal, waitMs = 0 } = options;
     const { claim } = input;
-    const keyboard = input.keyboard && knowsItsPerson(this.#agent);
+    const keyboard = input.keyboard && knowsItsPerson(this.#engine, this.#agent);
     const request = Object.assign(toRequest(this.#agent, input), { canAnswer, awaited, keyboard });
     const { record, created, claimed, repeated } = await this.#engine.ask(request, { waitMs, signal, claim });
     const asked: Asked = toView(record);

@@ -86,8 +86,8 @@ describe('after a reload', () => {
 });
 
 it('says that a rule matched even when the line falls to the owners', () => {
-  const policy = policyOf([{ command: 'terraform apply', action: 'ask', approvers: ['telegram:2'] }]);
-  expect(policy.decide(shell('terraform apply; ls'))).toMatchObject({
+  const policy = policyOf([{ command: 'poll new', action: 'ask', approvers: 'participants' }]);
+  expect(policy.decide(shell('poll new; ls'))).toMatchObject({
     matched: expect.arrayContaining([expect.objectContaining({ match: expect.any(String) })]),
     terms: { approvers: 'owners' },
   });
