@@ -28,19 +28,23 @@ describe('countersign check', () => {
   });
 
   it('reads several words as an argv, and one as a line', async () => {
-    expect(await printed(['echo', 'a; rm -rf x'])).toBe('Verdict: allow\nRule:    rule 1\n');
-    expect(await printed(['echo a; rm -rf x'])).toBe('Verdict: deny\nRule:    no-wipe\nReason:  Not here.\n');
+    expect(await printed(['echo', 'a; rm -rf x'])).toBe(
+      "Verdict: allow\nRule:    rule 1\nDoes:    read: echo 'a; rm -rf x'\n",
+    );
+    expect(await printed(['echo a; rm -rf x'])).toBe(
+      'Verdict: deny\nRule:    no-wipe\nDoes:    read: echo a\n         destroy: rm -rf x\nReason:  Not here.\n',
+    );
   });
 
   it('says why an allow rule did not hold, who is asked and what a grant covers', async () => {
-    expect(await printed(['git status > x'])).toMatch(
-      /Because: .*redirection\nAsks: +owners \(telegram:1\)\n.*\n.*\nGrant: +exactly `git status > x` in/,
+    expect(await printed(['git status $PWD > x'])).toMatch(
+      /Because: .*a variable.*\nAsks: +owners \(telegram:1\)\n.*\n.*\nGrant: +`?git status.*edits in/,
     );
   });
 
   it('checks a tool with arguments, for an agent', async () => {
     expect(await printed([], { tool: 'deploy', arg: ['env=prod'], agent: 'ci' })).toBe(
-      'Verdict: ask\nRule:    prod\nAsks:    2 of ops (slack:U1, slack:U2)\nWhere:   slack:C1\nWhen:    one of them started the turn; any other is refused (see askFrom)\nGrant:   not offered\n',
+      'Verdict: ask\nRule:    prod\nDoes:    unknown: deploy\nAsks:    2 of ops (slack:U1, slack:U2)\nWhere:   slack:C1\nWhen:    one of them started the turn; any other is refused (see askFrom)\nGrant:   not offered\n',
     );
   });
 
@@ -52,6 +56,7 @@ describe('countersign check', () => {
     const report = JSON.parse(await printed([], { tool: 'get', args: '{"url":"https://example.com/a"}', json: true }));
     expect(report).toMatchObject({
       action: 'ask',
+      does: ['fetch'],
       approvers: ['telegram:1'],
       grant: { kind: 'fetch', host: 'example.com' },
     });

@@ -222,7 +222,7 @@ describe('a line that runs countersign', () => {
     'c=countersign; $c owners add telegram:2',
     'echo owners | xargs countersign',
   ])('always asks, with no grant: %s', (line) => {
-    expect(policy.decide(shell(line))).toMatchObject({ action: 'ask', grant: undefined });
+    expect(asked(policy.decide(shell(line))).grant).toBeUndefined();
   });
 
   it.each(['countersign check ls', 'countersign audit', 'cd countersign && git init'])(

@@ -6,6 +6,8 @@ import { ANYTHING, FILES, hasGlob, isKnown, shown } from './values.ts';
 
 const NO_FILE = /^(\/dev\/(null|stdout|stderr|stdin|tty|fd\/\d+)|-)$/;
 const NETWORK = /^\/dev\/(tcp|udp)\//;
+/** A folder that is moved or copied to one of these names brings its files along. */
+const HOLDS_SELF_RUNNING = /\/\.(github|vscode|cargo)$/i;
 const LOOPBACK = /^(localhost|[\w.-]+\.localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 /** What could be a path of its own in another language's code. */
 const PATH_LIKE = /[^\s'"`=,;|&<>(){}]+/g;
@@ -103,7 +105,8 @@ export class Findings {
       if (places.isProtected(path)) this.protect(word);
       else if (`${word}${path}`.includes(ANYTHING) || word.includes(FILES)) this.giveUp(word);
       else if (NETWORK.test(path)) flag('publish');
-      else if (places.runsByItself(path)) flag('system', 'self-running');
+      else if (places.runsByItself(path) || (inProject === 'edit' && HOLDS_SELF_RUNNING.test(path)))
+        flag('system', 'self-running');
       else if (zone === 'outside' || (zone === 'project' && places.isTooWide)) flag('system', 'outside');
       else if (zone === 'project')
         this.add(this.building && inProject === 'edit' ? 'build' : inProject, undefined, word);

@@ -98,7 +98,7 @@ function partOfOtherTool(subject: Subject, places: Places): Part {
   const findings = new Findings(tool, places);
   const address = subject.text('url');
   if (address !== undefined && sendsData(args)) findings.add('publish');
-  else if (address !== undefined && nature.fetches) {
+  else if (address !== undefined && (nature.fetches || nature.reads)) {
     findings.part.text = address;
     findings.fetches(address);
   } else findings.add(AGENT_TOOLS.get(tool) ?? 'unknown');
