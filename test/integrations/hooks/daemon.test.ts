@@ -37,7 +37,9 @@ it.each(AGENTS)('answers $name by rule, by Approve and by Deny', async ({ name, 
 
 it("has the card expire before the agent's limit, though the rules allow an hour", async () => {
   const { hook, approvals } = await setUp();
-  expect(await hook('gemini', GEMINI.shell('make'), '--timeout', '2')).toEqual(GEMINI.deny(saying(/expired|time/)));
+  expect(await hook('gemini', GEMINI.shell('make seed'), '--timeout', '2')).toEqual(
+    GEMINI.deny(saying(/expired|time/)),
+  );
   await expect.poll(approvals, { timeout: 30_000 }).not.toContainEqual(expect.objectContaining({ state: 'pending' }));
 });
 
@@ -64,7 +66,7 @@ it('needs no home folder when it is given the address and the key', async () => 
   const homeless = "require('node:os').homedir = () => { throw new Error('no such user'); };";
   const NODE_OPTIONS = `--require ${join(tempDir({ 'homeless.cjs': homeless }), 'homeless.cjs')}`;
   for (const env of [{ HOME: undefined, NODE_OPTIONS }, { HOME: '/dev/null' }]) {
-    const verdict = answerOf(feed(daemon.cli(['hook', 'claude-code'], { env }), CLAUDE.shell('make')));
+    const verdict = answerOf(feed(daemon.cli(['hook', 'claude-code'], { env }), CLAUDE.shell('make seed')));
     await answer('Approve');
     expect(await verdict).toEqual(CLAUDE.allow);
   }
@@ -96,9 +98,11 @@ it('denies a command whose script was edited during the wait', async () => {
 it('leaves it to the terminal in Claude Code, and denies elsewhere, when the owner is away', async () => {
   const { hook, chat, owner } = await setUp();
   await chat.command(owner, { userId: owner }, 'away');
-  expect((await hook('claude-code', CLAUDE.shell('make'))).hookSpecificOutput.permissionDecision).toBe('ask');
-  expect(await hook('claude-code', CLAUDE.shell('make', { hook_event_name: 'PermissionRequest' }))).toBeUndefined();
-  expect(await hook('codex', CODEX.shell('make'))).toEqual(CODEX.deny(saying(/present/)));
+  expect((await hook('claude-code', CLAUDE.shell('make seed'))).hookSpecificOutput.permissionDecision).toBe('ask');
+  expect(
+    await hook('claude-code', CLAUDE.shell('make seed', { hook_event_name: 'PermissionRequest' })),
+  ).toBeUndefined();
+  expect(await hook('codex', CODEX.shell('make seed'))).toEqual(CODEX.deny(saying(/present/)));
 });
 
 describe('the card is withdrawn', () => {
@@ -106,7 +110,7 @@ describe('the card is withdrawn', () => {
     const { startHook, card, shows, approvals } = await setUp({
       limits: { grace: signal === 'SIGKILL' ? '2s' : '1h' },
     });
-    const { child } = startHook('claude-code', CLAUDE.shell('make'));
+    const { child } = startHook('claude-code', CLAUDE.shell('make seed'));
     const shown = await card();
     child.kill(signal);
     await shows(shown, /Cancelled/);
@@ -117,7 +121,7 @@ describe('the card is withdrawn', () => {
     const { daemon, card, shows, approvals } = await setUp({ limits: { grace: '1h' } });
     const line = `${quoteArgv([process.execPath, BIN])} hook codex --timeout 60 || exit 2`;
     const shell = spawn('/bin/sh', ['-c', line], { env: { ...daemon.clientEnv, HOME: daemon.cwd } });
-    shell.stdin.end(JSON.stringify(CODEX.shell('make')));
+    shell.stdin.end(JSON.stringify(CODEX.shell('make seed')));
     const shown = await card();
     shell.kill('SIGKILL');
     await shows(shown, /Cancelled/);
@@ -144,7 +148,7 @@ describe('a call that arrives twice', () => {
 
   it('through two installed hooks needs one tap', async () => {
     const { hook, answer, chat } = await setUp();
-    const payload = CLAUDE.shell('make');
+    const payload = CLAUDE.shell('make seed');
     const verdicts = Promise.all(['600', '900'].map((timeout) => hook('claude-code', payload, '--timeout', timeout)));
     await answer('Approve');
     expect(await verdicts).toEqual([CLAUDE.allow, CLAUDE.allow]);
@@ -153,15 +157,15 @@ describe('a call that arrives twice', () => {
 
   it('through one hook is a replay, and is denied', async () => {
     const { hook, answer } = await setUp();
-    const payload = CLAUDE.shell('make');
+    const payload = CLAUDE.shell('make seed');
     await Promise.all([hook('claude-code', payload), answer('Approve')]);
     expect(await hook('claude-code', payload)).toEqual(CLAUDE.deny(saying(/already used/)));
   });
 
   it('with no id needs a tap each time', async () => {
     const { hook, answer } = await setUp();
-    await Promise.all([hook('gemini', GEMINI.shell('make')), answer('Approve')]);
-    const [again] = await Promise.all([hook('gemini', GEMINI.shell('make')), answer('Deny')]);
+    await Promise.all([hook('gemini', GEMINI.shell('make seed')), answer('Approve')]);
+    const [again] = await Promise.all([hook('gemini', GEMINI.shell('make seed')), answer('Deny')]);
     expect(again).toEqual(GEMINI.deny(saying(/denied/)));
   });
 
@@ -217,7 +221,7 @@ describe('under the starter rules', () => {
     ['approved', ['cd web && npm test 2>&1 | tail -20', 'git add -A && git commit -m "Fix the tax"', 'rg TAX src']],
     [
       'pending',
-      ['git diff --output=a', 'rg --pre ./x TAX', 'echo a > b', 'ls; rm -rf src', 'cat .claude/settings.json'],
+      ['git diff --output=a', 'rg --pre ./x TAX', 'echo a > b', 'ls; rm -rf src', 'tee .claude/settings.json'],
     ],
   ])('everyday commands are %s as they should be', async (state, commands) => {
     const { daemon } = await setUp();
