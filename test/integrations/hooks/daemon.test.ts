@@ -48,7 +48,7 @@ it('runs as installed, from an environment that has none of our variables', asyn
   const home = tempDir();
   const options = ['--url', daemon.url, '--data-dir', daemon.dataDir, '--rules'];
   expect((await startCli(['hook', 'install', 'claude-code', ...options], { cwd: home }).exited).code).toBe(0);
-  expect(parse(readFileSync(join(home, 'countersign.yaml'), 'utf8'))).toEqual(STARTER);
+  expect(parse(readFileSync(join(home, '.config/countersign/countersign.yaml'), 'utf8'))).toEqual(STARTER);
   const { hooks } = JSON.parse(readFileSync(join(home, '.claude/settings.json'), 'utf8'));
   function fire(hook_event_name) {
     const shell = spawn('/bin/sh', ['-c', hooks[hook_event_name][0].hooks[0].command], { env: { HOME: home } });
@@ -210,7 +210,7 @@ describe('a call that arrives twice', () => {
     await hook('codex', CODEX.shell('npm test'));
     const [verdict] = await Promise.all([
       hook('codex', asPrompt(CODEX.shell('npm test'))),
-      answer('Approve', 'escalated'),
+      answer('Approve', 'outside the agent’s sandbox'),
     ]);
     expect(verdict).toEqual(allowPrompt);
   });
