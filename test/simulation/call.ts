@@ -1,4 +1,4 @@
-import { DESK, IDENTITIES, MS, OWNERS, personOf, platformOf, type Session, TOKEN } from './cast.ts';
+import { DESK, IDENTITIES, MS, OWNERS, PEOPLE, personOf, platformOf, type Session, TOKEN } from './cast.ts';
 import type { Rule } from './rules.ts';
 
 /** What an agent asks. */
@@ -82,19 +82,28 @@ export function isGrantable(call: Call) {
   return grants && quorum === 1 && selfApproval && call.hand && hasIssuer;
 }
 
+const isOn = (person: string, chat: string) => PEOPLE[person].some((who) => platformOf(who) === platformOf(chat));
+
 /** Whether this person, in this place, may see the call and answer it. */
 export function mayAnswer(call: Call, who: string, place: string) {
   if (!isApprover(call, who)) return false;
   if (place === DESK.place) return true;
-  if (!isOwnerOnly(call)) return place === chatAskedIn(call);
-  const { chat = place } = call.session;
-  const isTheirTurn = askFrom(call) !== 'approvers' || takesPart(call, who);
-  return place === who && platformOf(chat) === platformOf(place) && isTheirTurn;
+  const { approvers, quorum = 1 } = call.rule;
+  const chat = chatAskedIn(call);
+  // Whoever has no account where it is asked may be reached in their own DM.
+  const isReached = place === who && chat !== undefined && !isOn(personOf(who), chat);
+  if (!isOwnerOnly(call)) return place === chat || (approvers !== 'participants' && isReached);
+  const isAsked = (person: string) => askFrom(call) !== 'approvers' || quorum > 1 || takesPart(call, PEOPLE[person][0]);
+  if (place !== who || !isAsked(personOf(who))) return false;
+  if (!chat || platformOf(chat) === platformOf(place)) return true;
+  return isReached && call.approvers.filter((person) => isAsked(person) && isOn(person, chat)).length < quorum;
 }
 
 /** The people whom a chat can show the call, each with the place. */
 export function audienceOf(call: Call) {
-  const seats = IDENTITIES.map((who) => ({ who, place: isOwnerOnly(call) ? who : (chatAskedIn(call) ?? '') }));
+  const seats = IDENTITIES.flatMap((who) =>
+    [...new Set([who, chatAskedIn(call) ?? who])].map((place) => ({ who, place })),
+  );
   return seats.filter(({ who, place }) => platformOf(who) === platformOf(place) && mayAnswer(call, who, place));
 }
 

@@ -7,6 +7,7 @@ import { hold } from './invariant.ts';
 import { checkLetters, WRITER } from './letters.ts';
 import { type Card, cardsOf } from './people.ts';
 import { checkQuestions } from './questions.ts';
+import { CASHIER, checkRefunds } from './refunds.ts';
 import type { World } from './world.ts';
 
 const ENDING = /Approved|Denied|Expired|Cancelled/;
@@ -65,6 +66,7 @@ export function checkAtRest(world: World) {
   checkProgress(world);
   checkQuestions(world);
   checkLetters(world);
+  checkRefunds(world);
   const cards = cardsOf(world);
   for (const card of cards) checkCard(world, card);
   for (const { call, place } of world.mayHaveStrays ? [] : cards) {
@@ -91,7 +93,7 @@ export async function checkAtEnd({ model, host }: World) {
     hold('the audit is whole', agrees, `${name} is stored as ${view?.state} ${view?.source} ${view?.outcome}`);
   }
   const records = (await store.approvalsAfter(0, 10_000)).filter(
-    (record) => isApproval(record) && record.ask.agent !== WRITER.agent,
+    (record) => isApproval(record) && ![WRITER.agent, CASHIER.agent].includes(record.ask.agent),
   );
   hold('the audit is whole', records.length === model.stored.length, 'a request is not in the audit');
   const chain = await verifyChain(store);

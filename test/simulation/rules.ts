@@ -1,5 +1,6 @@
 import type { SettingsInput } from '../../src/config/settings.ts';
 import { LIMITS, OWNERS, PEOPLE, RULE_CHATS } from './cast.ts';
+import { REFUND_RULES } from './refunds.ts';
 
 export interface Rule {
   name?: string;
@@ -80,6 +81,7 @@ export function settingsOf(setup: Setup): SettingsInput {
     limits: LIMITS,
     rules: [
       ...LETTER_RULES,
+      ...REFUND_RULES,
       ...rulesOf(setup).map(({ word, ...rule }) => (word ? { ...rule, args: { text: `*${word}*` } } : rule)),
     ],
   };

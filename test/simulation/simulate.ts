@@ -12,6 +12,7 @@ import { configure, reload, toggleSecond } from './operator.ts';
 import { answerAtDesk, answerAtForeignDesk, cardsOf, command, moveAtDesk, pause, press, speak, tap } from './people.ts';
 import { endSecond, restart, start } from './processes.ts';
 import { answerQuestion, checkQuestionsAtEnd, isWaiting, mistakeQuestion, putQuestion } from './questions.ts';
+import { askRefunds, isOpenRefund, tapOnRefunds } from './refunds.ts';
 import { FIRST_SETUP } from './rules.ts';
 import { RECOVERY_MS, World } from './world.ts';
 
@@ -48,6 +49,8 @@ const OPTIONAL: [Action, number][] = [
   [writeLetters, 3],
   [tapOnLetters, 10],
   [claimLetter, 3],
+  [askRefunds, 3],
+  [tapOnRefunds, 4],
   [failPlatform, 3],
   [failCommits, 2],
   [killAtCommit, 1],
@@ -101,6 +104,7 @@ async function recover(world: World) {
   } while (
     model.stored.some((each) => isPending(each) || awaitsRunner(each)) ||
     world.questions.some(isWaiting) ||
+    world.refunds.some(isOpenRefund) ||
     world.letters.some(isOpenLetter)
   );
 }

@@ -10,6 +10,7 @@ import { Model } from './model.ts';
 import { endSecond, restart } from './processes.ts';
 import { auditQuestion, type Question } from './questions.ts';
 import { Random } from './random.ts';
+import { auditRefund, CASHIER, type Refund } from './refunds.ts';
 
 /** Longer than the longest pause between two attempts at anything. */
 export const RECOVERY_MS = 35_000;
@@ -24,6 +25,7 @@ export class World {
   readonly clock = new FakeClock();
   readonly bots = [new Bot(), new Bot({ platform: 'slack', selfId: 'U00009000' })];
   readonly letters: Letter[] = [];
+  readonly refunds: Refund[] = [];
   readonly questions: Question[] = [];
   readonly trace: string[] = [];
   host!: Host;
@@ -207,14 +209,16 @@ export class World {
     for (const entry of await store.auditAfter(this.#auditSeq, 10_000)) {
       const { event, approvalId = '', state, source, outcome, actor } = entry;
       const letter = entry.agent === WRITER.agent ? await store.approval(approvalId) : undefined;
+      const refund = entry.agent === CASHIER.agent ? await store.approval(approvalId) : undefined;
       const ask = event === 'requested' ? (await store.approval(approvalId))?.ask : undefined;
       const call = calls.find((each) => each.name === ask?.callId || each.id === approvalId);
       const question = this.questions.find((each) => each.name === ask?.callId || each.id === approvalId);
       if (call) call.hash ??= ask?.contentHash;
       this.log(
-        `    audit: ${[(call ?? question)?.name ?? letter?.ask.callId, event, state, source, outcome, actor].filter(Boolean).join(' ')}`,
+        `    audit: ${[(call ?? question)?.name ?? (letter ?? refund)?.ask.callId, event, state, source, outcome, actor].filter(Boolean).join(' ')}`,
       );
       if (letter) auditLetter(this, entry, letter);
+      else if (refund) auditRefund(this, entry, refund);
       else if (entry.kind) auditQuestion(question, entry);
       else this.#auditor.take(entry, call);
       this.#auditSeq = entry.seq;
