@@ -74,8 +74,8 @@ describe("the Discord adapter on a user's own client", () => {
 
   it('turns a message or an interaction into its origin and chat', async () => {
     const { fake, client, adapter, ana } = await start();
-    const hand = { kind: 'hand', participants: [{ platform: 'discord', userId: ana }] };
-    const bot = { platform: 'discord', selfId: fake.selfId };
+    const hand = { kind: 'hand', participants: [{ platform: 'discord', userId: ana, name: 'user01' }] };
+    const bot = { platform: 'discord', selfId: fake.selfId, name: expect.stringMatching(/^#./) };
     async function turnAfter(saying: Promise<void>) {
       const [[message]] = await Promise.all([once(client, 'messageCreate'), saying]);
       return adapter.turn(message);

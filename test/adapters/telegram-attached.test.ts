@@ -159,8 +159,8 @@ describe("Telegram on a user's own bot", () => {
     void fake.tap(bo, seen, 'Approve');
     await vi.waitUntil(() => turns.length === 4, SOON);
 
-    const by = (userId: string) => ({ kind: 'hand', participants: [{ platform: 'telegram', userId }] });
-    const chat = { platform: 'telegram', selfId: fake.selfId, ...fake.group };
+    const by = (userId: string) => ({ kind: 'hand', participants: [{ platform: 'telegram', userId, name: 'Person' }] });
+    const chat = { platform: 'telegram', selfId: fake.selfId, name: 'Group', ...fake.group };
     expect(turns).toEqual([
       { origin: by(ana), chat: { ...chat, threadId: fake.thread.threadId } },
       { origin: by(ana), chat },

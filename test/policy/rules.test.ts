@@ -153,17 +153,23 @@ describe('a line with commands under several rules', () => {
   it.each([
     ['cd app && git push', { rule: 'push', approvers: ['ops'], askFrom: 'unattended' }],
     ['sudo git push', { rule: 'push' }],
-    ['git push && touch x', { approvers: 'owners', askFrom: 'approvers' }],
-    ['git push && psql', { approvers: 'owners' }],
-    ['git push && npm publish && touch x', { rule: 'release', quorum: 2 }],
+    ['git push && npm publish && ls', { rule: 'release', quorum: 2, askFrom: 'approvers' }],
     ['poll new', { approvers: 'participants' }],
-    ['poll new; touch x', { approvers: 'owners' }],
-    ['poll new > x', { approvers: 'owners' }],
     ['poll --all new', { approvers: 'owners' }],
     ['./poll new', { approvers: 'owners' }],
   ])('asks about %j on the strictest terms', (line, terms) => {
     expect(asked(policy.decide(shell(line))).terms).toMatchObject(terms);
   });
+
+  it.each([
+    'git push && touch x',
+    'git push && psql',
+    'git push && npm publish && touch x',
+    'poll new; touch x',
+    'poll new > x',
+  ])('refuses %j, whose parts are for different approvers', (line) =>
+    expect(policy.decide(shell(line))).toMatchObject({ action: 'deny', split: true }),
+  );
 });
 
 describe("agents' settings and our own files", () => {

@@ -45,13 +45,17 @@ export function writerOf(message: GatewayMessageCreateDispatchData): Act['user']
 }
 
 /** Reads the objects that a user's own discord.js client hands to its listeners. */
-export function actOfSource(source: Message | BaseInteraction): Pick<Act, 'chat'> & Partial<Pick<Act, 'user'>> {
+export function actOfSource(
+  source: Message | BaseInteraction,
+): Pick<Act, 'chat'> & Partial<Pick<Act, 'user'>> & { chatName?: string } {
   const { channel, channelId } = source;
   if (!channelId) throw new TypeError('This Discord interaction did not happen in a channel, so it has no chat.');
   const chat = channel?.isThread() ? addressOf({ ...channel, parent_id: channel.parentId }) : { chatId: channelId };
   const user = 'author' in source ? source.author : source.user;
   const nobodyTyped = user.bot || ('author' in source && (source.webhookId || source.system));
-  return nobodyTyped ? { chat } : { chat, user: { userId: user.id } };
+  if (nobodyTyped) return { chat };
+  const chatName = channel && 'name' in channel && channel.name ? `#${channel.name}` : undefined;
+  return { chat, chatName, user: { userId: user.id, name: user.globalName ?? user.username } };
 }
 
 export function commandOf(

@@ -17,6 +17,8 @@ export interface SlackMessage {
   thread_ts?: string;
   subtype?: string;
   bot_id?: string | null;
+  /** Slack sends it with some messages only. */
+  user_profile?: { display_name?: string; real_name?: string };
 }
 
 /** What a modal must remember, since its submission names no chat. */
@@ -147,8 +149,9 @@ export function writePromptState({ ref, chat }: PromptState): string {
 /** There is no `user` behind a bot's message, an edit or a notice. */
 export function authorOf(message: SlackMessage): { user?: Act['user']; chat: Address } {
   const typed = !message.bot_id && TYPED.has(message.subtype) && message.user !== SLACKBOT;
+  const name = message.user_profile?.display_name || message.user_profile?.real_name;
   return {
-    user: typed && message.user ? { userId: message.user } : undefined,
+    user: typed && message.user ? { userId: message.user, ...(name && { name }) } : undefined,
     chat: addressOf(message.channel, message.ts, message.thread_ts),
   };
 }

@@ -88,5 +88,5 @@ function turn({ chat, msg, from, me, callbackQuery }: Context): Turn {
   if (!chat) throw new TypeError('turn(ctx) needs an update from a chat, such as a message or a tap.');
   // The message of a tap is the bot's own.
   const user = msg && !callbackQuery ? authorOf(msg) : personOf(from);
-  return turnOf(PLATFORM, String(me.id), { user, chat: addressOf(chat, msg) });
+  return turnOf(PLATFORM, String(me.id), { user, chat: addressOf(chat, msg), chatName: chat.title });
 }

@@ -7,7 +7,7 @@ import { findOwnFiles } from '../../config/own-files.ts';
 import type { Settings } from '../../config/settings.ts';
 import { loadSettingsFile } from '../../config/settings-file.ts';
 import { warningsOf } from '../../config/warnings.ts';
-import type { Terms } from '../../core/model/format.ts';
+import type { Escalation, Terms } from '../../core/model/format.ts';
 import type { Policy, Verdict } from '../../core/model/policy-port.ts';
 import { behavioursOf, type Part } from '../../policy/behaviour/part.ts';
 import { createPolicy, type Explanation } from '../../policy/index.ts';
@@ -139,16 +139,20 @@ function describeVerdict(verdict: Verdict, policy: Policy, { parts, obstacle }: 
   const heading = (rule = 'none'): string[] => [row('Verdict', verdict.action), row('Rule', rule), ...doings];
   if (verdict.action !== 'ask') {
     const reason = verdict.action === 'deny' && verdict.reason ? [row('Reason', verdict.reason)] : [];
-    return { data: { ...verdict, does }, lines: [...heading(verdict.rule), ...reason] };
+    const budgets = ((verdict.action === 'allow' && verdict.charges) || []).map(({ amount, budget }) =>
+      row('Budget', `takes ${amount} of ${budget.max} ${budget.sum ?? 'calls'}; past that, the next rule decides`),
+    );
+    return { data: { ...verdict, does }, lines: [...heading(verdict.rule), ...reason, ...budgets] };
   }
   const { terms, grant } = verdict;
-  const { rule, quorum, selfApproval, askFrom, chat } = terms;
+  const { rule, quorum, selfApproval, askFrom, chat, escalate } = terms;
   const approvers = policy.approversOf(terms, []).map(formatIdentity);
   const lines = [
     ...heading(rule),
     ...(obstacle ? [row('Because', OBSTACLES[obstacle])] : []),
     row('Asks', describeApprovers(terms, approvers)),
     row('Where', describePlace(terms)),
+    ...(escalate ?? []).map((step) => row('Then', describeEscalation(step))),
     ...(terms.approvers === 'participants' ? [] : [row('When', TURNS[askFrom])]),
     row('Grant', grant ? describeCoverage(grant.coverage) : 'not offered'),
   ];
@@ -162,6 +166,7 @@ function describeVerdict(verdict: Verdict, policy: Policy, { parts, obstacle }: 
     selfApproval,
     askFrom,
     chat,
+    escalate,
     grant: grant?.coverage,
   };
   return { data, lines };
@@ -183,6 +188,11 @@ function describeApprovers({ approvers, quorum, selfApproval }: Terms, identitie
 function describePlace({ approvers, chat }: Terms): string {
   if (approvers === 'owners') return 'in their DMs';
   return chat ? formatChat(chat) : "in the request's chat";
+}
+
+function describeEscalation({ afterMs, to, chat }: Escalation): string {
+  const minutes = Number((afterMs / 60_000).toFixed(2));
+  return `after ${minutes} min, also ${to.join(', ')}, in ${chat ? formatChat(chat) : 'their DMs'}`;
 }
 
 function row(label: string, value: string): string {
