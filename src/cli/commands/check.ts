@@ -9,6 +9,7 @@ import { loadSettingsFile } from '../../config/settings-file.ts';
 import { warningsOf } from '../../config/warnings.ts';
 import type { Escalation, Terms } from '../../core/model/format.ts';
 import type { Policy, Verdict } from '../../core/model/policy-port.ts';
+import { lookAtLine, vouch } from '../../integrations/vouch.ts';
 import { behavioursOf, type Part } from '../../policy/behaviour/part.ts';
 import { createPolicy, type Explanation } from '../../policy/index.ts';
 import type { Obstacle } from '../../policy/obstacles.ts';
@@ -31,7 +32,7 @@ const OBSTACLES: Record<Obstacle, string> = {
   'protected-file': "it touches a coding agent's settings or countersign's own files",
   'sandbox-override': 'it overrides the sandbox',
   'not-bash': 'it is not declared as a line for bash; to try one, write it after --',
-  'not-plain': 'the line holds more than plain commands, such as a variable, a substitution or a redirection',
+  'not-plain': 'the line holds more than plain commands, such as a variable or a substitution',
   'may-run-more': 'the line could run something that the rule does not name',
   secret: 'a command rule never covers a secret',
   'does-more': 'an option, a path or the body of its task does something that the rule does not spell out',
@@ -102,11 +103,12 @@ function callOf(command: string[], options: CheckOptions, { agents }: Settings, 
   }
   // One word is a whole line, as a coding agent sends it. Several are an argv, as for `run`.
   const line = command.length === 1 ? command.join('') : quoteArgv(command);
-  return {
-    ...call,
-    args: { cwd, ...args, command: line },
-    display: { kind: 'command', command: 'command', cwd: 'cwd' },
-  };
+  // With the tasks and links that a hook would send, so that the verdict is the same.
+  const seen = vouch(
+    { args: { cwd, ...args, command: line }, display: { kind: 'command', command: 'command', cwd: 'cwd' } },
+    () => lookAtLine(line, cwd),
+  );
+  return { ...call, args: seen.args, display: seen.display };
 }
 
 function parseArgs(json: string): JsonObject {

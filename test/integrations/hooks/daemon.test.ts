@@ -76,7 +76,7 @@ it("shows a sub-agent's call under its session, and then how it ended", async ()
   const { hook, answer, shows } = await setUp();
   const payload = claudeCode(
     'Bash',
-    { command: 'make', description: 'Build it' },
+    { command: 'make seed', description: 'Build it' },
     { agent_id: 'a', agent_type: 'tester' },
   );
   const [, card] = await Promise.all([hook('claude-code', payload), answer('Approve')]);
