@@ -168,6 +168,7 @@ class _Call:
         self._holder = {"claimId": str(uuid.uuid4())}
         # Without a call id nobody could find the card again, so it ends if this process dies.
         defaults = {"callId": str(uuid.uuid4()), "attached": not named.get("callId")}
+        named["detached"] = self._detach or None
         given = {name: value for name, value in named.items() if value is not None}
         self._request: dict[str, Any] = {**defaults, **given, **self._call, "claim": self._holder}
         self._id: str | None = None

@@ -7,6 +7,7 @@ import { DURATION_HINT, parseDuration } from '../base/duration.ts';
 import { CountersignError } from '../base/errors.ts';
 import type * as base from '../base/types.ts';
 import { STATES } from '../base/types.ts';
+import { withoutNulls } from './nulls.ts';
 import { consequenceSchema, driftSchema, previewSchema } from './preview-schema.ts';
 
 /** An enum that misses none of the values of `T`. */
@@ -122,6 +123,10 @@ export const askSchema = z
       .boolean()
       .optional()
       .describe('Cancel it, or revoke its unclaimed lease, once nobody has waited on it for the grace period.'),
+    detached: z
+      .boolean()
+      .optional()
+      .describe('The asker leaves, and comes back with the same `callId`. An approval then stays claimable for days.'),
     canPass: z
       .boolean()
       .optional()
@@ -229,7 +234,7 @@ export const askedSchema = approvalSchema
 
 export const pageSchema = z.object({ items: z.array(approvalSchema), nextCursor: z.string().nullable() });
 export const endedSchema = z.object({ cancelled: z.number() });
-export const failureSchema = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+const failureSchema = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
 
 /** The interfaces of types.ts. After a change here, `npx vitest run test/api -u` writes that file again. */
 export const WIRE_TYPES = {
@@ -240,7 +245,21 @@ export const WIRE_TYPES = {
   ClaimRequest: claimSchema,
   ListQuery: listQuerySchema,
   ApprovalPage: pageSchema,
-  ApprovalEvent: z.object({ event: z.enum(['approval:created', 'approval:settled']), approval: approvalSchema }),
+  ApprovalEvent: z.object({
+    id: z.string().describe('Pass it as `lastEventId` to resume after this event.'),
+    event: z.enum(['approval:created', 'approval:settled']),
+    approval: approvalSchema,
+  }),
+};
+
+/** These have a name only in the OpenAPI document. */
+export const OTHER_TYPES = {
+  RenewRequest: holderSchema,
+  ReleaseRequest: releaseSchema,
+  FinishRequest: finishSchema,
+  Drift: driftSchema,
+  EndedTurn: endedSchema,
+  Failure: failureSchema,
 };
 
 /** The parts that the whole product uses. types.ts imports these by name. */
@@ -272,7 +291,9 @@ function describe(issue: z.core.$ZodIssue): string {
 
 /** The input in its checked form, or a `bad-request` that names each field at fault. */
 export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
-  const { data, error } = schema.safeParse(input);
+  const first = schema.safeParse(input);
+  // Only input that has failed pays for the search for nulls.
+  const { data, error } = first.error ? schema.safeParse(withoutNulls(schema, input)) : first;
   if (!error) return data;
   throw new CountersignError('bad-request', `${error.issues.slice(0, ISSUES_SHOWN).map(describe).join('. ')}.`);
 }

@@ -66,6 +66,8 @@ export interface AskRequest {
   maxWait?: string;
   /** Cancel it, or revoke its unclaimed lease, once nobody has waited on it for the grace period. */
   attached?: boolean;
+  /** The asker leaves, and comes back with the same `callId`. An approval then stays claimable for days. */
+  detached?: boolean;
   /** If it is a `read` or `list` of no secret that no rule asks about or denies, store nothing and answer 412 `no-opinion`. */
   canPass?: boolean;
   /** The asker can show a prompt of its own. The answer says whether it may. */
@@ -148,6 +150,8 @@ export interface ApprovalPage {
 }
 
 export interface ApprovalEvent {
+  /** Pass it as `lastEventId` to resume after this event. */
+  id: string;
   event: 'approval:created' | 'approval:settled';
   /** An approval as its asker sees it. */
   approval: ApprovalView;

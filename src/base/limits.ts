@@ -4,6 +4,8 @@ export interface Limits {
   presenceMs: number;
   graceMs: number;
   leaseMs: number;
+  /** How long the approval of a detached request can be claimed. */
+  detachedLeaseMs: number;
   cards: number;
   perMs: number;
   cooldownMs: number;
@@ -22,6 +24,7 @@ export const DEFAULT_LIMITS: Limits = {
   presenceMs: 10 * MINUTE_MS,
   graceMs: 30_000,
   leaseMs: 10 * MINUTE_MS,
+  detachedLeaseMs: 7 * 24 * 60 * MINUTE_MS,
   cards: 30,
   perMs: 10 * MINUTE_MS,
   cooldownMs: MINUTE_MS,

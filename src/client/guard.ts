@@ -1,4 +1,5 @@
 import type { ApprovalView, AskRequest, Identity, RunResult } from '../api/types.ts';
+import { CountersignError } from '../base/errors.ts';
 import { harmless, PROCESS_WARNINGS } from '../base/log.ts';
 import type { Drift, Preview } from '../base/preview.ts';
 import type { Gate } from './gate.ts';
@@ -12,8 +13,14 @@ import { askAndWait, type CallerOptions } from './waiting.ts';
 export { NotApprovedError } from './refusal.ts';
 
 /** Where one call comes from, and how to cancel it. A repeated `callId` joins the same approval and never runs twice. */
-export type CallOptions = Omit<AskRequest, 'tool' | 'args' | 'claim' | 'canPreview' | 'preview'> &
-  Pick<CallerOptions, 'signal' | 'onPending'>;
+export type CallOptions = Omit<AskRequest, 'tool' | 'args' | 'claim' | 'canPreview' | 'preview' | 'detached'> &
+  Pick<CallerOptions, 'signal' | 'onPending'> & {
+    /**
+     * If the call has to wait, reject with the source `pending` and leave the card. It needs a `callId`, with which the
+     * same call runs later, in any process.
+     */
+    detach?: boolean;
+  };
 
 /** What holds for every call of a tool. A call's own options take precedence. */
 export type GuardOptions<Args = never> = Omit<CallOptions, 'callId' | 'signal'> &
@@ -58,11 +65,15 @@ export interface Guardian {
 
 /** Builds `guard` over a gate: ask, wait, claim, run, finish. */
 export function createGuard(gate: Gate, log = PROCESS_WARNINGS): Guardian['guard'] {
-  return (tool, fn, { canAnswer, onPending: onEveryPending, preview, ...defaults } = {}) =>
-    async (given, { signal, onPending = onEveryPending, ...call } = {}) => {
+  return (tool, fn, { canAnswer, onPending: onEveryPending, preview, detach: detachAll, ...defaults } = {}) =>
+    async (given, { signal, onPending = onEveryPending, detach = detachAll, ...call } = {}) => {
       const args = snapshot(given);
       const request: AskRequest = { ...defaults, acceptsEdits: defaults.acceptsEdits ?? true, tool, args };
       overlay(request, call);
+      if (detach && !request.callId) {
+        throw new CountersignError('bad-request', '`detach` needs a `callId`, by which a later call finds the card.');
+      }
+      if (detach) request.detached = true;
       request.callId ??= newId();
       request.claim = { claimId: newId() };
 

@@ -1,7 +1,7 @@
 // `countersign/client`: the HTTP client. The rest of this folder takes a call through a `Gate` (ask, wait, claim, run,
 // finish) for every door. A hook loads it, so it imports nothing heavy: no zod, and no server code.
 import type { ApprovalEvent, ApprovalPage, Asked, AskRequest, ListQuery, QuestionView } from '../api/types.ts';
-import { subscribe } from './events.ts';
+import { type EventOptions, subscribe } from './events.ts';
 import { firstClaimsOnly } from './first-claims.ts';
 import type { AskOptions, Gate } from './gate.ts';
 import { createGuard, type Guardian } from './guard.ts';
@@ -15,7 +15,7 @@ export type { Gate, WaitOptions } from './gate.ts';
 export type { CallContext, CallOptions, Guarded, Guardian, GuardOptions } from './guard.ts';
 export type { NoticeOptions, Questioner, QuestionGate, QuestionOptions } from './questions.ts';
 export { NotApprovedError, type RefusalSource } from './refusal.ts';
-export type { ConnectOptions };
+export type { ConnectOptions, EventOptions };
 
 /** A client of the daemon: `guard`, and each step of the HTTP API by itself. */
 export interface Client extends Guardian, Gate, Questioner {
@@ -28,7 +28,7 @@ export interface Client extends Guardian, Gate, Questioner {
   /** Cancels what a turn still waits for. */
   endTurn(turnId: string, options?: { sessionId?: string }): Promise<void>;
   /** Resolves once subscribed: `for await (const { event, approval } of await client.events())`. */
-  events(options?: { signal?: AbortSignal }): Promise<AsyncIterable<ApprovalEvent>>;
+  events(options?: EventOptions): Promise<AsyncIterable<ApprovalEvent>>;
   /** Ends the open connections. A process can exit without it. */
   close(): void;
 }
@@ -61,7 +61,7 @@ export function connect(options: ConnectOptions = {}): Client {
     guard: createGuard(gate),
     list: (query) => listApprovals(transport, query),
     endTurn: (turnId, { sessionId } = {}) => endTurn(transport, turnId, sessionId),
-    events: ({ signal } = {}) => subscribe(transport, signal),
+    events: (options) => subscribe(transport, options),
     close: () => transport.close(),
   };
 }

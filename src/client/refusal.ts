@@ -1,8 +1,11 @@
 import type { ApprovalView, Source } from '../api/types.ts';
 import { CountersignError } from '../base/errors.ts';
 
-/** What stopped a call. `spent`: its approval was used already. `lapsed`: its approval no longer holds. */
-export type RefusalSource = Source | 'spent' | 'lapsed';
+/**
+ * What stopped a call. `spent`: its approval was used already. `lapsed`: its approval no longer holds. `pending`: it is
+ * detached, and nobody has answered yet.
+ */
+export type RefusalSource = Source | 'spent' | 'lapsed' | 'pending';
 
 /** The call did not run. `message` is written for the model: what stopped it, and whether to ask again. */
 export class NotApprovedError extends CountersignError {
@@ -25,6 +28,12 @@ export function refusalOf({ id, state, source, message }: ApprovalView): NotAppr
     approvalId: id,
     message: message ?? `The call did not run: its approval is ${state}.`,
   });
+}
+
+export function pendingError(approvalId: string): NotApprovedError {
+  const message =
+    'The call has not run yet: it is waiting for a person to approve it. Do not repeat it now or work around it. Say that it is waiting, and end your turn.';
+  return new NotApprovedError({ source: 'pending', approvalId, message });
 }
 
 export function abortedError(approvalId: string | null): NotApprovedError {

@@ -17,6 +17,7 @@ export interface Exchange {
   method: 'GET' | 'POST';
   path: string;
   body?: object;
+  lastEventId?: string;
   /** How long the daemon may stay silent on purpose. */
   holdMs?: number;
   signal?: AbortSignal;
@@ -70,10 +71,11 @@ export class Transport {
     this.#pool.close();
   }
 
-  #prepare({ method, path, body, holdMs = 0, signal }: Exchange): Outgoing {
+  #prepare({ method, path, body, lastEventId, holdMs = 0, signal }: Exchange): Outgoing {
     const { pathname } = this.#url;
     const headers = this.#credentials();
     if (body) headers['content-type'] = 'application/json';
+    if (lastEventId) headers['last-event-id'] = lastEventId;
     return {
       method,
       path: (pathname.endsWith('/') ? pathname.slice(0, -1) : pathname) + path,

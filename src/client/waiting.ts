@@ -1,7 +1,7 @@
 import type { ApprovalView, Asked, AskRequest, Identity } from '../api/types.ts';
 import { sleep, systemClock } from '../base/clock.ts';
 import type { Gate, WaitOptions } from './gate.ts';
-import { abortedError } from './refusal.ts';
+import { abortedError, pendingError } from './refusal.ts';
 import { retryAfter } from './retry.ts';
 
 // Under the 60 s at which many reverse proxies cut an idle request.
@@ -32,13 +32,19 @@ export interface CallerOptions<View = ApprovalView> {
 
 /**
  * Asks, and resolves to the settled approval, approved or not. It gives up at once if the daemon cannot be asked, and
- * from then on rides out restarts. An aborted signal rejects with a `NotApprovedError`.
+ * from then on rides out restarts. An aborted signal rejects with a `NotApprovedError`, as does a detached request that
+ * would have to wait.
  */
 export async function askAndWait(gate: Gate, request: AskRequest, options: CallerOptions = {}): Promise<Asked> {
   if (options.signal?.aborted) throw abortedError(null);
   // Neither held nor aborted: without the id, the card could not be withdrawn or found again after a restart.
   const asked = await gate.ask(request, options.canAnswer && { canAnswer: options.canAnswer });
-  return isFinal(asked) ? asked : waitUntilSettled(gate, asked, options);
+  if (isFinal(asked)) return asked;
+  if (!request.detached || options.signal?.aborted) return waitUntilSettled(gate, asked, options);
+  // A denial whose note is still to come.
+  if (asked.state !== 'pending') return asked;
+  options.onPending?.(structuredClone(asked));
+  throw pendingError(asked.id);
 }
 
 /** The waiting half of `askAndWait`, for an approval or a question that has been asked for. */

@@ -8,6 +8,7 @@ import type { WrittenSettings } from './schema.ts';
 export interface AgentSettings extends NamedAgent {
   keyEnv: string[];
   tenant: string;
+  notify?: { url: string; secretEnv: string };
 }
 
 type Written = WrittenSettings['agents'];
@@ -29,7 +30,8 @@ export function readAgents(written: Written, directory: Directory, reader: Reade
   return Object.fromEntries(
     Object.entries(written).map(([name, agent]) => {
       const inAgent: Reader = { ...reader, at: (...path) => reader.at('agents', name, ...path) };
-      return [name, { keyEnv: agent.keyEnv, tenant: agent.tenant, ...readAsker(agent, directory, inAgent) }];
+      const { keyEnv, tenant, notify } = agent;
+      return [name, { keyEnv, tenant, notify, ...readAsker(agent, directory, inAgent) }];
     }),
   );
 }

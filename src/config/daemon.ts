@@ -7,6 +7,7 @@ import { type Platforms, platformsIn, readPlatforms, readSecret, readUrl } from 
 import type { Settings, SettingsInput } from './settings.ts';
 import { loadSettingsFile } from './settings-file.ts';
 import { warningsOf } from './warnings.ts';
+import { readWebhooks, type WebhookTarget } from './webhooks.ts';
 
 interface AgentKey {
   agent: string;
@@ -32,6 +33,7 @@ export interface DaemonConfig {
   apiKey?: string;
   /** The keys of the agents in the YAML. */
   agentKeys: AgentKey[];
+  webhooks: WebhookTarget[];
   logLevel: string;
   platforms: Platforms;
 }
@@ -58,6 +60,7 @@ export function loadDaemonConfig(surroundings: Surroundings): DaemonConfig {
     url: readUrl(variables, 'COUNTERSIGN_URL'),
     apiKey,
     agentKeys: readAgentKeys(variables, settings, apiKey),
+    webhooks: readWebhooks(variables, settings),
     logLevel: readLogLevel(variables),
     platforms: readPlatforms(variables),
   };
@@ -65,7 +68,8 @@ export function loadDaemonConfig(surroundings: Surroundings): DaemonConfig {
 
 /** The names of the variables that a daemon with these settings reads. */
 export function variablesOf({ agents }: Settings | SettingsInput): string[] {
-  return [...VARIABLES, ...Object.values(agents ?? {}).flatMap(({ keyEnv }) => keyEnv)];
+  const named = Object.values(agents ?? {}).flatMap(({ keyEnv, notify }) => [keyEnv, notify?.secretEnv ?? []].flat());
+  return [...VARIABLES, ...named];
 }
 
 /** A misspelt variable would silently leave its setting at the default. */

@@ -168,6 +168,26 @@ const keyVariable = z
   .trim()
   .regex(/^[A-Za-z_]\w*$/, 'write the name of an environment variable, such as CI_AGENT_KEY, and not the key');
 
+const URL_HINT = 'write a whole web address, such as https://fn.example.com/hook';
+const SECRET_HINT = 'write the name of the environment variable that holds the secret, such as FN_HOOK_SECRET';
+const notifySchema = section(
+  {
+    url: z
+      .url({ protocol: /^https?$/, error: URL_HINT })
+      .refine(
+        (url) => !/^[^/]*\/\/[^/?#]*@/.test(url),
+        'must hold no user or password; the signature proves the sender',
+      )
+      .describe('Gets a POST when a request of this agent settles.'),
+    secretEnv: z
+      .string({ error: SECRET_HINT })
+      .trim()
+      .regex(/^(?!whsec_)[A-Za-z_]\w*$/, SECRET_HINT)
+      .describe('The environment variable that holds the secret with which it is signed.'),
+  },
+  '{ url: "https://fn.example.com/hook", secretEnv: FN_HOOK_SECRET }',
+);
+
 const agentSchema = section(
   {
     keyEnv: z
@@ -177,6 +197,7 @@ const agentSchema = section(
     tenant: text.default('default'),
     by: member.transform(String).optional().describe("Every request of this agent is this person's own turn."),
     unattended: flag.optional().describe('true: every request of this agent is autonomous.'),
+    notify: notifySchema.optional().describe('A webhook for an agent that does not wait.'),
   },
   '{ keyEnv: CI_AGENT_KEY }',
 );

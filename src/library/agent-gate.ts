@@ -21,7 +21,7 @@ import type { Engine, Request } from '../core/engine.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
 import type { Target, Visibility } from '../core/model/record.ts';
 import { agentKey, isVisibleTo } from '../core/model/record.ts';
-import { onCardEvent } from './events.ts';
+import { eventsAfter, placeAfter } from './events.ts';
 import { AgentQuestions } from './question-gate.ts';
 import { toView } from './view.ts';
 
@@ -48,6 +48,7 @@ export function toRequest({ tenant, agent }: Agent, input: AskRequest): Request 
     origin,
     chat,
     attached,
+    detached: input.detached,
     acceptsEdits: input.acceptsEdits,
     replaces: input.replaces,
     maxWaitMs,
@@ -164,10 +165,13 @@ export class AgentGate {
     return { items, nextCursor: seqs.length > PAGE_ITEMS ? (items.at(-1)?.id ?? null) : null };
   }
 
-  subscribe(listener: (event: ApprovalEvent) => void): () => void {
-    return onCardEvent(this.#engine, (event, record) => {
-      if (this.#sees(record.ask)) listener({ event, approval: toView(record) });
-    });
+  /** The events after that one, or else from now on, until the signal aborts. */
+  async events(
+    signal: AbortSignal,
+    lastEventId?: string,
+  ): Promise<{ startId: string; events: AsyncIterable<ApprovalEvent> }> {
+    const place = await placeAfter(this.#engine, lastEventId);
+    return { startId: String(place), events: eventsAfter(this.#engine, this.#agent, place, signal) };
   }
 
   #target(id: string): Target {

@@ -18,7 +18,7 @@ import { type CardEvent, onCardEvent } from './events.ts';
 import { checked, requestSchema } from './inputs.ts';
 import { publicSurface, type Surface } from './surface.ts';
 
-export interface ApprovalRequest extends Omit<AskRequest, 'claim' | 'attached'> {
+export interface ApprovalRequest extends Omit<AskRequest, 'claim' | 'attached' | 'detached'> {
   /** The name of the asker's own rule, for the card and the audit. A configured rule that matches takes its place. */
   rule?: string;
   /** Who may answer. It decides alone where no configured rule matches, and otherwise narrows that rule. */

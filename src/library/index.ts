@@ -1,3 +1,4 @@
 // What the daemon builds on. Programs use the package's own entry.
 export type { Agent, AgentGate } from './agent-gate.ts';
+export { historyAfter } from './history.ts';
 export { Service } from './service.ts';

@@ -78,16 +78,18 @@ const SCHEMAS = {
 
 type Schemas = typeof SCHEMAS;
 
-export const requestSchema = askSchema.omit({ claim: true, attached: true, canPreview: true, canPass: true }).extend({
-  rule: z.string().max(1024).optional(),
-  canAnswer: callback<CanAnswer>().optional(),
-  ownerOnly: z.boolean().optional(),
-});
+export const requestSchema = askSchema
+  .omit({ claim: true, attached: true, detached: true, canPreview: true, canPass: true })
+  .extend({
+    rule: z.string().max(1024).optional(),
+    canAnswer: callback<CanAnswer>().optional(),
+    ownerOnly: z.boolean().optional(),
+  });
 
 /** A private, checked copy of one parameter, or a `bad-request` that names it. */
 export function checked<Name extends keyof Schemas>(parameter: Name, value: unknown): z.output<Schemas[Name]> {
   const schema: z.ZodType = SCHEMAS[parameter];
   const { success, data } = schema.safeParse(value);
-  if (!success) parseInput(z.object({ [parameter]: schema }), { [parameter]: value });
-  return data as z.output<Schemas[Name]>;
+  const parsed = success ? data : parseInput(z.object({ [parameter]: schema }), { [parameter]: value })[parameter];
+  return parsed as z.output<Schemas[Name]>;
 }

@@ -1,11 +1,12 @@
 import { askSchema, parseInput } from '../api/schemas.ts';
 import type { ApprovalView } from '../api/types.ts';
+import { untilSent } from '../chat-surface/outbox/departure.ts';
 import type { Gate } from '../client/gate.ts';
 import type { Engine } from '../core/engine.ts';
 import type { AgentGate } from './agent-gate.ts';
 import { stoppedView } from './view.ts';
 
-/** The gate of `guard` inside this process. Its requests end with the service. */
+/** The gate of `guard` inside this process. Its requests end with the service, unless they are detached. */
 export function localGate(engine: Engine, gate: AgentGate, onAwait: () => void): Gate {
   const stopped = async (id: string): Promise<ApprovalView> => stoppedView(id, engine.clock.now());
   const handOver = <View extends ApprovalView>(view: View): View => {
@@ -17,7 +18,10 @@ export function localGate(engine: Engine, gate: AgentGate, onAwait: () => void):
     async ask(request, options) {
       const input = parseInput(askSchema, request);
       if (!engine.isRunning) return stopped(engine.newId());
-      return handOver((await gate.ask(input, { ...options, awaited: true })).asked);
+      const { asked } = await gate.ask(input, { ...options, awaited: !input.detached });
+      // The program may end as soon as it hears `pending`, and its bot with it.
+      if (input.detached && asked.state === 'pending') await untilSent(engine, asked.id);
+      return handOver(asked);
     },
     async get(id, options) {
       if (options?.waitMs) onAwait();

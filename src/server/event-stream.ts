@@ -1,31 +1,39 @@
+import { once } from 'node:events';
 import type { FastifyReply } from 'fastify';
+import type { ApprovalEvent } from '../api/types.ts';
 
 const PING_EVERY_MS = 20_000;
-/** A reader that falls this far behind is dropped. It can list what it missed. */
-const MAX_BUFFERED_BYTES = 16 * 1024 * 1024;
 
-export type Send = (event: string, data: unknown) => void;
+export interface EventStream {
+  /** The id from which to resume if no event has come yet. */
+  startId: string;
+  /** They end when the signal aborts. */
+  events: AsyncIterable<ApprovalEvent>;
+  signal: AbortSignal;
+  keyStands(): boolean;
+}
 
-/** Answers with server-sent events until the signal aborts. `subscribe` returns its own undoing. */
-export function streamEvents(reply: FastifyReply, signal: AbortSignal, subscribe: (send: Send) => () => void): void {
+/** Answers with server-sent events, as fast as the reader takes them. A failure cuts the stream, which can be resumed. */
+export async function streamEvents(reply: FastifyReply, stream: EventStream): Promise<void> {
+  const { startId, events, signal, keyStands } = stream;
   const response = reply.hijack().raw;
   response.writeHead(200, {
     'content-type': 'text/event-stream',
     'cache-control': 'no-store',
     'x-accel-buffering': 'no',
   });
-  const write = (text: string): void => {
-    if (response.writableLength > MAX_BUFFERED_BYTES) response.destroy();
-    else response.write(text);
-  };
-  write(': open\n\n');
-  const unsubscribe = subscribe((event, data) => write(`event: ${event}\ndata: ${JSON.stringify(data)}\n\n`));
-  const ping = setInterval(write, PING_EVERY_MS, ': ping\n\n');
-  const end = (): void => {
-    clearInterval(ping);
-    unsubscribe();
+  response.write(`: open\nid: ${startId}\n\n`);
+  const ping = setInterval(() => response.writableNeedDrain || response.write(': ping\n\n'), PING_EVERY_MS);
+  try {
+    for await (const { id, event, approval } of events) {
+      if (!keyStands()) return void response.destroy();
+      const hasRoom = response.write(`id: ${id}\nevent: ${event}\ndata: ${JSON.stringify(approval)}\n\n`);
+      if (!hasRoom) await once(response, 'drain', { signal });
+    }
     response.end();
-  };
-  if (signal.aborted) end();
-  else signal.addEventListener('abort', end);
+  } catch {
+    response.destroy();
+  } finally {
+    clearInterval(ping);
+  }
 }

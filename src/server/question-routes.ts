@@ -10,6 +10,7 @@ async function put(exchange: Exchange<QuestionRequest | NoticeRequest, { wait?: 
 
 export const QUESTION_ROUTES: Route[] = [
   route({
+    name: 'askQuestion',
     method: 'POST',
     url: '/v1/questions',
     summary: 'Ask a person a question. Its answer permits nothing.',
@@ -20,6 +21,7 @@ export const QUESTION_ROUTES: Route[] = [
     handle: put,
   }),
   route({
+    name: 'sendNotice',
     method: 'POST',
     url: '/v1/notices',
     summary: 'Tell a person something. Read or cancel it as a question.',
@@ -30,6 +32,7 @@ export const QUESTION_ROUTES: Route[] = [
     handle: put,
   }),
   route({
+    name: 'getQuestion',
     method: 'GET',
     url: '/v1/questions/:id',
     summary: 'Read a question or a notice, or wait for it to end.',
@@ -38,6 +41,7 @@ export const QUESTION_ROUTES: Route[] = [
     handle: (exchange) => exchange.gate.questions.get(exchange.id, waiting(exchange)),
   }),
   route({
+    name: 'cancelQuestion',
     method: 'POST',
     url: '/v1/questions/:id/cancel',
     summary: 'Close a question or a notice that is still open.',

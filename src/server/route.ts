@@ -29,6 +29,8 @@ export interface Exchange<Body, Query> {
 }
 
 export interface Route<Body = unknown, Query = unknown> {
+  /** Its `operationId`, from which a generator names its method. */
+  name: string;
   method: 'GET' | 'POST';
   url: string;
   summary: string;

@@ -21,6 +21,7 @@ import { type Route, route, waiting, waitQuery } from './route.ts';
 /** The agents' API. The server and the OpenAPI document are both made from this table. */
 export const ROUTES: Route[] = [
   route({
+    name: 'askApproval',
     method: 'POST',
     url: '/v1/approvals',
     summary: 'Ask. The same session, turn and callId give the same approval (200 in place of 201).',
@@ -35,6 +36,7 @@ export const ROUTES: Route[] = [
     },
   }),
   route({
+    name: 'listApprovals',
     method: 'GET',
     url: '/v1/approvals',
     summary: "List this agent's approvals, newest first.",
@@ -43,6 +45,7 @@ export const ROUTES: Route[] = [
     handle: ({ gate, query }) => gate.list(query),
   }),
   route({
+    name: 'getApproval',
     method: 'GET',
     url: '/v1/approvals/:id',
     summary: 'Read an approval, or wait for it to settle.',
@@ -51,6 +54,7 @@ export const ROUTES: Route[] = [
     handle: (exchange) => exchange.gate.get(exchange.id, waiting(exchange)),
   }),
   route({
+    name: 'cancelApproval',
     method: 'POST',
     url: '/v1/approvals/:id/cancel',
     summary: 'Withdraw the card, or revoke the lease if nobody is running the call.',
@@ -59,6 +63,7 @@ export const ROUTES: Route[] = [
     handle: ({ gate, id, query }) => (query.answered ? gate.answeredAtTerminal(id, query.outcome) : gate.cancel(id)),
   }),
   route({
+    name: 'claimApproval',
     method: 'POST',
     url: '/v1/approvals/:id/claim',
     summary: 'Take the lease. One caller wins, and only for the very call that was approved.',
@@ -67,6 +72,7 @@ export const ROUTES: Route[] = [
     handle: ({ gate, id, body }) => gate.claim(id, body),
   }),
   route({
+    name: 'renewClaim',
     method: 'POST',
     url: '/v1/approvals/:id/renew',
     summary: 'Say that the call is still running.',
@@ -75,6 +81,7 @@ export const ROUTES: Route[] = [
     handle: ({ gate, id, body }) => gate.renew(id, body.claimId),
   }),
   route({
+    name: 'releaseClaim',
     method: 'POST',
     url: '/v1/approvals/:id/release',
     summary: 'Say that the call did not run. Without `changed`, it can be claimed again.',
@@ -83,6 +90,7 @@ export const ROUTES: Route[] = [
     handle: ({ gate, id, body }) => gate.release(id, body.claimId, body.changed),
   }),
   route({
+    name: 'finishClaim',
     method: 'POST',
     url: '/v1/approvals/:id/finish',
     summary: 'Say how the call ended. This consumes the lease.',
@@ -92,6 +100,7 @@ export const ROUTES: Route[] = [
   }),
   ...QUESTION_ROUTES,
   route({
+    name: 'reportSession',
     method: 'POST',
     url: '/v1/sessions',
     summary: 'Say how a coding session stands. The end of a turn may become a notice.',
@@ -100,6 +109,7 @@ export const ROUTES: Route[] = [
     handle: ({ gate, body }) => gate.reportSession(body),
   }),
   route({
+    name: 'endTurn',
     method: 'POST',
     url: '/v1/turns/:id/end',
     summary: 'Cancel what a turn still waits for, and refuse what it asks later.',
@@ -108,13 +118,15 @@ export const ROUTES: Route[] = [
     handle: async ({ gate, id, query }) => ({ cancelled: await gate.endTurn(id, query.sessionId) }),
   }),
   route({
+    name: 'streamEvents',
     method: 'GET',
     url: '/v1/events',
-    summary: 'Hear approval:created and approval:settled, as server-sent events.',
+    summary: 'Hear approval:created and approval:settled, as server-sent events. It resumes after Last-Event-ID.',
     answers: 'events',
-    handle: ({ gate, reply, hold, keyStands }) =>
-      streamEvents(reply, hold(), (send) =>
-        gate.subscribe(({ event, approval }) => (keyStands() ? send(event, approval) : reply.raw.destroy())),
-      ),
+    async handle({ gate, reply, hold, keyStands }) {
+      const signal = hold();
+      const stream = await gate.events(signal, reply.request.headers['last-event-id']?.toString());
+      await streamEvents(reply, { ...stream, signal, keyStands });
+    },
   }),
 ];

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { replyRef } from '../../src/chat-surface/adapter.ts';
+import { heardBy } from '../support/events.ts';
 import { ANA, BO, CY, DM, GROUP, MINUTE, person, startChat, typedIn } from './kit.ts';
 
 const TOKEN = `ghp_${'x7Kq2Mz9Lw4B'.repeat(3)}`;
@@ -22,8 +23,7 @@ describe('a question', () => {
   it('is no approval to any route, list, event, lease or surface', async () => {
     const { put, view, gate, cs, bot, attend, ask, service } = await start();
     const desk = await attend();
-    const events = [];
-    gate.subscribe((event) => events.push(event));
+    const events = await heardBy(gate);
     const id = await put({ question: 'Go?', options: ['Approve'], sessionId: 's', callId: 'c' });
     const [card] = bot.messages;
     const { contentHash } = (await service.store.approval(id)).ask;

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { Leases } from '../../src/index.ts';
+import { heardBy } from '../support/events.ts';
 import { CALL, failure, HOUR, refusal, withOwner } from './kit.ts';
 
 const caught = (attempts: Promise<unknown>[]) =>
@@ -41,8 +42,7 @@ describe('under another scope', () => {
   ])('the gate of %j sees nothing', async (agent) => {
     const { service, approved } = await withOwner();
     const gate = service.gate(agent);
-    const events: unknown[] = [];
-    gate.subscribe((event) => events.push(event));
+    const events = await heardBy(gate);
     const { id } = await approved();
     const attempts = (of: string) =>
       caught([gate.get(of), gate.cancel(of), gate.claim(of, CALL), gate.finish(of, 'c', 'failed')]);

@@ -201,12 +201,13 @@ test('health, readiness and the OpenAPI document need no key', async () => {
   const { url, service } = await startApi();
   expect((await fetch(`${url}/healthz`)).status).toBe(200);
   expect(await (await fetch(`${url}/readyz`)).json()).toEqual({ ready: true, store: { open: true }, bots: [] });
-  const { paths } = await (await fetch(`${url}/openapi.json`)).json();
+  const { paths, components } = await (await fetch(`${url}/openapi.json`)).json();
   const { schema } = paths['/v1/approvals'].post.requestBody.content['application/json'];
-  expect(schema).toMatchObject({
+  expect(schema).toEqual({ $ref: '#/components/schemas/AskRequest' });
+  expect(components.schemas.AskRequest).toMatchObject({
     required: ['tool', 'args'],
     additionalProperties: false,
-    properties: { args: { type: 'object' } },
+    properties: { args: { $ref: '#/components/schemas/JsonObject' } },
   });
   expect(paths['/v1/approvals'].get.parameters.map(({ name }) => name)).toEqual(['state', 'sessionId', 'cursor']);
   expect(Object.keys(paths)).toContain('/v1/approvals/{id}/claim');

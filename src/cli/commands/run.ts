@@ -127,6 +127,7 @@ function requestFor(command: Vouched | undefined, options: RunOptions): AskReque
     replaces: options.replaces,
     callId: callId ?? newId(),
     attached: !detach,
+    detached: detach,
     claim: { claimId: newId() },
   };
 }

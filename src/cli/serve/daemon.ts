@@ -15,6 +15,7 @@ import { addConsole } from '../../server/console/index.ts';
 import { Keyring } from '../../server/keys.ts';
 import { addMetrics } from '../../server/metrics.ts';
 import { createServer } from '../../server/server.ts';
+import { Webhooks } from '../../server/webhooks/index.ts';
 import { loadAdapters } from './adapters.ts';
 import { agentKeysOf } from './agent-keys.ts';
 import { addControl } from './control.ts';
@@ -116,6 +117,8 @@ export async function startDaemon(config: DaemonConfig, options: DaemonOptions):
     };
     service.consoleLink = (who) => linkFor({ who });
     await service.start();
+    const webhooks = new Webhooks(service.engine, config.webhooks);
+    undo.push(() => webhooks.stop());
     if (terminal && service.engine.policy.isOwner(TERMINAL)) {
       const { TerminalSurface } = await import('./terminal.ts');
       const surface = new TerminalSurface(service.engine, { ...terminal, views: () => views, link: terminalLink });
@@ -130,6 +133,7 @@ export async function startDaemon(config: DaemonConfig, options: DaemonOptions):
         const keys = agentKeysOf(next);
         service.reload(next.settings);
         keyring.replace(keys);
+        webhooks.replace(next.webhooks);
         views = createViews(parseSettings(next.settings).language);
         loaded = next;
       } catch (error) {

@@ -32,7 +32,7 @@ export interface ApprovalRecord {
   readonly status: Status;
 }
 
-/** What was asked. It is written once, masked; only the `keep` limit ever changes it. */
+/** What was asked. It is written once, masked; only the `keep` limit and an adoption ever change it. */
 export interface Ask {
   agent: string;
   sessionId: string;
@@ -77,6 +77,8 @@ export interface Ask {
   /** The end of the asker's `maxWait`. */
   deadline?: number;
   attached?: boolean;
+  /** Its asker has left, and will ask again under the same call id. */
+  detached?: boolean;
   /** The asker can show a prompt of its own, and its key tells whose keyboard that is. */
   keyboard?: boolean;
   /** The asker will run edited arguments. */
@@ -136,8 +138,8 @@ export interface Presentation {
   terms?: Omit<Terms, 'approvers'> & { approvers: Terms['approvers'] | 'asker' };
   /** Whom the terms named, each person with their identities. Another program goes by this, not by its settings. */
   people?: Identity[][];
-  /** Its program's limits, which another program goes by too. */
-  periods?: { leaseMs: number; graceMs: number };
+  /** Its program's limits, which another program goes by too. The last two are there if it is detached. */
+  periods?: { leaseMs: number; graceMs: number; waitMs?: number; detachedLeaseMs?: number };
   ownerOnly: boolean;
   /** Where it is asked, unless it is owner-only. */
   chat?: Chat;

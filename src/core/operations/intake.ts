@@ -25,6 +25,7 @@ export interface Request extends Provenance, Pick<Ask, 'requester' | 'unattribut
   question?: Question;
   maxWaitMs?: number;
   attached?: boolean;
+  detached?: boolean;
   keyboard?: boolean;
   acceptsEdits?: boolean;
   /** The agent's open request with this key ends when this one is stored. */
@@ -64,12 +65,22 @@ function canonicalArgs({ args }: Call): string {
   throw new CountersignError('limit-exceeded', 'The arguments are larger than the limit of 4 MiB.');
 }
 
+function checkDetachable({ callId, attached, canAnswer }: Request): void {
+  const refuse = (why: string): never => {
+    throw new CountersignError('bad-request', `A detached request ${why}.`);
+  };
+  if (callId === undefined) refuse('needs a `callId`, by which a later call finds it');
+  if (attached) refuse('cannot be `attached` too');
+  if (canAnswer) refuse('cannot have `canAnswer`, which ends with this process. Name its approvers in a rule');
+}
+
 export function intake(context: Context, id: string, request: Request): { ask: Ask; verdict: Verdict } {
   const { call, turnId, callId, own, parents = [] } = request;
   const { scope, kind, tool, display, effects, estimate } = call;
   if (request.chat && !request.origin) {
     throw new CountersignError('bad-request', 'A request with `chat` needs `origin`: who typed there, if anyone.');
   }
+  if (request.detached) checkDetachable(request);
   const input = canonicalArgs(call);
   const masker = new ArgumentMasker(call.args, tool);
   const facts = factsOf(call.args, display, masker);
@@ -130,6 +141,7 @@ export function intake(context: Context, id: string, request: Request): { ask: A
     narrowed: request.canAnswer && true,
     deadline: request.maxWaitMs === undefined ? undefined : now + request.maxWaitMs,
     attached: request.attached,
+    detached: request.detached || undefined,
     keyboard: request.keyboard || undefined,
     acceptsEdits: request.acceptsEdits,
     program: context.program,

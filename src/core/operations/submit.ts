@@ -8,6 +8,7 @@ import type { Verdict } from '../model/policy-port.ts';
 import type { Presented, Target } from '../model/record.ts';
 import { awaitsRunner, isOver, isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
+import { adopt } from '../steps/adoption.ts';
 import { chargesOf, withinBudgets } from '../steps/budgets.ts';
 import { type Claim, isHeldBy, takeLease } from '../steps/claims.ts';
 import { audit, cancelUnstarted, type Draft, newDraft, refuse } from '../steps/draft.ts';
@@ -123,7 +124,7 @@ export async function submit(context: Context, request: Request, options: Submit
       const earlier = ask.keys.call === undefined ? undefined : await work.tx.approvalOfCall(ask.keys.call);
       if (earlier && earlier.ask.digest !== ask.digest) return conflict();
       const draft = await (earlier
-        ? currentDraft(work, earlier)
+        ? currentDraft(work, await adopt(work, earlier, ask))
         : chargesOf(verdict).length > 0
           ? admitWithinBudgets(work, first, request.call, verdict, admission)
           : admit(work, first, verdict, admission));

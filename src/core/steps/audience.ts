@@ -60,8 +60,10 @@ export async function reachAudience(work: Work, draft: Draft): Promise<Seat[]> {
 }
 
 /** Unless its rule says how long, those whom the last step adds get the usual time. */
-function waitMsOf({ context }: Work, { presentation: { terms } }: Draft): number {
-  return terms?.waitMs ?? (terms?.escalate?.at(-1)?.afterMs ?? 0) + context.limits.waitMs;
+function waitMsOf({ context }: Work, draft: Draft): number {
+  const { terms } = draft.presentation;
+  const { waitMs = context.limits.waitMs } = periodsFor(context, draft);
+  return terms?.waitMs ?? (terms?.escalate?.at(-1)?.afterMs ?? 0) + waitMs;
 }
 
 /** Gives the card to these seats. The first push starts the wait. */

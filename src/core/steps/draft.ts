@@ -76,10 +76,16 @@ export function leaseMsOf(context: Context, record: ApprovalRecord): number {
   return record.presentation.terms?.leaseMs ?? periodsFor(context, record).leaseMs;
 }
 
+/** A detached asker may take days to come back. Once it runs the call, its heartbeats are as frequent as any. */
+function claimableMsOf(context: Context, record: ApprovalRecord): number {
+  const usual = record.ask.detached ? periodsFor(context, record).detachedLeaseMs : undefined;
+  return record.presentation.terms?.leaseMs ?? usual ?? leaseMsOf(context, record);
+}
+
 /** The decision and its lease are one write, so neither is ever seen without the other. */
 export function approve(work: Work, draft: Draft, source: 'answer' | 'rule' | 'grant', actor?: Actor): void {
   settle(work, draft, 'approved', source, actor);
-  draft.status.lease = { status: 'active', expiresAt: work.now + leaseMsOf(work.context, draft) };
+  draft.status.lease = { status: 'active', expiresAt: work.now + claimableMsOf(work.context, draft) };
   if (draft.ask.attached) draft.status.abandonAt = work.now + periodsFor(work.context, draft).graceMs;
 }
 

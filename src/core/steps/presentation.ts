@@ -49,7 +49,7 @@ function termsOf({ own, narrowed }: Ask, verdict: Verdict): Pick<Presentation, '
   return { terms, ownerOnly: terms.approvers === 'owners' || own?.ownerOnly === true };
 }
 
-function byPerson({ policy }: Context, identities: Identity[]): Identity[][] {
+export function byPerson({ policy }: Context, identities: Identity[]): Identity[][] {
   const people = new Map<string, Identity[]>();
   for (const who of identities) {
     const person = policy.personOf(who);
@@ -90,14 +90,14 @@ export function presentationOf(
   const chat = located(context, terms?.chat) ?? ask.chat;
   const place = ownerOnly ? OWNERS : chat ? windowPlace(chat) : (ask.own?.window ?? '');
   if (verdict.action !== 'ask') return { rule: verdict.rule, ownerOnly, chat, place };
-  const { leaseMs, graceMs } = context.limits;
+  const { leaseMs, graceMs, waitMs, detachedLeaseMs } = context.limits;
   const presentation: Presentation = {
     rule: terms?.rule,
     terms,
     ownerOnly,
     chat,
     place,
-    periods: { leaseMs, graceMs },
+    periods: ask.detached ? { leaseMs, graceMs, waitMs, detachedLeaseMs } : { leaseMs, graceMs },
   };
   const request = { id, ask, presentation };
   presentation.people = byPerson(context, firstApprovers(context, request) ?? []);

@@ -10,12 +10,14 @@ import type { Context, Work } from '../context.ts';
 import { digestsOf } from '../model/fingerprint.ts';
 import type { ApprovalRecord, Ask } from '../model/format.ts';
 import type { Verdict } from '../model/policy-port.ts';
+import { DAEMON } from '../model/program.ts';
 import { callOf, isPending } from '../model/record.ts';
 import type { Reader } from '../model/store-port.ts';
+import { presentAudience } from './audience.ts';
 import { burstWidth } from './bursts.ts';
 import { applyDeadlines } from './deadlines.ts';
 import { type Draft, draftOf, write } from './draft.ts';
-import { isForeign, isJudgedElsewhere } from './eligibility.ts';
+import { ineligibility, isForeign, isJudgedElsewhere } from './eligibility.ts';
 import { judge } from './judge.ts';
 import { presentationOf, revise } from './presentation.ts';
 
@@ -64,11 +66,23 @@ export function isOursToAdvance(context: Context, record: ApprovalRecord): boole
   return !isForeign(context, record.ask) && !isJudgedElsewhere(context, record);
 }
 
+/** A library program that detached it may stay away until it is answered, or return with other owners. */
+function isLeftBehind(context: Context, { ask }: ApprovalRecord): boolean {
+  return !!ask.detached && ask.program !== DAEMON && isForeign(context, ask);
+}
+
+/** Such a request keeps its terms, which its claim checks. False if we could only refuse it, for want of a surface. */
+async function standIn(work: Work, draft: Draft): Promise<boolean> {
+  const { revision, matched, ...current } = draft.presentation;
+  revise(draft, { ...current, grant: undefined, provisional: true });
+  return !ineligibility(work.context, draft) && (await presentAudience(work, draft)).length > 0;
+}
+
 /** The request whose turn has come, if this process may give it. The oldest of a queue always has a card. */
 export async function nextUp(context: Context, reader: Reader, queue: Queue): Promise<ApprovalRecord | undefined> {
   const waiting = queue.find(({ pushed }) => !pushed);
   const next = waiting && (await reader.approval(waiting.id));
-  if (!next || !isOursToAdvance(context, next)) return undefined;
+  if (!next || !(isOursToAdvance(context, next) || isLeftBehind(context, next))) return undefined;
   const hasRoom = next.ask.anonymous && queue.filter(({ pushed }) => pushed).length < burstWidth(context.limits);
   return waiting === queue[0] || hasRoom ? next : undefined;
 }
@@ -89,8 +103,10 @@ export async function advanceQueue(work: Work, key: string): Promise<void> {
     const next = await nextUp(work.context, work.tx, queue);
     if (!next) return countBehind(work, queue);
     const draft = draftOf(next);
+    const isOurs = isOursToAdvance(work.context, next);
+    if (!isOurs && !(await standIn(work, draft))) return countBehind(work, queue);
     await applyDeadlines(work, draft);
-    if (isPending(draft)) await judge(work, draft, takeTodaysTerms(work.context, draft));
+    if (isPending(draft)) await judge(work, draft, isOurs ? takeTodaysTerms(work.context, draft) : undefined);
     write(work, draft);
   }
 }

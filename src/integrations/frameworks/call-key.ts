@@ -1,7 +1,7 @@
 import { digest } from '../../base/digest.ts';
 
-// Such as call_0 or functions.deploy:2, once the tool's name is taken out.
-const COUNTER = /^[a-z_.:-]*(\d{1,5}([_.:-]\d{1,5})?)?$/;
+// A word, a small number or both: the parts of ids such as call_0, functions.deploy:2 and tool_0_deploy.
+const COUNTING = /^([A-Z]?[a-z]+)?\d{0,5}$/;
 const LONGEST_ID = 128;
 
 export interface KeyedCall {
@@ -21,7 +21,8 @@ export function callKey({ tool, args, id, position }: KeyedCall): string | undef
   if (!id) return undefined;
   // Some providers pack a signature into the id.
   if (id.length > LONGEST_ID) return shortDigest(id);
-  return COUNTER.test(id.replace(tool, '')) ? `${id}@${shortDigest([tool, args, position()])}` : id;
+  const parts = id.replace(tool, '').split(/[^a-z\d]/i);
+  return parts.every((part) => COUNTING.test(part)) ? `${id}@${shortDigest([tool, args, position()])}` : id;
 }
 
 // The order of keys must not matter: a stored history may come back in another.

@@ -11,6 +11,8 @@ import { callKey, type KeyedCall } from './call-key.ts';
 
 /** Where a framework's calls come from (`sessionId`, `origin`, `chat` and so on), and how its tools are shown. */
 export interface ToolOptions extends Omit<GuardOptions, 'display' | 'preview'> {
+  /** In place of the model's id for the call, so that a later run which makes the call anew finds its card. */
+  callId?: string;
   /** By the tool's name. */
   display?: Record<string, Display>;
   /** By the tool's name. */
@@ -47,7 +49,7 @@ export async function runGuarded<Input, Context, Result>(
     // Both copies are taken at once, so that nothing can change the call between the card and the run.
     const args = snapshot(datesAsText(isPlainObject(call.input) ? call.input : { input: call.input }));
     const input = structuredClone(call.input);
-    const { display, preview, ...given } =
+    const { display, preview, callId, ...given } =
       typeof options === 'function' ? await options({ tool, input: call.input, context }) : options;
     const start = (_args: object, approval: CallContext): Result | Promise<Result> => {
       edited = approval.edited;
@@ -65,11 +67,13 @@ export async function runGuarded<Input, Context, Result>(
       : defaults?.preview;
     const guarded = guardian.guard<never, Result>(tool, start, {
       ...defaults,
+      // A framework limits the wait because it would give up itself.
+      ...(given.detach && { attached: undefined, maxWait: undefined }),
       ...given,
       display: shown,
       preview: look,
     });
-    const result = await guarded(args as never, { callId: callKey({ ...call, args }), signal });
+    const result = await guarded(args as never, { callId: callId ?? callKey({ ...call, args }), signal });
     return { ran: true, result, note: edited?.message };
   } catch (cause) {
     // The model would otherwise take the error to be about its own arguments.

@@ -12,13 +12,19 @@ it.each([
   expect([keyOf(id, 'here'), keyOf(id, 'there')]).toEqual([id, id]),
 );
 
-it.each(['call_0', '0', 'tool_call_12', 'call_1_0', 'functions.sendMail2:0', 'sendMail2'])(
-  'ties the counted id %s to its place and arguments, in whatever order',
-  (id) => {
-    expect(keyOf(id, 'here')).toBe(keyOf(id, 'here', { b: 2, a: 1 }));
-    expect(new Set([keyOf(id, 'here'), keyOf(id, 'there'), keyOf(id, 'here', { a: 2 })]).size).toBe(3);
-  },
-);
+it.each([
+  'call_0',
+  '0',
+  'tool_call_12',
+  'call_1_0',
+  'tool_0_sendMail2',
+  'sendMail2-0-1-2',
+  'functions.sendMail2:0',
+  'sendMail2',
+])('ties the counted id %s to its place and arguments, in whatever order', (id) => {
+  expect(keyOf(id, 'here')).toBe(keyOf(id, 'here', { b: 2, a: 1 }));
+  expect(new Set([keyOf(id, 'here'), keyOf(id, 'there'), keyOf(id, 'here', { a: 2 })]).size).toBe(3);
+});
 
 it('shortens a long id and makes up none', () => {
   expect([keyOf('A'.repeat(5000), 'here').length, keyOf('', 'here')]).toEqual([32, undefined]);

@@ -53,6 +53,20 @@ export function adapterContract(
       expect(execute.mock.calls).toEqual([[{ env: 'staging' }]]);
     });
 
+    it.each([
+      ['replays it', {}, ID],
+      ['makes it anew under the same callId', { callId: 'job' }, 'call_Zq81LmVd3kT9xRwY'],
+    ])('leaves a detached card, and runs the call once in a run that %s', async (_name, own, id) => {
+      const { desk, execute, turn } = await start(door);
+      const options = { detach: true, ...own };
+      expect(await turn({ options })).toMatch(/waiting for a person/);
+      await desk.approve();
+      expect(execute).not.toHaveBeenCalled();
+      expect(await turn({ options, id })).toContain('shipped');
+      expect(await turn({ options, id })).toMatch(/already used/);
+      expect([execute.mock.calls.length, desk.cards.length]).toEqual([1, 1]);
+    });
+
     it('runs a call once when two workers replay it together', async () => {
       const { desk, execute, turn } = await start(door);
       const both = Promise.all([turn(), turn()]);
