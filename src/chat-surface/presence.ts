@@ -75,7 +75,7 @@ export function whyUnreachable(shared: Shared, record: ApprovalRecord, present: 
   const { chat } = record.presentation;
   const routed = impliedSeats(shared, record).filter((seat) => routeOf(bots, seat) && engine.isAudience(record, seat));
   const reached = new Set([...present, ...routed].map(({ who }) => engine.policy.personOf(who)));
-  if (reached.size >= quorumOf(record) || nextEscalation(record)) return undefined;
+  if (reached.size >= quorumOf(record) || nextEscalation(record) || engine.surfaces.hasOwn()) return undefined;
   const lacksBot = (platform: string): boolean => !bots.some((bot) => bot.platform === platform);
   if (chat && !hasBot(shared, chat)) {
     return `this service runs no ${chat.platform} bot${lacksBot(chat.platform) ? '' : ` with the selfId ${chat.selfId}`}`;

@@ -90,7 +90,9 @@ describe.each(PLATFORMS)('answers on %s', (_, start) => {
 
     await ask({ tool: 'secret_plan', ...typedIn(fake.group, ana) });
     const original = await card();
-    expect(await fake.command(ana, fake.group, 'pending')).toContain('Nothing is waiting');
+    await fake.until(() => fake.messages.some(({ text }) => text.includes('Waiting for an owner')));
+    const inGroup = await fake.command(ana, fake.group, 'pending');
+    expect([inGroup.includes('waiting elsewhere'), inGroup.includes('secret_plan')]).toEqual([true, false]);
     expect(await fake.command(ana, dm, 'pending')).toContain('1 request');
     const copy = await card();
     press(ana, copy, 'Deny');

@@ -154,6 +154,24 @@ describe('approvers on another platform', () => {
   });
 });
 
+it('lets a quorum wait for someone who may turn up on a program’s own surface', async () => {
+  const { deploy, read, attend } = await start({ approvers: [`telegram:${BO}`, 'web:eve'], quorum: 2 });
+  const eve = await attend({ platform: 'web', userId: 'eve' }, undefined, false);
+  const id = await deploy();
+  await eve.attendance.presence(true);
+  expect([(await read(id)).state, (await eve.next()).id]).toEqual(['pending', id]);
+});
+
+it('keeps an escalation through an edit', async () => {
+  const { bot, slack, deploy, pass, idle, gate } = await start({ escalate: toDm, editable: 'env' });
+  const id = await deploy({ args: { env: 'prod' }, acceptsEdits: true });
+  await pass(15 * MINUTE);
+  await (await bot.tap(BO, bot.cards[0], 'Edit')).submitNote('staging');
+  await idle();
+  expect((await slack.tap(ONCALL, slack.cards[1], 'Approve')).reply).toBe('Approved.');
+  await expect(gate.claim(id, { tool: 'deploy', args: { env: 'staging' } })).resolves.toHaveProperty('claimId');
+});
+
 describe('away', () => {
   it('leaves a long request waiting, with its vote', async () => {
     const { bot, deploy, pass, read } = await start({ quorum: 2, wait: '3d' });

@@ -33,6 +33,24 @@ describe('a key that says who asks', () => {
     expect((await bot.tap(CY, bot.cards[0], 'Approve')).reply).toBe('Approved.');
   });
 
+  it('is asked for under selfApproval: false, of a named agent that does not say', async () => {
+    const { askAs } = await start();
+    expect((await askAs('ci')).message).toMatch(/neither the request \(`origin`\) nor the key/);
+    expect((await askAs('ci', { origin: { kind: 'hand', participants: [person(BO)] } })).state).toBe('pending');
+    for (const agent of ['default', 'nightly']) expect((await askAs(agent)).state).toBe('pending');
+  });
+
+  it.each([
+    ['an owner', { owners: ['telegram:1001', 'bo'], rules: [] }],
+    ['no owner', { rules: [{ tool: 'deploy', action: 'ask', approvers: 'participants' }] }],
+  ])('reaches its own person alone, who is %s', async (_, settings) => {
+    const { askAs, bot } = await start(settings);
+    await askAs('laptop');
+    expect(bot.messages).toMatchObject([{ where: { userId: BO }, text: expect.stringContaining('Asked by bo') }]);
+    expect(await bot.command(BO, { userId: BO }, 'pending')).toMatch(/1 request is waiting/);
+    expect((await bot.tap(BO, bot.cards[0], 'Approve')).reply).toBe('Approved.');
+  });
+
   it('keeps an unattended job from using an owner’s grant', async () => {
     const { askAs, bot, cs } = await start({ agents: { nightly: { keyEnv: 'K' } }, rules: [] });
     await askAs('nightly');

@@ -23,6 +23,11 @@ export interface Seat {
 /** Who acted, and on which surface as it was registered. */
 export type Actor = Pick<Seat, 'who'> & Partial<Pick<Seat, 'surface' | 'registrant'>>;
 
+/** The console or the daemon's terminal. */
+export function isBuiltIn({ surface, registrant }: Pick<Seat, 'surface' | 'registrant'>): boolean {
+  return surface === 'console' || registrant === 'countersign';
+}
+
 export interface ReportedSeat extends Seat {
   presentUntil: number;
   /** The process that holds its sink, and with which it ends. */

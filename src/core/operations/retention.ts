@@ -10,10 +10,11 @@ const PAGE = 200;
 
 function blanked(record: ApprovalRecord): ApprovalRecord {
   const question = record.ask.question && { ...record.ask.question, text: '', options: [] };
+  const requester = record.ask.requester && { people: record.ask.requester.people.map(({ who }) => ({ who })) };
   return {
     ...record,
-    ask: { ...record.ask, facts: { params: {} }, preview: undefined, reason: undefined, question },
-    presentation: { ...record.presentation, grant: undefined },
+    ask: { ...record.ask, facts: { params: {} }, preview: undefined, reason: undefined, requester, question },
+    presentation: { ...record.presentation, grant: undefined, cause: undefined },
     status: {
       ...record.status,
       note: undefined,

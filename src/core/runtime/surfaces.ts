@@ -4,7 +4,7 @@ import type { Chat, Identity, Origin } from '../../base/types.ts';
 import type { Context } from '../context.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { isPending } from '../model/record.ts';
-import type { SeatScope } from '../model/seats.ts';
+import { isBuiltIn, type SeatScope } from '../model/seats.ts';
 import { type Attendance, LiveAttendance, type QuestionSink, type Sink } from './attendance.ts';
 import type { Change } from './feed.ts';
 
@@ -81,6 +81,11 @@ export class Surfaces {
       onRequest: (listener) => registration.listeners.push(listener),
       withdraw: registration.withdraw,
     };
+  }
+
+  /** Whether the program has a surface of its own, on which anyone may yet turn up. */
+  hasOwn(): boolean {
+    return [...this.#byName].some(([surface, { registrant }]) => !isBuiltIn({ surface, registrant }));
   }
 
   announce({ sessionId, origin, chat }: RequestNotice): void {

@@ -5,7 +5,7 @@ import { formatIdentity } from '../../base/identity.ts';
 import { type Limits, MAX_QUEUED } from '../../base/limits.ts';
 import type { Work } from '../context.ts';
 import type { ApprovalRecord } from '../model/format.ts';
-import type { Seat } from '../model/seats.ts';
+import { isBuiltIn, type Seat } from '../model/seats.ts';
 import type { Draft } from './draft.ts';
 
 /** What becomes of a new request: it gets its card, waits for it, or finds the queue full. */
@@ -27,15 +27,15 @@ function likenessOf({ ask: { tool, server, facts }, presentation }: ApprovalReco
 }
 
 /** A program's own surface is given every request at once, and decides for itself how to show many. */
-function isBuiltIn({ context }: Work, { surface, registrant }: Seat): boolean {
-  return surface === context.storedSurface?.name || surface === 'console' || registrant === 'countersign';
+function isOurs({ context }: Work, seat: Seat): boolean {
+  return seat.surface === context.storedSurface?.name || isBuiltIn(seat);
 }
 
 /** Puts a new request with no session in its agent's queue, and says what is to become of it. */
 export async function joinBurst(work: Work, draft: Draft, seats: Seat[]): Promise<Turn> {
   const { context, tx, now } = work;
   const { ask, presentation, status } = draft;
-  if (ask.question || !seats.every((seat) => isBuiltIn(work, seat))) return 'push';
+  if (ask.question || !seats.every((seat) => isOurs(work, seat))) return 'push';
   // Owners are asked about their own turns, so one's burst must not hold up another's.
   const askers = presentation.ownerOnly ? ask.origin.participants.map(formatIdentity).sort() : [];
   status.queue = keyOf(ask.keys.agent, ask.scope.user, presentation.place, askers);

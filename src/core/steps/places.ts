@@ -27,7 +27,9 @@ const POINTERS: Collection<Pointer> = {
 
 /** Those that it has had, and those that it has now. Undefined for most requests. */
 export function otherPlacesOf(context: Context, record: Presented, known: string[] = []): string[] | undefined {
-  const added = record.presentation.escalated ? windowsOf(record).map(windowPlace) : [];
+  const { escalated, ownerOnly, chat } = record.presentation;
+  if (ownerOnly && !chat && !escalated && known.length === 0) return undefined;
+  const added = escalated ? windowsOf(record).map(windowPlace) : [];
   const places = new Set([...known, ...added, ...askedDirectly(context, record).map(directPlace)]);
   places.delete(record.presentation.place);
   return places.size > 0 ? [...places] : undefined;
