@@ -38,7 +38,9 @@ export function createPolicy(settings: PolicySettings, options: PolicyOptions = 
     if (ruling.action === 'deny') return { action: 'deny', rule: ruling.entry.label, reason: ruling.reason };
 
     const { entries, isSplit } =
-      ruling.asked && ruling.entries.length > 1 ? sidesOf(termsBook, ruling.asked) : { ...ruling, isSplit: false };
+      ruling.asked && ruling.entries.length > 1
+        ? sidesOf(termsBook, ruling.asked)
+        : { entries: ruling.entries, isSplit: false };
     if (isSplit) {
       const rule = entries.flatMap((entry) => entry?.label ?? []).join(', ');
       return {
