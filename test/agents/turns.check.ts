@@ -55,7 +55,7 @@ describe.each(AGENTS)('$name with no terminal', (agent) => {
 
 it.each([claudeCode, copilot])('$name tells of a turn that failed', async (agent) => {
   const refusal = { refuse: 'The model is out of order' };
-  const desk = await setUpDesk(agent, Array(10).fill(refusal), SOON);
+  const desk = await setUpDesk(agent, Array(100).fill(refusal), SOON);
   await desk.terminal();
   expect((await desk.message(/in shop stopped with an error/)).text).toContain('out of order');
 });

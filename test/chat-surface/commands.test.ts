@@ -80,7 +80,7 @@ describe('commands for anyone', () => {
     const named = (direct: boolean) =>
       bot.menu.filter(({ directOnly }) => directOnly === direct).map(({ name }) => name);
     expect(named(false)).toEqual(['pending', 'history', 'away', 'back', 'whoami', 'help']);
-    expect(named(true)).toEqual(['grants', 'pause', 'resume', 'pair', 'console']);
+    expect(named(true)).toEqual(['status', 'grants', 'pause', 'resume', 'pair', 'console']);
   });
 
   it('tells a stranger their id, and the chat’s', async () => {
@@ -111,7 +111,7 @@ describe('commands for anyone', () => {
 });
 
 describe('commands for owners', () => {
-  it.each(['grants', 'pause', 'resume', 'console'])('refuses %s in a group, and to anyone else', async (name) => {
+  it.each(['status', 'grants', 'pause', 'resume', 'console'])('refuses %s in a group, and to anyone else', async (name) => {
     const { bot } = await startChat();
     expect(await bot.command(ANA, GROUP, name)).toContain('in a DM');
     expect(await bot.command(BO, { userId: BO }, name)).toContain('Only an owner');

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { toApproval } from '../../src/core/model/approval.ts';
 import { ANA, ANA_ON_SLACK, CALL, failure, hand, OWNER, setUp, withOwner } from './kit.ts';
 
 const KEYBOARD = { keyboard: true };
@@ -63,13 +64,12 @@ describe('an answer at the keyboard', () => {
     ['deny', 'succeeded'],
     ['approve', 'never-ran'],
   ])('corrects a tap on %s that came too late', async (decision, outcome) => {
-    const { ask, gate, owner, outcomeOf, audit, idle } = await withOwner();
+    const { ask, gate, owner, outcomeOf, audit, service } = await withOwner();
     const asked = await ask({ ...CALL, ...KEYBOARD });
     await owner.answer(asked, decision);
     await gate.answeredAtTerminal(asked.id, outcome);
-    await idle();
     expect(await outcomeOf(asked)).toBe(outcome);
-    expect(owner.updates.at(-1)).toMatchObject({ atTerminal: true, outcome });
+    expect(toApproval(await service.store.approval(asked.id))).toMatchObject({ atTerminal: true, outcome });
     expect((await audit(asked.id)).slice(-2).map(({ event }) => event)).toEqual(['corrected', 'finished']);
     await expect(gate.claim(asked.id, CALL)).rejects.toMatchObject({ name: 'CountersignError' });
   });

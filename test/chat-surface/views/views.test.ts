@@ -34,7 +34,7 @@ it('draws a card in Chinese', () => {
 it('keeps the commands of owners to DMs', () => {
   const names = (directOnly) => views.menu().flatMap((entry) => (entry.directOnly === directOnly ? entry.name : []));
   expect(names(false)).toEqual(['pending', 'history', 'away', 'back', 'whoami', 'help']);
-  expect(names(true)).toEqual(['grants', 'pause', 'resume', 'pair', 'console']);
+  expect(names(true)).toEqual(['status', 'grants', 'pause', 'resume', 'pair', 'console']);
 });
 
 it('helps each person with the commands that they can use there, and tells their id', () => {

@@ -49,7 +49,7 @@ describe.each([
     const [item] = JSON.parse(read(file)).hooks[event];
     const handler = item.hooks?.[0] ?? item;
     expect(handler).toMatchObject(settings);
-    expect(handler.command ?? handler.bash).toMatch(/^countersign hook \S+ --timeout 3660 \|\| .*exit 2; }$/);
+    expect(handler.command ?? handler.bash).toMatch(/^countersign hook \S+ --keyboard on --timeout 3660 \|\| .*exit 2; }$/);
     expect(findings()).toMatchObject([{ agent, problems: [] }]);
   });
 
@@ -84,7 +84,9 @@ it.each([
     'task',
   ],
 ])("sends us %s's acting and reading tools, and reports only on the acting ones", (agent, acting, reading, others) => {
-  for (const { matcher, blocks } of agentNamed(agent).settings.registrations.filter((one) => one.matcher)) {
+  const { registrations } = agentNamed(agent).settings;
+  const everyCall = registrations.filter((one) => !one.waits && !one.followsPrompts && !/notification/i.test(one.event));
+  for (const { matcher, blocks } of everyCall.filter((one) => one.matcher)) {
     const sent = `${acting} ${reading} ${others}`.split(' ').filter((tool) => new RegExp(matcher).test(tool));
     expect(sent.join(' ')).toBe(blocks ? `${acting} ${reading}`.trim() : acting);
   }
@@ -122,7 +124,7 @@ it('loses nothing of any settings, however they are laid out', () => {
   const property = fc.property(settings, fc.constantFrom(0, 2, '\t'), (value, indent) => {
     const source = JSON.stringify(value, null, indent);
     const installed = withHooks(source, 'f', agent, { command: 'countersign hook claude-code', timeoutSec: 90 });
-    expect(JSON.parse(installed).hooks.PostToolUse).toHaveLength(1);
+    expect(JSON.parse(installed).hooks.StopFailure).toHaveLength(1);
     expect(JSON.parse(withoutHooks(installed, 'f', agent))).toEqual(JSON.parse(source));
   });
   fc.assert(property, { seed: 1, numRuns: 60 });

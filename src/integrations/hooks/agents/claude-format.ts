@@ -33,14 +33,10 @@ export function readLifecycle(payload: JsonObject): HookEvent {
   return { type: 'stopped', sessionId: required(payload, 'session_id'), turnId, ...declined };
 }
 
-/** The event by which a turn begins or ends. */
-export function readTurn(payload: JsonObject, turn: Turn, project?: string): HookEvent {
-  return {
-    type: 'turn',
-    sessionId: required(payload, 'session_id'),
-    project: project || required(payload, 'cwd'),
-    ...turn,
-  };
+/** The event by which a turn begins or ends. It never fails: a denial in answer to it could keep the agent going. */
+export function readTurn(payload: JsonObject, turn: Turn, project = text(payload.cwd)): HookEvent {
+  const sessionId = text(payload.session_id) ?? text(payload.sessionId);
+  return sessionId && project ? { type: 'turn', sessionId, project, ...turn } : { type: 'other' };
 }
 
 /** The two events that Claude Code and Codex share. */

@@ -6,7 +6,7 @@ import { fields, required, text, toolInput } from '../payload.ts';
 import { lists, matchersFor, natureOf, reads, searches } from '../reads.ts';
 import { attempt } from '../receipts.ts';
 import { type Agent, type HookEvent, LOCAL_SHELL, type Tools, type ToolUse, type Turn } from '../types.ts';
-import { blockStop, preToolUseAnswer, readLifecycle, readUse } from './claude-format.ts';
+import { blockStop, preToolUseAnswer, readLifecycle, readTurn, readUse } from './claude-format.ts';
 import { isInteractive } from './process.ts';
 
 const SEARCH = searches(['path', 'paths'], 'glob');
@@ -37,6 +37,8 @@ const AS_CLAUDE: Tools = {
 const { guarded, reported } = matchersFor(TOOLS, 'write_bash', 'write_powershell', 'web_fetch', '.+[-/].+');
 // The last line of a finished command's output.
 const EXIT_NOTE = /exit code (-?\d+)>\s*$/;
+const TRANSCRIPT_LOOKS = 30;
+const TRANSCRIPT_LOOK_EVERY_MS = 100;
 
 export const copilot: Agent = {
   name: 'copilot',
@@ -46,8 +48,7 @@ export const copilot: Agent = {
 
   read(payload) {
     const turn = payload.sessionId !== undefined && turnOf(payload);
-    if (turn)
-      return { type: 'turn', sessionId: required(payload, 'sessionId'), project: required(payload, 'cwd'), ...turn };
+    if (turn) return readTurn(payload, turn);
     // It runs this hook of Claude Code's too, for calls that have passed the one before.
     if (payload.hook_event_name === 'PermissionRequest' || payload.hookName === 'permissionRequest')
       return { type: 'other' };
@@ -107,7 +108,7 @@ function turnOf({
   toolName,
   prompt,
   stopReason,
-  transcriptPath,
+  transcriptPath, timestamp,
   notification_type,
   message,
   error,
@@ -116,16 +117,19 @@ function turnOf({
   if (prompt !== undefined) return { event: 'typed', text: text(prompt) };
   if (notification_type !== undefined) return { event: 'stuck', text: text(message) };
   if (error !== undefined && stopReason === undefined) return { event: 'failed', text: text(fields(error).message) };
-  return stopReason === undefined ? undefined : { event: 'finished', text: lastWords(transcriptPath), canGoOn: true };
+  return stopReason === undefined ? undefined : { event: 'finished', text: lastWords(String(transcriptPath), `"timestamp":${timestamp}`), canGoOn: true };
 }
 
-/** Only its transcript has them. */
-function lastWords(transcript: JsonObject[string] | undefined): string | undefined {
-  return attempt(() => {
-    const events = readFileSync(String(transcript), 'utf8').split('\n');
-    const last = events.findLast((event) => event.includes('"type":"assistant.message"'));
-    return text(JSON.parse(last ?? '').data.content);
-  });
+/** Only its transcript has them, which is written late. It is whole once it records this very event, by `mark`. */
+function lastWords(transcript: string, mark: string): string | undefined {
+  const read = (): string => attempt(() => readFileSync(transcript, 'utf8')) ?? '';
+  let events = read();
+  for (let look = 0; look < TRANSCRIPT_LOOKS && !events.includes(mark); look++) {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, TRANSCRIPT_LOOK_EVERY_MS);
+    events = read();
+  }
+  const last = events.split('\n').findLast((event) => event.startsWith('{"type":"assistant.message"'));
+  return attempt(() => text(JSON.parse(last ?? '').data.content));
 }
 
 function readClaudeFormat(payload: JsonObject): HookEvent {
