@@ -40,7 +40,7 @@ describe('Claude Code shows its prompt and the card together', () => {
 
     const third = await desk.card('rm -r .git');
     await terminal.sees(/rm -r .git.*Do you want to proceed/s);
-    await terminal.press('Escape');
+    await terminal.closeMenu('Escape');
     await desk.shows(third, /Answered at the terminal · never ran/);
 
     expect([first, second, third].flatMap(({ buttons }) => buttons)).toEqual([]);

@@ -6,7 +6,7 @@ import { PATIENTLY } from './support/terminal.ts';
 const SOON = { settings: { turnNotices: '1s' } };
 
 describe.each([claudeCode, gemini, copilot])('$name on a terminal', (agent) => {
-  it('goes on with each reply from chat, until Esc ends the wait', async () => {
+  it('goes on with each reply from chat, until it is interrupted', async () => {
     const desk = await setUpDesk(agent, [agent.shell(RISKY), 'The basket is mended.', 'The tests are written.']);
     const terminal = await desk.terminal();
     await desk.card('echo once');
@@ -20,17 +20,11 @@ describe.each([claudeCode, gemini, copilot])('$name on a terminal', (agent) => {
 
     const second = await desk.card('The tests are written.');
     expect(await desk.command('status')).toContain('waiting for a reply');
-    await terminal.press('Escape');
-    if (agent === copilot) await terminal.press('Escape');
-    // The others free the terminal, but leave their hook running until the next prompt.
-    if (agent === claudeCode) {
-      await desk.chat.until(() => second.buttons.length === 0);
-      await expect.poll(() => desk.command('status'), { ...PATIENTLY, interval: 1000 }).toContain('idle');
-    }
-    await terminal.sees(/interrupted|cancelled/i);
+    await terminal.press(agent === copilot ? 'C-c' : 'Escape');
+    await desk.chat.until(() => second.buttons.length === 0);
+    await expect.poll(() => desk.command('status'), { ...PATIENTLY, interval: 1000 }).toContain('idle');
     await terminal.type('back at my desk');
     expect(await desk.heard(3)).toContain('back at my desk');
-    await desk.chat.until(() => second.buttons.length === 0);
   });
 
   it('is not held when nothing came from chat, and is told of once it has been left alone', async () => {

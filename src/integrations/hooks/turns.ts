@@ -1,11 +1,14 @@
 // Tells the daemon how a session stands. The daemon decides who hears of it, and when.
 
+import { readFileSync, statSync, watchFile } from 'node:fs';
 import { httpQuestions, reportSession } from '../../client/http-gate.ts';
 import { waitForAnswer } from '../../client/questions.ts';
 import { type HookTools, sessionFields } from './before.ts';
-import type { HookEvent } from './types.ts';
+import { attempt } from './receipts.ts';
+import type { HookEvent, Turn } from './types.ts';
 
 const LONGEST_TEXT = 500_000;
+const TRANSCRIPT_LOOK_EVERY_MS = 250;
 /** Some agents report a reply as a new prompt. By this we know that nobody typed it there. */
 const FROM_CHAT = 'The user replied from chat: ';
 
@@ -21,6 +24,7 @@ export async function reportTurn(
     return undefined;
   }
   deadline.catchInterruptions();
+  if (turn.interruption) stopAt(turn.interruption);
   const { notice } = await reportSession(transport, {
     ...session,
     event,
@@ -34,4 +38,12 @@ export async function reportTurn(
   // The reply must reach the agent even if this does not reach the daemon.
   await reportSession(transport, { ...session, event: 'resumed' }).catch(() => {});
   return FROM_CHAT + answer.text;
+}
+
+/** Gives this process the signal that its agent does not send. */
+function stopAt({ transcript, mark }: NonNullable<Turn['interruption']>): void {
+  const start = attempt(() => statSync(transcript).size);
+  watchFile(transcript, { interval: TRANSCRIPT_LOOK_EVERY_MS }, () => {
+    if (attempt(() => readFileSync(transcript).includes(mark, start))) process.emit('SIGINT');
+  });
 }

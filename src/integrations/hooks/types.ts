@@ -64,6 +64,8 @@ export interface Turn {
   text?: string;
   /** The agent waits for this hook, and can go on with its answer. */
   canGoOn?: boolean;
+  /** For an agent that leaves its hook running when it is interrupted: what its transcript then gains. */
+  interruption?: { transcript: string; mark: string };
 }
 
 export type HookEvent =

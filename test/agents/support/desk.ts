@@ -56,7 +56,14 @@ export async function setUpDesk(agent: RealAgent, script: Step[], { settings, in
   const installed = await startCli(['hook', 'install', agent.name, ...options], { cwd: home }).exited;
   expect(installed).toMatchObject({ code: 0 });
   onTestFailed(() =>
-    console.error([...world.chat.messages.map(({ text }) => text), model.heard.at(-1)?.slice(-1000), world.daemon.stdout(), world.daemon.stderr()].join('\n\n')),
+    console.error(
+      [
+        ...world.chat.messages.map(({ text }) => text),
+        model.heard.at(-1)?.slice(-1000),
+        world.daemon.stdout(),
+        world.daemon.stderr(),
+      ].join('\n\n'),
+    ),
   );
 
   const dm = { userId: world.owner };

@@ -7,6 +7,7 @@ import { tempDir } from '../../support/temp.ts';
 /** For `vi.waitFor`: a screen tells of no change, so it is looked at. */
 export const PATIENTLY = { timeout: 120_000, interval: 100 };
 
+const MENU_LINES = 10;
 const KEY_SHOWS = { timeout: 3000, interval: 100 };
 
 /** Runs a program on a terminal, in a tmux server of its own that ends with the test. */
@@ -33,21 +34,26 @@ export async function startTerminal(argv: string[], { cwd, env }: { cwd: string;
   const cursorAt = (label: string) => new RegExp(`[❯●›] \\d\\. ${label}`);
   /** Moves to an option of the menu that is showing, or is about to. */
   async function select(label: string) {
-    await sees(new RegExp(`\\d\\. ${label}`));
-    await pressUntil('Down', (text) => cursorAt(label).test(text));
+    const menu = await sees(new RegExp(`\\d\\. ${label}`));
+    if (!cursorAt(label).test(menu)) await pressUntil('Down', (text) => cursorAt(label).test(text));
   }
   /** A menu that has only just opened can miss a key. The next is pressed once the last has had time to show. */
   async function pressUntil(key: string, isDone: (screen: string) => boolean) {
-    while (!isDone(await screen())) {
-      await press(key);
-      await vi.waitUntil(async () => isDone(await screen()), KEY_SHOWS).catch(() => {});
-    }
+    do await press(key);
+    while (!(await vi.waitUntil(async () => isDone(await screen()), KEY_SHOWS).catch(() => false)));
+  }
+  /** Presses a key that closes the menu at the foot of the screen. */
+  async function closeMenu(key: string) {
+    const footOf = (text: string) => text.trim().split(/\s*\n/).slice(-MENU_LINES).join();
+    const menu = footOf(await screen());
+    await pressUntil(key, (text) => footOf(text) !== menu);
   }
   return {
     select,
+    closeMenu,
     async choose(label: string) {
       await select(label);
-      await press('Enter');
+      await closeMenu('Enter');
     },
     screen,
     sees,

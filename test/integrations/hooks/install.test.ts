@@ -49,7 +49,9 @@ describe.each([
     const [item] = JSON.parse(read(file)).hooks[event];
     const handler = item.hooks?.[0] ?? item;
     expect(handler).toMatchObject(settings);
-    expect(handler.command ?? handler.bash).toMatch(/^countersign hook \S+ --keyboard on --timeout 3660 \|\| .*exit 2; }$/);
+    expect(handler.command ?? handler.bash).toMatch(
+      /^countersign hook \S+ --keyboard on --timeout 3660 \|\| .*exit 2; }$/,
+    );
     expect(findings()).toMatchObject([{ agent, problems: [] }]);
   });
 
@@ -85,7 +87,9 @@ it.each([
   ],
 ])("sends us %s's acting and reading tools, and reports only on the acting ones", (agent, acting, reading, others) => {
   const { registrations } = agentNamed(agent).settings;
-  const everyCall = registrations.filter((one) => !one.waits && !one.followsPrompts && !/notification/i.test(one.event));
+  const everyCall = registrations.filter(
+    (one) => !one.waits && !one.followsPrompts && !/notification/i.test(one.event),
+  );
   for (const { matcher, blocks } of everyCall.filter((one) => one.matcher)) {
     const sent = `${acting} ${reading} ${others}`.split(' ').filter((tool) => new RegExp(matcher).test(tool));
     expect(sent.join(' ')).toBe(blocks ? `${acting} ${reading}`.trim() : acting);

@@ -108,7 +108,8 @@ function turnOf({
   toolName,
   prompt,
   stopReason,
-  transcriptPath, timestamp,
+  transcriptPath,
+  timestamp,
   notification_type,
   message,
   error,
@@ -117,7 +118,10 @@ function turnOf({
   if (prompt !== undefined) return { event: 'typed', text: text(prompt) };
   if (notification_type !== undefined) return { event: 'stuck', text: text(message) };
   if (error !== undefined && stopReason === undefined) return { event: 'failed', text: text(fields(error).message) };
-  return stopReason === undefined ? undefined : { event: 'finished', text: lastWords(String(transcriptPath), `"timestamp":${timestamp}`), canGoOn: true };
+  if (stopReason === undefined) return undefined;
+  const transcript = String(transcriptPath);
+  const interruption = { transcript, mark: '{"type":"abort"' };
+  return { event: 'finished', text: lastWords(transcript, `"timestamp":${timestamp}`), canGoOn: true, interruption };
 }
 
 /** Only its transcript has them, which is written late. It is whole once it records this very event, by `mark`. */

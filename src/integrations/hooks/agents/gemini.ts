@@ -71,10 +71,18 @@ export const gemini: Agent = {
   },
 };
 
-function turnOf({ hook_event_name: event, prompt, prompt_response, message }: JsonObject): Turn | undefined {
+function turnOf({
+  hook_event_name: event,
+  prompt,
+  prompt_response,
+  message,
+  transcript_path,
+}: JsonObject): Turn | undefined {
   if (event === 'BeforeAgent') return { event: 'typed', text: text(prompt) };
   if (event === 'Notification') return { event: 'stuck', text: text(message) };
-  return event === 'AfterAgent' ? { event: 'finished', text: text(prompt_response), canGoOn: true } : undefined;
+  if (event !== 'AfterAgent') return undefined;
+  const interruption = { transcript: String(transcript_path), mark: '"Request cancelled."' };
+  return { event: 'finished', text: text(prompt_response), canGoOn: true, interruption };
 }
 
 function useOf(payload: JsonObject, env: Env): ToolUse {

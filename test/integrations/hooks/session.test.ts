@@ -1,0 +1,115 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { BIN, startCli } from '../../support/daemon.ts';
+import { startWithOwner } from '../../support/owner.ts';
+import { tempDir } from '../../support/temp.ts';
+import { answerOf, claudeCode, codex, cursor, feed } from './payloads.ts';
+
+// What test/agents cannot show with the agents themselves.
+
+const ON_TERMINAL = { CLAUDE_CODE_ENTRYPOINT: 'cli' };
+const KEYBOARD = ['--keyboard', 'on'];
+const make = (more = {}) => claudeCode('Bash', { command: 'make' }, more);
+const decisionOf = (answer) => answer.hookSpecificOutput.permissionDecision;
+
+async function setUp(settings = {}, daemonEnv = {}) {
+  const world = await startWithOwner(settings, daemonEnv);
+  const own = { COUNTERSIGN_DATA_DIR: world.daemon.dataDir };
+  const hook = (name, payload, options = [], env = {}) =>
+    answerOf(feed(world.daemon.cli(['hook', name, ...options], { env: { ...own, ...env } }), payload));
+  return { ...world, hook };
+}
+
+describe('Claude Code', () => {
+  it.each([
+    ['by a line that was installed before', [], ON_TERMINAL, {}],
+    ['headless', KEYBOARD, { CLAUDE_CODE_ENTRYPOINT: 'sdk-cli' }, {}],
+    ['in a mode that may show no prompt', KEYBOARD, ON_TERMINAL, { permission_mode: 'bypassPermissions' }],
+    ['where no file can be kept', KEYBOARD, { ...ON_TERMINAL, COUNTERSIGN_DATA_DIR: '/dev/null' }, {}],
+  ])('is held %s', async (_, options, env, more) => {
+    const { hook, answer } = await setUp();
+    const [verdict] = await Promise.all([hook('claude-code', make(more), options, env), answer('Approve')]);
+    expect(decisionOf(verdict)).toBe('allow');
+  });
+
+  it('falls back on its prompt only with a key whose person may answer', async () => {
+    const CI_KEY = 'the-key-of-a-shared-runner-0123456789';
+    const { hook, chat, owner } = await setUp({ agents: { ci: { keyEnv: 'CI_KEY' } } }, { CI_KEY });
+    await chat.command(owner, { userId: owner }, 'away');
+    expect(decisionOf(await hook('claude-code', make()))).toBe('ask');
+    expect(decisionOf(await hook('claude-code', make(), [], { COUNTERSIGN_API_KEY: CI_KEY }))).toBe('deny');
+  });
+
+  it('has its prompt closed by a pause', async () => {
+    const { hook, chat, owner } = await setUp();
+    expect(decisionOf(await hook('claude-code', make(), KEYBOARD, ON_TERMINAL))).toBe('ask');
+    const prompt = hook(
+      'claude-code',
+      make({ hook_event_name: 'PermissionRequest', tool_use_id: undefined }),
+      KEYBOARD,
+    );
+    await chat.command(owner, { userId: owner }, 'pause');
+    expect((await prompt).hookSpecificOutput.decision.behavior).toBe('deny');
+  });
+
+  it('closes the card of a hand-written PermissionRequest hook once the keyboard has run the call', async () => {
+    const { hook, card, shows } = await setUp();
+    const prompt = hook('claude-code', make({ hook_event_name: 'PermissionRequest', tool_use_id: undefined }));
+    const open = await card();
+    await hook('claude-code', make({ hook_event_name: 'PostToolUse' }));
+    await shows(open, /Answered at the terminal · succeeded/);
+    expect((await prompt).hookSpecificOutput.decision.behavior).toBe('deny');
+  });
+
+  it('withdraws the card of a call that it refuses without a prompt', async () => {
+    const { hook, card, shows } = await setUp();
+    await hook('claude-code', make(), KEYBOARD, ON_TERMINAL);
+    const open = await card();
+    await hook('claude-code', { session_id: 's1', hook_event_name: 'PostToolBatch' });
+    await shows(open, /Cancelled/);
+    expect(open.text).not.toContain('terminal');
+  });
+
+  it('starts no process after a batch while no prompt is open', async () => {
+    const home = tempDir();
+    await startCli(['hook', 'install', 'claude-code'], { cwd: home }).exited;
+    const { command } = JSON.parse(readFileSync(join(home, '.claude/settings.json'), 'utf8')).hooks.PostToolBatch[0]
+      .hooks[0];
+    const shell = spawn('/bin/sh', ['-xc', command], { stdio: ['ignore', 'ignore', 'pipe'] });
+    expect((await shell.stderr.toArray()).join('')).toMatch(/^\+ '?\['? -d .*\n\+ cat\n$/);
+  });
+});
+
+describe('a reply from chat continues', () => {
+  it.runIf(process.platform === 'linux')('Codex on a terminal', async () => {
+    const { hook, answer, card, chat, owner, daemon } = await setUp();
+    await Promise.all([hook('codex', codex('Bash', { command: 'make' })), answer('Approve')]);
+    const input = JSON.stringify({
+      session_id: 's1',
+      cwd: '/shop',
+      hook_event_name: 'Stop',
+      last_assistant_message: 'Built.',
+    });
+    const run = `execFileSync(process.execPath, [${JSON.stringify(BIN)}, 'hook', 'codex'], { input: ${JSON.stringify(input)} })`;
+    const cwd = tempDir({ 'agent.cjs': `require('fs').writeFileSync('answer', require('child_process').${run});` });
+    const env = { ...daemon.clientEnv, PATH: process.env.PATH, HOME: cwd };
+    const terminal = spawn('script', ['-qc', `${process.execPath} agent.cjs`, '/dev/null'], { cwd, env });
+    onTestFinished(() => void terminal.kill());
+    const exited = once(terminal, 'exit');
+    await chat.say(owner, { userId: owner }, 'Now test it', { replyTo: await card('Built.') });
+    await exited;
+    const reason = expect.stringContaining('Now test it');
+    expect(JSON.parse(readFileSync(join(cwd, 'answer'), 'utf8'))).toEqual({ decision: 'block', reason });
+  });
+
+  it.runIf(process.platform !== 'win32')('Cursor', async () => {
+    const { hook, answer, card, chat, owner } = await setUp();
+    await Promise.all([hook('cursor', cursor('beforeShellExecution', { command: 'make' })), answer('Approve')]);
+    const stop = hook('cursor', cursor('stop', { status: 'completed' }));
+    await chat.say(owner, { userId: owner }, 'Now test it', { replyTo: await card('has finished') });
+    expect(await stop).toEqual({ followup_message: expect.stringContaining('Now test it') });
+  });
+});
