@@ -111,11 +111,14 @@ describe('commands for anyone', () => {
 });
 
 describe('commands for owners', () => {
-  it.each(['status', 'grants', 'pause', 'resume', 'console'])('refuses %s in a group, and to anyone else', async (name) => {
-    const { bot } = await startChat();
-    expect(await bot.command(ANA, GROUP, name)).toContain('in a DM');
-    expect(await bot.command(BO, { userId: BO }, name)).toContain('Only an owner');
-  });
+  it.each(['status', 'grants', 'pause', 'resume', 'console'])(
+    'refuses %s in a group, and to anyone else',
+    async (name) => {
+      const { bot } = await startChat();
+      expect(await bot.command(ANA, GROUP, name)).toContain('in a DM');
+      expect(await bot.command(BO, { userId: BO }, name)).toContain('Only an owner');
+    },
+  );
 
   it('withdraws open cards on pause, and refuses every call until resume', async () => {
     const { bot, ask, read } = await startChat();

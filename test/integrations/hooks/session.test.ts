@@ -12,7 +12,7 @@ import { answerOf, claudeCode, codex, cursor, feed } from './payloads.ts';
 
 const ON_TERMINAL = { CLAUDE_CODE_ENTRYPOINT: 'cli' };
 const KEYBOARD = ['--keyboard', 'on'];
-const make = (more = {}) => claudeCode('Bash', { command: 'make' }, more);
+const make = (more = {}) => claudeCode('Bash', { command: 'make seed' }, more);
 const decisionOf = (answer) => answer.hookSpecificOutput.permissionDecision;
 
 async function setUp(settings = {}, daemonEnv = {}) {
@@ -36,11 +36,16 @@ describe('Claude Code', () => {
   });
 
   it('falls back on its prompt only with a key whose person may answer', async () => {
+    const OWN_KEY = 'the-key-of-the-owners-laptop-0123456789';
     const CI_KEY = 'the-key-of-a-shared-runner-0123456789';
-    const { hook, chat, owner } = await setUp({ agents: { ci: { keyEnv: 'CI_KEY' } } }, { CI_KEY });
+    const { hook, chat, owner } = await setUp(
+      { agents: { ci: { keyEnv: 'CI_KEY' }, laptop: { keyEnv: 'OWN_KEY', by: 'telegram:5000000101' } } },
+      { CI_KEY, OWN_KEY },
+    );
     await chat.command(owner, { userId: owner }, 'away');
     expect(decisionOf(await hook('claude-code', make()))).toBe('ask');
     expect(decisionOf(await hook('claude-code', make(), [], { COUNTERSIGN_API_KEY: CI_KEY }))).toBe('deny');
+    expect(decisionOf(await hook('claude-code', make(), [], { COUNTERSIGN_API_KEY: OWN_KEY }))).toBe('ask');
   });
 
   it('has its prompt closed by a pause', async () => {
@@ -86,7 +91,7 @@ describe('Claude Code', () => {
 describe('a reply from chat continues', () => {
   it.runIf(process.platform === 'linux')('Codex on a terminal', async () => {
     const { hook, answer, card, chat, owner, daemon } = await setUp();
-    await Promise.all([hook('codex', codex('Bash', { command: 'make' })), answer('Approve')]);
+    await Promise.all([hook('codex', codex('Bash', { command: 'make seed' })), answer('Approve')]);
     const input = JSON.stringify({
       session_id: 's1',
       cwd: '/shop',
@@ -107,7 +112,7 @@ describe('a reply from chat continues', () => {
 
   it.runIf(process.platform !== 'win32')('Cursor', async () => {
     const { hook, answer, card, chat, owner } = await setUp();
-    await Promise.all([hook('cursor', cursor('beforeShellExecution', { command: 'make' })), answer('Approve')]);
+    await Promise.all([hook('cursor', cursor('beforeShellExecution', { command: 'make seed' })), answer('Approve')]);
     const stop = hook('cursor', cursor('stop', { status: 'completed' }));
     await chat.say(owner, { userId: owner }, 'Now test it', { replyTo: await card('has finished') });
     expect(await stop).toEqual({ followup_message: expect.stringContaining('Now test it') });
