@@ -1,42 +1,44 @@
-import type { Clock } from './clock.ts';
+import type { SteadyClock } from './clock.ts';
 import type { Log } from './log.ts';
 
 const RETRY_MS = 1000;
 
 /** Runs one job at the earliest time that was asked for, never twice at once, and again after a failure. */
 export class Alarm {
-  readonly #clock: Clock;
+  readonly #clock: SteadyClock;
   readonly #job: () => Promise<void>;
   readonly #onError: (error: unknown) => void;
+  /** On the monotonic clock. */
   #at = Infinity;
   #cancel?: () => void;
   #running?: Promise<void>;
   #stopped = false;
   #failing = false;
 
-  constructor({ clock, log }: { clock: Clock; log: Log }, what: string, job: () => Promise<void>) {
+  constructor({ clock, log }: { clock: SteadyClock; log: Log }, what: string, job: () => Promise<void>) {
     this.#clock = clock;
     this.#job = job;
     this.#onError = (error) => {
       if (!this.#failing && !this.#stopped)
         log.error({ err: error }, `${what} failed, and will be tried until it works`);
       this.#failing = true;
-      this.ringAt(clock.now() + RETRY_MS);
+      this.ringIn(RETRY_MS);
     };
   }
 
-  ringAt(at: number): void {
-    if (this.#stopped || at >= this.#at) return;
-    this.#at = at;
-    if (!this.#running) this.#arm();
+  ringAt(timeOfDay: number): void {
+    this.ringIn(timeOfDay - this.#clock.now());
   }
 
   ring(): void {
-    this.ringAt(this.#clock.now());
+    this.ringIn(0);
   }
 
   ringIn(ms: number): void {
-    this.ringAt(this.#clock.now() + ms);
+    const at = this.#clock.monotonic() + ms;
+    if (this.#stopped || at >= this.#at) return;
+    this.#at = at;
+    if (!this.#running) this.#arm();
   }
 
   async stop(): Promise<void> {
@@ -47,7 +49,7 @@ export class Alarm {
 
   #arm(): void {
     this.#cancel?.();
-    const waitMs = this.#at - this.#clock.now();
+    const waitMs = this.#at - this.#clock.monotonic();
     if (waitMs > 0) this.#cancel = this.#clock.after(waitMs, () => this.#arm());
     else this.#running = this.#run();
   }

@@ -2,14 +2,19 @@ export interface Clock {
   now(): number;
   /** Calls back once, after `ms`. Returns a function that cancels. */
   after(ms: number, callback: () => void): () => void;
+  /** Milliseconds from any start, on a clock that nobody sets. Default: `now`, less its steps back. */
+  monotonic?(): number;
 }
+
+export type SteadyClock = Required<Clock>;
 
 // Node fires a longer timer at once. Whoever is woken early looks at the time and sleeps again.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-function realClock({ keepsProcessAlive }: { keepsProcessAlive: boolean }): Clock {
+function realClock({ keepsProcessAlive }: { keepsProcessAlive: boolean }): SteadyClock {
   return {
     now: () => Date.now(),
+    monotonic: () => performance.now(),
     after(ms, callback) {
       const timer = setTimeout(callback, Math.min(Math.max(ms, 0), LONGEST_TIMER_MS));
       if (!keepsProcessAlive) timer.unref();
@@ -22,6 +27,29 @@ export const systemClock = realClock({ keepsProcessAlive: true });
 
 /** Lets the process exit while one of its timers is set. */
 export const backgroundClock = realClock({ keepsProcessAlive: false });
+
+/** Gives a clock a monotonic reading, if it has none. */
+export function steady(clock: Clock): SteadyClock {
+  if (clock.monotonic) return clock as SteadyClock;
+  let last = clock.now();
+  let total = last;
+  function monotonic(): number {
+    const now = clock.now();
+    total += Math.max(0, now - last);
+    last = now;
+    return total;
+  }
+  function after(ms: number, callback: () => void): () => void {
+    const waitMs = Math.min(ms, LONGEST_TIMER_MS);
+    const end = monotonic() + waitMs;
+    return clock.after(waitMs, () => {
+      // The timer proves that this much time has passed, whatever `now` says.
+      total = Math.max(monotonic(), end);
+      callback();
+    });
+  }
+  return { now: () => clock.now(), monotonic, after };
+}
 
 /** Resolves after `ms`, or as soon as the signal aborts. */
 export function sleep(clock: Clock, ms: number, signal?: AbortSignal): Promise<void> {

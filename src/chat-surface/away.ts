@@ -1,6 +1,7 @@
 // `away` and `back`, and what they ask of the core.
 
 import { Alarm } from '../base/alarm.ts';
+import { waitBriefly } from '../base/background.ts';
 import { formatIdentity } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
 import type { Engine } from '../core/engine.ts';
@@ -44,7 +45,12 @@ export async function goAway(engine: Engine, who: Identity, until?: number): Pro
     await removeAbsences(tx, isThem);
     tx.put(AWAY, formatIdentity(who), { ...who, until });
   });
-  await cards.withdraw(await cards.find(EVERYWHERE, 'open', ({ status }) => status.pushes.some(isTheirs)), isTheirs);
+  const theirs = cards.find(EVERYWHERE, 'open', ({ status }) => status.pushes.some(isTheirs));
+  await waitBriefly(
+    theirs.then((ids) => cards.withdraw(ids, isTheirs)),
+    engine.log,
+    'Withdrawing cards',
+  );
 }
 
 async function offerOpenCards(engine: Engine, who: Identity): Promise<void> {
@@ -55,7 +61,8 @@ async function offerOpenCards(engine: Engine, who: Identity): Promise<void> {
 }
 
 export async function comeBack(engine: Engine, who: Identity): Promise<void> {
-  if (await engine.write(({ tx }) => removeAbsences(tx, samePerson(engine, who)))) await offerOpenCards(engine, who);
+  const wasAway = await engine.write(({ tx }) => removeAbsences(tx, samePerson(engine, who)));
+  if (wasAway) await waitBriefly(offerOpenCards(engine, who), engine.log, 'Offering the open cards');
 }
 
 /** Gives those whose time away is over the cards that they lack. It also finds what another replica was told. */

@@ -6,6 +6,7 @@ import type { Collection, Lock } from '../core/model/store-port.ts';
 import { maskSecrets } from '../text/mask.ts';
 import { type Account, type Adapter, type Health, PlatformError } from './adapter.ts';
 import { Pacer } from './outbox/pacer.ts';
+import type { Sending } from './outbox/send-health.ts';
 
 /** The account that each configured bot last had, so that a start while its platform is down still routes to it. */
 const LAST_ACCOUNTS: Collection<Account> = { name: 'bot-account' };
@@ -18,6 +19,8 @@ export interface BotStatus extends Health {
   account?: Account;
   /** Another replica runs this bot. */
   standby: boolean;
+  /** Absent unless this process sends its cards. */
+  sending?: Sending;
 }
 
 export interface Duties {
@@ -119,7 +122,7 @@ export class Bot {
   expect(account: string): void {
     if (this.verified) return;
     this.#expected.add(account);
-    this.#run?.alarm.ringAt(this.#quietUntil);
+    this.#run?.alarm.ringIn(this.#quietUntil - this.#engine.clock.monotonic());
   }
 
   async stop(): Promise<void> {
@@ -197,7 +200,7 @@ export class Bot {
     if (!(failure instanceof PlatformError) || !problem) return CHECK_EVERY_MS;
 
     const leastMs = failure.retryAfterMs ?? BACKOFF.firstMs;
-    this.#quietUntil = clock.now() + leastMs;
+    this.#quietUntil = clock.monotonic() + leastMs;
     let cardsWait = false;
     for (const account of this.verified ? [] : new Set([...this.keys, ...this.#expected])) {
       if (await duties.stalled(account, problem)) cardsWait = true;

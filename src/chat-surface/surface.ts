@@ -44,6 +44,9 @@ export class ChatSurface implements StoredSurface {
     this.#shared = { engine, bots, host, movedChats: new MovedChats(engine), views: createViews(language) };
     engine.subscribe((change) => this.#hear(change));
     engine.onLook(() => this.#scan(SCAN_DELAY_MS));
+    engine.onStepBack(() => {
+      for (const outbox of this.#outboxes.values()) outbox.clockSteppedBack();
+    });
   }
 
   /** Reads what routing needs. From then on it takes cards, which go out after `start`. */
@@ -75,7 +78,7 @@ export class ChatSurface implements StoredSurface {
   }
 
   bots(): BotStatus[] {
-    return this.#shared.bots.map((bot) => bot.status());
+    return this.#shared.bots.map((bot) => ({ ...bot.status(), sending: this.#outboxes.get(bot)?.health() }));
   }
 
   /** Code in this process starts to await an approval, perhaps inside a handler of the user's own bot. */

@@ -1,4 +1,5 @@
 import type { Agent, request as httpRequest, IncomingMessage } from 'node:http';
+import { CountersignError } from '../base/errors.ts';
 
 // Below the time after which the daemon, or a proxy before it, closes an idle connection.
 const IDLE_SOCKET_MS = 30_000;
@@ -76,11 +77,19 @@ export async function readReply(response: IncomingMessage): Promise<Reply> {
 }
 
 /** By events, which start faster than the async iteration that node:stream/consumers uses. */
-export function readText(stream: NodeJS.ReadableStream): Promise<string> {
+export function readText(stream: NodeJS.ReadableStream, maxBytes = Infinity): Promise<string> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
-    stream.on('data', (chunk: Buffer) => chunks.push(chunk));
-    stream.on('end', () => resolve(Buffer.concat(chunks).toString()));
+    let bytes = 0;
+    stream.on('data', (chunk: Buffer) => {
+      bytes += chunk.length;
+      // The rest is read and dropped: a writer that is cut off may take that for a crash.
+      if (bytes <= maxBytes) chunks.push(chunk);
+    });
+    stream.on('end', () => {
+      if (bytes <= maxBytes) resolve(Buffer.concat(chunks).toString());
+      else reject(new CountersignError('limit-exceeded', 'The call is larger than the limit of 4 MiB.'));
+    });
     stream.on('error', reject);
   });
 }

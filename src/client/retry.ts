@@ -21,8 +21,10 @@ function isPassing(error: unknown): boolean {
 export async function retryAfter<T>(fault: unknown, step: () => Promise<T>, options: RetryOptions): Promise<T> {
   let latest = fault;
   const clock = options.background ? backgroundClock : systemClock;
+  // On the monotonic clock from here on.
+  const until = process.uptime() + (options.until - Date.now()) / 1000;
   for (let tries = 0; ; tries++) {
-    if (!isPassing(latest) || Date.now() >= options.until) throw latest;
+    if (!isPassing(latest) || process.uptime() >= until) throw latest;
     // Spread out, so that the waiters of a restarted daemon do not all come back at once.
     await sleep(clock, backoffMs(RETRY, tries) * (0.5 + Math.random() / 2), options.signal);
     if (options.signal?.aborted) throw latest;

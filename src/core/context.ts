@@ -1,4 +1,4 @@
-import type { Clock } from '../base/clock.ts';
+import type { SteadyClock } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
@@ -14,7 +14,7 @@ export type CanAnswer = (who: Identity) => boolean;
 /** What the parts of the core share. Nothing outside the core sees it. */
 export interface Context {
   readonly store: Store;
-  readonly clock: Clock;
+  readonly clock: SteadyClock;
   readonly log: Log;
   readonly program: string;
   newId(): string;
@@ -25,6 +25,8 @@ export interface Context {
   storedSurface?: StoredSurface;
   /** Set while the service runs. */
   run?: { process: string; startedAt: number };
+  /** Set while the requests that were open at a pause are being cancelled. */
+  pausing?: Promise<void>;
   /** The `canAnswer` functions of the requests that this process made, by approval id, until each is over. */
   readonly narrowers: Map<string, CanAnswer>;
   /** When someone in this process last waited on this attached request, if the store may not know of it yet. */

@@ -1,7 +1,7 @@
 // The core's front door: all that the rest of the product may do with an approval. Each method hands over to an
 // operation (operations/), which runs steps (steps/) on records (model/). runtime/ holds what lives in memory.
 
-import type { Clock } from '../base/clock.ts';
+import { type Clock, type SteadyClock, steady } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 import { timeOrderedId } from '../base/ids.ts';
 import type { Limits } from '../base/limits.ts';
@@ -82,7 +82,7 @@ export interface EngineOptions extends Configuration {
 }
 
 export class Engine {
-  readonly clock: Clock;
+  readonly clock: SteadyClock;
   readonly log: Log;
   /** For reading. Writing goes through the methods below. */
   readonly store: Reader & Pick<Store, 'lock'>;
@@ -96,16 +96,18 @@ export class Engine {
   private readonly context: Context;
   readonly #feed: Feed;
   readonly #lookListeners: (() => void)[] = [];
+  readonly #stepListeners: (() => void)[] = [];
   /** The unsettled requests that this process awaits, as the feed last told of them. */
   readonly #awaited = new Map<string, ApprovalRecord>();
   #running?: { maintenance: Maintenance; waiters: Waiters };
 
   constructor({ onAudit, ...options }: EngineOptions) {
-    this.clock = options.clock;
+    this.clock = steady(options.clock);
     this.log = options.log;
     this.store = options.store;
     this.context = {
       ...options,
+      clock: this.clock,
       newId: options.newId ?? (() => timeOrderedId(options.clock.now())),
       narrowers: new Map(),
       lastWatchedAt: (id) => this.#running?.waiters.lastWatchedAt(id),
@@ -123,6 +125,14 @@ export class Engine {
     this.sessions = new Sessions(this.context);
     this.#feed.subscribe((change) => this.#hear(change));
     options.store.onForeignWrite(() => this.#running?.maintenance.look());
+    options.store.onLostCommits(({ from, to }) => {
+      const cause = 'The database has lost commits, as after a failover to a standby that lagged, or a restore';
+      this.log.error({ auditSeq: to, was: from }, `${cause}. A call whose claim was lost could be claimed again`);
+      this.#feed.goBackTo(to);
+      this.#awaited.clear();
+      this.#running?.waiters.readAgain();
+      this.#running?.maintenance.look();
+    });
   }
 
   // Running
@@ -171,6 +181,10 @@ export class Engine {
         for (const listener of this.#lookListeners) listener();
       },
       onReturn: () => this.surfaces.reattach(),
+      onStepBack: () => {
+        for (const listener of this.#stepListeners) listener();
+      },
+      onSweep: (fault) => this.#running?.waiters.sweptWith(fault),
     });
     this.#running = { maintenance, waiters: new Waiters(context) };
     context.run = { process, startedAt: context.clock.now() };
@@ -203,6 +217,11 @@ export class Engine {
   /** Calls back when the store has changed, at most about once a second unless another process says so. */
   onLook(listener: () => void): void {
     this.#lookListeners.push(listener);
+  }
+
+  /** Calls back when the time of day has been set back, so that stored times may lie in the future. */
+  onStepBack(listener: () => void): void {
+    this.#stepListeners.push(listener);
   }
 
   /** Resolves once the subscribers have heard all that other processes have stored so far. */

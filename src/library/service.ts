@@ -57,6 +57,7 @@ export class Service {
     this.#options = options;
     this.#settings = settings;
     this.store = store;
+    store.logTo(log);
     const program = library ? libraryProgram(library, settings.owners) : DAEMON;
     this.engine = new Engine({ store, clock, log, program, newId, onAudit, ...this.#configuration() });
     this.#ownersChanged = new Alarm(this.engine, 'Reading the owners', () => this.#loadOwners());

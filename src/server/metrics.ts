@@ -56,6 +56,9 @@ async function scrape(service: Service, tallies: Tallies): Promise<{ type: strin
     .then(() => store.head())
     .catch(() => undefined);
   gauge('countersign_store_up', 'Whether the store takes writes.').set(Number(head !== undefined));
+  gauge('countersign_store_damaged', 'Whether a row could not be read.').set(
+    Number(store.badRows.problem !== undefined),
+  );
   if (head) {
     const waiting = Object.values(head.open).reduce((sum, count) => sum + count, 0);
     gauge('countersign_waiting', 'Unsettled requests in the store, queued ones included.').set(waiting);
@@ -63,7 +66,13 @@ async function scrape(service: Service, tallies: Tallies): Promise<{ type: strin
   }
   const connected = gauge('countersign_bot_connected', 'Whether this process is connected as the bot.', 'platform');
   const standby = gauge('countersign_bot_standby', 'Whether another replica runs the bot.', 'platform');
+  const sends = gauge('countersign_bot_sending', 'Whether the platform takes cards.', 'platform');
+  const queued = gauge('countersign_cards_queued', 'Cards that wait to be sent or edited.', 'platform');
+  const failures = counter('countersign_send_failures_total', 'Attempts to send a card that failed.', 'platform');
   for (const bot of service.bots()) {
+    sends.set({ platform: bot.platform }, Number(bot.sending?.works ?? false));
+    queued.inc({ platform: bot.platform }, bot.sending?.queued ?? 0);
+    failures.inc({ platform: bot.platform }, bot.sending?.failures ?? 0);
     connected.set({ platform: bot.platform }, Number(bot.connected));
     standby.set({ platform: bot.platform }, Number(bot.standby));
   }

@@ -28,6 +28,11 @@ export interface Database extends Connection, Pick<Store, 'lock' | 'onForeignWri
   keyType: 'integer' | 'bigint';
   /** Starts a transaction that no other process's overlaps. Call it again only once that has ended. */
   begin(): Promise<Transaction>;
+  /** The damage that a statement has met, if any. It stays, though other statements work. */
+  damage?(): Error | undefined;
 }
 
-export type ReadOnlyDatabase = Pick<Database, 'builder' | 'rows' | 'close'>;
+export type ReadOnlyDatabase = Pick<Database, 'builder' | 'rows' | 'close'> & {
+  /** Reads every page, and throws if one is damaged. */
+  checkPages?(): void;
+};

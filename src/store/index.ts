@@ -1,7 +1,7 @@
 import { CountersignError, messageOf } from '../base/errors.ts';
 import type { Database, ReadOnlyDatabase } from './database.ts';
 import { DatabaseFault } from './faults.ts';
-import { migrate, versionOf } from './migrations/index.ts';
+import { FORMAT, migrate, versionOf } from './migrations/index.ts';
 import { createQueries } from './queries.ts';
 import { SqlReader } from './reader.ts';
 import { SqlStore } from './store.ts';
@@ -36,16 +36,24 @@ export async function openStore(location: StoreLocation): Promise<SqlStore> {
 
 /**
  * Reads a store that exists, beside whoever is using it. Nothing is created, migrated or locked, so in an older
- * format only the head, the documents and the audit can be read.
+ * format only the head, the documents and the audit can be read. `checked` reads all of it first, and throws if it is damaged.
  */
-export async function readStore<T>(location: StoreLocation, read: (reader: SqlReader) => Promise<T>): Promise<T> {
+export async function readStore<T>(
+  location: StoreLocation,
+  read: (reader: SqlReader) => Promise<T>,
+  { checked = false } = {},
+): Promise<T> {
   const { dataDir, databaseUrl } = location;
   let database: ReadOnlyDatabase | undefined;
   try {
     database = databaseUrl
       ? (await import('./postgres.ts')).openPostgres(databaseUrl, { listen: false })
       : (await import('./sqlite.ts')).readSqlite(dataDir);
-    await versionOf(database, database.builder);
+    const version = await versionOf(database, database.builder);
+    if (checked) database.checkPages?.();
+    const damage =
+      checked && version === FORMAT && (await new SqlReader(createQueries(database.builder), database).findDamage());
+    if (damage) throw new CountersignError('bad-config', damage);
   } catch (error) {
     await database?.close();
     throw explain(error, location);
@@ -55,13 +63,19 @@ export async function readStore<T>(location: StoreLocation, read: (reader: SqlRe
 
 function explain(error: unknown, { dataDir, databaseUrl }: StoreLocation): CountersignError {
   if (error instanceof CountersignError && error.code === 'bad-config') return error;
+  const fault = error instanceof DatabaseFault ? error : new DatabaseFault(error);
+  if (fault.hasCure)
+    return new CountersignError(
+      'bad-config',
+      `${databaseUrl ? 'COUNTERSIGN_DATABASE_URL' : dataDir}: ${fault.message}`,
+    );
   const cause = messageOf(error).replace(/\.$/, '');
   if (!databaseUrl) {
     const fix =
       'Set COUNTERSIGN_DATA_DIR (`dataDir` in the library) to a folder of its own that this user can write to.';
     return new CountersignError('bad-config', `The store in ${dataDir} cannot be opened: ${cause}. ${fix}`);
   }
-  const code = error instanceof DatabaseFault ? error.driverCode : '';
+  const code = fault.driverCode;
   return new CountersignError(
     MISCONFIGURED.test(code) ? 'bad-config' : 'unavailable',
     `${code === UNDEFINED_TABLE ? 'There is no store in this database' : cause}. Check COUNTERSIGN_DATABASE_URL.`,

@@ -11,7 +11,8 @@ const WRITE_TIMEOUT_MS = SERVER_PATIENCE_MS + 4000;
 const CHANNEL = 'countersign';
 
 const statement = (name: string, sql: string): Statement => ({ name, sql });
-const BEGIN = statement('begin', 'begin');
+// A standby refuses this at once.
+const BEGIN = statement('begin', 'begin read write');
 const COMMIT = statement('commit', 'commit');
 const ROLLBACK = statement('rollback', 'rollback');
 const WRITE_LOCK = statement('write-lock', `select pg_advisory_xact_lock(${LOCK_KEY})`);

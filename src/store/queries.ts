@@ -112,6 +112,13 @@ function approvalQueries(db: Kysely<Tables>) {
     updatePending: update(MOVING_COLUMNS),
     updateSettled: update(SETTLED_COLUMNS),
     updateDiscarded: update([...MOVING_COLUMNS, 'call_key']),
+    // Out of every queue, list and sweep. What it holds stays as it was found, and so does its call's id.
+    setAside: prepare((v: { seq: number }) =>
+      db
+        .updateTable('approvals')
+        .set({ state: 'discarded', due_at: null, shown: null, missed: null, turn_key: null, twin_key: null })
+        .where('seq', '=', v.seq),
+    ),
     insertAsk: prepare((v: Tables['asks']) =>
       db.insertInto('asks').values(pick(v, ['approval_seq', 'ask', 'presentation'])),
     ),

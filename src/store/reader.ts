@@ -9,28 +9,61 @@ import type {
   Reader,
   ShownQuery,
 } from '../core/model/store-port.ts';
+import { BadRows } from './damage.ts';
 import type { Connection } from './database.ts';
 import { DatabaseFault } from './faults.ts';
 import type { Queries } from './queries.ts';
 import { type ApprovalRow, indexable, toHead, toOutboxItem, toRecord } from './rows.ts';
 import { SHOWN, type Tables } from './schema.ts';
 
+const SCAN_PAGE = 200;
 const LATEST = Number.MAX_SAFE_INTEGER;
 // Ids come from URLs and buttons. One that we never issued must not reach the database, which may choke on it.
 const ID = /^[\w-]{1,64}$/;
 
 /** The reads of the store port, inside a transaction or outside one. */
 export class SqlReader implements Reader {
+  readonly badRows: BadRows;
   protected readonly queries: Queries;
   protected readonly connection: Connection;
 
-  constructor(queries: Queries, connection: Connection) {
+  constructor(queries: Queries, connection: Connection, badRows = new BadRows()) {
+    this.badRows = badRows;
     this.queries = queries;
     this.connection = connection;
   }
 
-  protected first([row]: ApprovalRow[]): ApprovalRecord | undefined {
-    return row && toRecord(row);
+  protected first(rows: ApprovalRow[]): ApprovalRecord | undefined {
+    return this.#records(rows)[0];
+  }
+
+  #records(rows: ApprovalRow[]): ApprovalRecord[] {
+    return this.badRows.decode(rows, toRecord, ({ id }) => `the request ${id}`);
+  }
+
+  #items<Body>(rows: Tables['outbox'][]): OutboxItem<Body>[] {
+    return this.badRows.decode(rows, toOutboxItem<Body>, (row) => `a card of the request ${row.approval_id}`);
+  }
+
+  /** Callers take a short page for the last, so one that lost a bad row is filled up. */
+  async #page(
+    from: number,
+    limit: number,
+    read: (from: number, limit: number) => Promise<ApprovalRow[]>,
+  ): Promise<ApprovalRecord[]> {
+    const rows = await read(from, limit);
+    const records = this.#records(rows);
+    const last = rows[limit - 1];
+    if (!last || records.length === limit) return records;
+    return [...records, ...(await this.#page(last.seq, limit - records.length, read))];
+  }
+
+  /** Reads every request, and names what is damaged. */
+  async findDamage(): Promise<string | undefined> {
+    for (let seq: number | undefined = 0; seq !== undefined; ) {
+      seq = (await this.approvalsAfter(seq, SCAN_PAGE))[SCAN_PAGE - 1]?.seq;
+    }
+    return this.badRows.problem;
   }
 
   async approval(id: string): Promise<ApprovalRecord | undefined> {
@@ -41,12 +74,13 @@ export class SqlReader implements Reader {
     return this.first(await this.queries.approvals.bySeq.rows(this.connection, { seq }));
   }
 
-  async shown({ which, place, beforeSeq = LATEST, limit }: ShownQuery): Promise<ApprovalRecord[]> {
+  shown({ which, place, beforeSeq: from = LATEST, limit: size }: ShownQuery): Promise<ApprovalRecord[]> {
     const { everywhere, missedAt, shownAt } = this.queries.approvals;
-    const page = { beforeSeq, limit };
-    if (place === undefined) return (await everywhere[which].rows(this.connection, page)).map(toRecord);
-    if (which === 'missed') return (await missedAt.rows(this.connection, { ...page, place })).map(toRecord);
-    return (await shownAt.rows(this.connection, { ...page, place, shown: SHOWN[which] })).map(toRecord);
+    return this.#page(from, size, (beforeSeq, limit) => {
+      if (place === undefined) return everywhere[which].rows(this.connection, { beforeSeq, limit });
+      if (which === 'missed') return missedAt.rows(this.connection, { beforeSeq, limit, place });
+      return shownAt.rows(this.connection, { beforeSeq, limit, place, shown: SHOWN[which] });
+    });
   }
 
   async queue(key: string): ReturnType<Reader['queue']> {
@@ -74,11 +108,11 @@ export class SqlReader implements Reader {
 
   async search({ text, ...range }: Parameters<Reader['search']>[0]): Promise<ApprovalRecord[]> {
     const pattern = `%${JSON.stringify(text).slice(1, -1).replace(/[!%_]/g, '!$&')}%`;
-    return (await this.queries.approvals.search.rows(this.connection, { ...range, pattern })).map(toRecord);
+    return this.#records(await this.queries.approvals.search.rows(this.connection, { ...range, pattern }));
   }
 
-  async approvalsAfter(seq: number, limit: number): Promise<ApprovalRecord[]> {
-    return (await this.queries.approvals.after.rows(this.connection, { seq, limit })).map(toRecord);
+  approvalsAfter(from: number, size: number): Promise<ApprovalRecord[]> {
+    return this.#page(from, size, (seq, limit) => this.queries.approvals.after.rows(this.connection, { seq, limit }));
   }
 
   async live(filter: Parameters<Reader['live']>[0]): Promise<string[]> {
@@ -110,17 +144,20 @@ export class SqlReader implements Reader {
     const rows = await (group === undefined
       ? documents.all.rows(this.connection, { shelf })
       : documents.group.rows(this.connection, { shelf, grp: indexable(group) }));
-    return rows.map((row) => JSON.parse(row.body));
+    return this.badRows.decode(
+      rows,
+      (row) => JSON.parse(row.body),
+      () => `a document of the kind "${shelf}"`,
+    );
   }
 
   async outboxItem<Body>(id: string): Promise<OutboxItem<Body> | undefined> {
-    const [row] = ID.test(id) ? await this.queries.outbox.byId.rows(this.connection, { id }) : [];
-    return row && toOutboxItem(row);
+    return this.#items<Body>(ID.test(id) ? await this.queries.outbox.byId.rows(this.connection, { id }) : [])[0];
   }
 
   async outboxOf<Body>(id: string): Promise<OutboxItem<Body>[]> {
     if (!ID.test(id)) return [];
-    return (await this.queries.outbox.ofApproval.rows(this.connection, { id })).map(toOutboxItem<Body>);
+    return this.#items(await this.queries.outbox.ofApproval.rows(this.connection, { id }));
   }
 
   async outboxDue<Body>(
@@ -128,7 +165,7 @@ export class SqlReader implements Reader {
     after: { dueAt: number; id: string },
     limit: number,
   ): Promise<OutboxItem<Body>[]> {
-    return (await this.queries.outbox.due.rows(this.connection, { account, ...after, limit })).map(toOutboxItem<Body>);
+    return this.#items(await this.queries.outbox.due.rows(this.connection, { account, ...after, limit }));
   }
 
   /** The rows as they are stored, for those who check them. */
@@ -142,7 +179,11 @@ export class SqlReader implements Reader {
   }
 
   async auditAfter(seq: number, limit: number): Promise<AuditEntry[]> {
-    return (await this.auditRows(seq, limit)).map((row) => ({ seq: row.seq, ...JSON.parse(row.entry) }));
+    return this.badRows.decode(
+      await this.auditRows(seq, limit),
+      (row) => ({ seq: row.seq, ...JSON.parse(row.entry) }),
+      (row) => `the audit row ${row.seq}`,
+    );
   }
 
   async head(): Promise<Head> {

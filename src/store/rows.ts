@@ -72,7 +72,15 @@ export function indexable(text: string): string {
 }
 
 export function toRecord({ id, seq, ask, presentation, status }: ApprovalRow): ApprovalRecord {
-  return { id, seq, ask: JSON.parse(ask), presentation: JSON.parse(presentation), status: JSON.parse(status) };
+  const record: ApprovalRecord = {
+    id,
+    seq,
+    ask: JSON.parse(ask),
+    presentation: JSON.parse(presentation),
+    status: JSON.parse(status),
+  };
+  if (record.ask.keys && record.presentation.place !== undefined && record.status.pushes) return record;
+  throw new TypeError('It is no record.');
 }
 
 export function toOutboxItem<Body>(row: Tables['outbox']): OutboxItem<Body> {

@@ -7,10 +7,13 @@ import { backoffMs } from '../base/backoff.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Database, ReadOnlyDatabase, Statement, Transaction } from './database.ts';
 import { DatabaseFault, rethrowAsFault } from './faults.ts';
+import { markAsMade, refuseIfDamaged, refuseIfLost, watchFile } from './sqlite-file.ts';
 import { FileLocks, isBusy } from './sqlite-locks.ts';
 
 const BUSY_TIMEOUT_MS = 5000;
 const BUSY_BACKOFF = { firstMs: 1, longestMs: 16 };
+/** Reading every page of a larger store would hold up a start. `doctor` does it. */
+const LARGEST_CHECKED_BYTES = 32 * 1024 * 1024;
 const BEGIN: Statement = { name: 'begin', sql: 'begin immediate' };
 const COMMIT: Statement = { name: 'commit', sql: 'commit' };
 
@@ -50,14 +53,18 @@ async function whenFree<T>(attempt: () => T): Promise<T> {
 
 class SqliteConnection implements Transaction {
   readonly db: Sqlite.Database;
+  damage?: DatabaseFault;
   readonly #prepared = new Map<string, Sqlite.Statement>();
 
   constructor(db: Sqlite.Database) {
     this.db = db;
   }
 
-  async begin(): Promise<Transaction> {
-    await whenFree(() => this.#prepare(BEGIN).run()).catch(rethrowAsFault);
+  async begin(checkFile: () => void): Promise<Transaction> {
+    await whenFree(() => {
+      checkFile();
+      this.#prepare(BEGIN).run();
+    }).catch(rethrowAsFault);
     return this;
   }
 
@@ -67,7 +74,7 @@ class SqliteConnection implements Transaction {
       return read();
     } catch (error) {
       // A read waits for no writer, only for a process that is recovering the log after a crash.
-      return isBusy(error) ? whenFree(read).catch(rethrowAsFault) : rethrowAsFault(error);
+      return isBusy(error) ? whenFree(read).catch(rethrowAsFault) : this.#fail(error);
     }
   }
 
@@ -75,7 +82,7 @@ class SqliteConnection implements Transaction {
     try {
       this.#prepare(statement).run(parameters);
     } catch (error) {
-      throw new DatabaseFault(error);
+      this.#fail(error);
     }
   }
 
@@ -88,6 +95,12 @@ class SqliteConnection implements Transaction {
     if (this.db.inTransaction) this.db.exec('rollback');
   }
 
+  #fail(error: unknown): never {
+    const fault = new DatabaseFault(error);
+    if (fault.isDamage) this.damage = fault;
+    throw fault;
+  }
+
   #prepare({ name, sql }: Statement): Sqlite.Statement {
     const prepared = this.#prepared.get(name) ?? this.db.prepare(sql);
     if (name) this.#prepared.set(name, prepared);
@@ -95,10 +108,11 @@ class SqliteConnection implements Transaction {
   }
 }
 
-function connect(file: string): SqliteConnection {
+function connect(file: string, checked = false): SqliteConnection {
   const db = new Sqlite(file, { timeout: 0 });
   try {
     for (const pragma of PRAGMAS) db.pragma(pragma);
+    if (checked) refuseIfDamaged(db);
     return new SqliteConnection(db);
   } catch (error) {
     db.close();
@@ -119,16 +133,20 @@ function createBuilder(): Database['builder'] {
 
 export async function openSqlite(dataDir: string): Promise<Database> {
   const file = databaseFile(dataDir);
+  refuseIfLost(file);
   const locks = new FileLocks(join(dataDir, 'locks'));
   makePrivate(dataDir, file);
-  const writer = await whenFree(() => connect(file));
+  const writer = await whenFree(() => connect(file, statSync(file).size <= LARGEST_CHECKED_BYTES));
+  markAsMade(file);
+  const checkFile = watchFile(file);
   // Reads have a connection of their own, so that they never see a batch that may yet fail.
   const reader = await whenFree(() => connect(file));
   return {
     builder: createBuilder(),
     keyType: 'integer',
     rows: (statement, parameters) => reader.rows(statement, parameters),
-    begin: () => writer.begin(),
+    begin: () => writer.begin(checkFile),
+    damage: () => writer.damage ?? reader.damage,
     lock: async (name, options) => locks.take(name, options),
     onForeignWrite: () => {},
     async close() {
@@ -159,12 +177,14 @@ export function readSqlite(dataDir: string): ReadOnlyDatabase {
   return {
     builder: createBuilder(),
     rows: (statement, parameters) => connection.rows(statement, parameters),
+    checkPages: () => refuseIfDamaged(connection.db),
     close: async () => void connection.db.close(),
   };
 }
 
 function openExisting(dataDir: string): Sqlite.Database {
   const file = databaseFile(dataDir);
+  refuseIfLost(file);
   if (statSync(file, { throwIfNoEntry: false })) return new Sqlite(file, { readonly: true, timeout: BUSY_TIMEOUT_MS });
   const fix = "Run this in the daemon's folder, or set COUNTERSIGN_DATA_DIR as it is set for the daemon.";
   throw new CountersignError('bad-config', `There is no store in ${dataDir}. ${fix}`);

@@ -1,9 +1,13 @@
-import type { Lock, Store, Tx } from '../core/model/store-port.ts';
+import { backgroundClock, sleep } from '../base/clock.ts';
+import { messageOf } from '../base/errors.ts';
+import type { Log } from '../base/log.ts';
+import type { Head, Lock, Store, Tx } from '../core/model/store-port.ts';
 import type { Database, Transaction } from './database.ts';
 import { DatabaseFault } from './faults.ts';
 import { Memo } from './memo.ts';
 import { createQueries } from './queries.ts';
 import { SqlReader } from './reader.ts';
+import { Timeline } from './timeline.ts';
 import { SqlTx } from './transaction.ts';
 
 interface Step {
@@ -13,6 +17,8 @@ interface Step {
 }
 
 const MAX_BATCH = 256;
+/** A tap must be answered in three seconds. */
+const PROBE_PATIENCE_MS = 2500;
 const RESOLVED = Promise.resolve();
 
 /** The store port on either database. The steps that arrive together run in one transaction and share its fsync. */
@@ -23,6 +29,10 @@ export class SqlStore extends SqlReader implements Store {
   #draining?: Promise<void>;
   #closed = false;
   #failing = false;
+  #probing?: Promise<void>;
+  #log?: Log;
+  #hash = '';
+  readonly #timeline = new Timeline();
 
   constructor(database: Database) {
     super(createQueries(database.builder), database);
@@ -37,9 +47,34 @@ export class SqlStore extends SqlReader implements Store {
     });
   }
 
-  /** Fails unless the store takes writes. A full disk still serves reads, so after a fault it tries a real one. */
+  /** From now on it says when writes begin to fail and work again, and what damage it meets. */
+  logTo(log: Log): void {
+    this.#log = log;
+    this.badRows.onFound = (problem) => log.error({}, problem);
+  }
+
+  /** Fails unless the store takes writes in good time. A full disk still gives the lock, so after a fault it really writes. */
   async probe(): Promise<void> {
-    await (this.#failing ? this.write(async (tx) => tx.setPaused(tx.paused)) : this.head());
+    this.#probing ??= this.write(async (tx) => {
+      if (this.#failing) tx.setPaused(tx.paused);
+    }).finally(() => {
+      this.#probing = undefined;
+    });
+    const done = new AbortController();
+    const late = sleep(backgroundClock, PROBE_PATIENCE_MS, done.signal).then(() => true);
+    const isLate = await Promise.race([this.#probing, late]).finally(() => done.abort());
+    if (isLate)
+      throw new DatabaseFault('writes are waiting: it does not answer, or another program holds its write lock');
+    const damage = this.#database.damage?.();
+    if (damage) throw damage;
+  }
+
+  override head(): Promise<Head> {
+    return this.#timeline.read(() => super.head(), this);
+  }
+
+  onLostCommits(callback: Timeline['listeners'][number]): void {
+    this.#timeline.listeners.push(callback);
   }
 
   lock(name: string, options?: { once?: boolean }): Promise<Lock | undefined> {
@@ -76,7 +111,13 @@ export class SqlStore extends SqlReader implements Store {
       for (running of steps) endings.push(await attempt(tx, running));
       running = undefined;
       await tx.commit();
-      if (tx.changes > 0) this.#failing = false;
+      const head = await tx.head();
+      this.#timeline.pass(head);
+      this.#hash = head.auditHash;
+      if (tx.changes > 0 && this.#failing) {
+        this.#failing = false;
+        this.#log?.info({}, 'The store takes writes again');
+      }
       // Outside this try: whatever a callback throws, the batch is stored.
       for (const callback of [...tx.callbacks, ...endings]) void RESOLVED.then(callback);
     } catch (error) {
@@ -95,16 +136,19 @@ export class SqlStore extends SqlReader implements Store {
       return this.#runBatch(steps.slice(steps.length >> 1));
     }
     const culprit = isBadStatement ? steps[0] : error instanceof DatabaseFault ? undefined : running;
+    if (!culprit && !this.#failing) this.#log?.error({}, `No request or answer can be stored. ${messageOf(error)}`);
     this.#failing ||= !culprit;
     for (const step of culprit ? [culprit] : [...steps, ...this.#queue.splice(0)]) step.reject(error);
     if (culprit) this.#queue = [...steps.filter((step) => step !== culprit), ...this.#queue];
   }
 
   async #enter(transaction: Transaction): Promise<SqlTx> {
-    const head = await new SqlReader(this.queries, transaction).head();
-    if (head.version !== this.#memo.version) this.#memo.forgetAll();
+    const reader = new SqlReader(this.queries, transaction, this.badRows);
+    const head = await this.#timeline.read(() => reader.head(), reader);
+    // After a loss of commits, a version can come twice.
+    if (head.version !== this.#memo.version || head.auditHash !== this.#hash) this.#memo.forgetAll();
     this.#memo.version = head.version;
-    return new SqlTx(this.queries, transaction, this.#memo, head);
+    return new SqlTx(this.queries, transaction, this.#memo, head, this.badRows);
   }
 }
 

@@ -3,6 +3,7 @@ import type { Presented } from '../core/model/record.ts';
 import { capKey, isPending } from '../core/model/record.ts';
 import type { AuditEntry, AuditFields, Collection, Head, OutboxItem, Pressure, Tx } from '../core/model/store-port.ts';
 import { chainHash } from './audit-chain.ts';
+import type { BadRows } from './damage.ts';
 import type { Transaction } from './database.ts';
 import type { Memo } from './memo.ts';
 import type { Prepared } from './prepared.ts';
@@ -20,8 +21,8 @@ export class SqlTx extends SqlReader implements Tx {
   readonly #head: Head;
   readonly #auditValues: (number | string)[] = [];
 
-  constructor(queries: Queries, transaction: Transaction, memo: Memo, head: Head) {
-    super(queries, transaction);
+  constructor(queries: Queries, transaction: Transaction, memo: Memo, head: Head, badRows: BadRows) {
+    super(queries, transaction, badRows);
     this.#transaction = transaction;
     this.#memo = memo;
     this.#head = head;
@@ -42,7 +43,9 @@ export class SqlTx extends SqlReader implements Tx {
 
   protected override first(rows: ApprovalRow[]): ApprovalRecord | undefined {
     const record = super.first(rows);
-    if (record && rows[0]) this.#memo.remember(record, rows[0].ask.length);
+    const [row] = rows;
+    if (row && record) this.#memo.remember(record, row.ask.length);
+    else if (row) this.#run(this.queries.approvals.setAside, row);
     return record;
   }
 

@@ -3,10 +3,20 @@ import type { Clock } from '../../src/base/clock.ts';
 /** Time that passes only when told to. */
 export class FakeClock implements Clock {
   #now = Date.UTC(2027, 0, 1, 9);
+  #stepped = 0;
   #timers = new Set<{ at: number; callback: () => void }>();
 
   now() {
+    return this.#now + this.#stepped;
+  }
+
+  monotonic() {
     return this.#now;
+  }
+
+  /** Sets the time of day forward or back. No time passes. */
+  step(ms: number) {
+    this.#stepped += ms;
   }
 
   after(ms: number, callback: () => void) {

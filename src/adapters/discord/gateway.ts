@@ -57,18 +57,18 @@ export function openGateway(
     if (payload.t === GatewayDispatchEvents.Ready) applicationId = payload.d.application.id;
     else if (payload.t !== GatewayDispatchEvents.Resumed) return void dispatch(payload);
     status.up();
-    connectedAt = Date.now();
+    connectedAt = performance.now();
     // A session that Discord has taken up again costs no login, so its next drop is retried at once.
     if (payload.t === GatewayDispatchEvents.Resumed) failures = 0;
     connected(applicationId).then(() => settleStart());
   }
 
   function onLogin(): void {
-    nextLoginAt = Date.now() + backoffMs(LOGIN_GAP, logins++);
+    nextLoginAt = performance.now() + backoffMs(LOGIN_GAP, logins++);
   }
 
   async function awaitTurnToLogIn(): Promise<APIGatewayBotInfo> {
-    if (nextLoginAt > Date.now()) await sleep(systemClock, nextLoginAt - Date.now(), signal);
+    if (nextLoginAt > performance.now()) await sleep(systemClock, nextLoginAt - performance.now(), signal);
     signal.throwIfAborted();
     const info = await api<APIGatewayBotInfo>('GET', Routes.gatewayBot(), { signal });
     const { remaining, reset_after } = info.session_start_limit;
@@ -99,7 +99,7 @@ export function openGateway(
       status.down(error.message);
       if (error.kind === 'credentials') throw error;
       settleStart();
-      if (Date.now() - connectedAt >= STABLE_MS) failures = logins = 0;
+      if (performance.now() - connectedAt >= STABLE_MS) failures = logins = 0;
       connectedAt = Number.POSITIVE_INFINITY;
       await pause(backoffMs(RETRY, failures++), error, signal);
     }

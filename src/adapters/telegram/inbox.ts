@@ -44,10 +44,10 @@ export class Inbox {
     for (const update of updates) {
       const known = this.#unconfirmed.get(update.update_id);
       if (known) {
-        if (updates.length === BATCH_SIZE && Date.now() - known.since > MAX_BLOCK_MS) known.running = undefined;
+        if (updates.length === BATCH_SIZE && performance.now() - known.since > MAX_BLOCK_MS) known.running = undefined;
         continue;
       }
-      const entry: Entry = { since: Date.now() };
+      const entry: Entry = { since: performance.now() };
       entry.running = handle(update).then(() => {
         entry.running = undefined;
       });

@@ -12,6 +12,8 @@ import type { Shared } from '../shared.ts';
 import type { Elsewhere } from '../views/team.ts';
 
 const MAX_REPOSTED = 10;
+/** Counting stops here, so that the answer is prompt however many wait. */
+const MAX_COUNTED = 2000;
 const MAX_HISTORY = 10;
 /** A person who may see little must not make us read a chat's whole past. */
 const MAX_HISTORY_READ = 2000;
@@ -29,7 +31,7 @@ function couldBeShown({ engine }: Shared, { record, seat }: Found): boolean {
   return wasShown || engine.canAnswer(record, seat.who);
 }
 
-/** Posts the newest open cards that this person could be shown here again. */
+/** Posts the newest open cards that this person could be shown here again. `total` is infinite past counting. */
 export async function repostOpen(shared: Shared, bot: Bot, act: Act): Promise<{ items: CardItem[]; total: number }> {
   const { engine } = shared;
   const newest: Found[] = [];
@@ -37,6 +39,7 @@ export async function repostOpen(shared: Shared, bot: Bot, act: Act): Promise<{ 
   for (const seat of seatsOf(shared, bot, act)) {
     for await (const record of engine.cards.at(seat, 'open')) {
       if (couldBeShown(shared, { record, seat }) && ++total <= MAX_REPOSTED) newest.push({ record, seat });
+      if (total > MAX_COUNTED) break;
     }
   }
   const items = await engine.write(async (writer) => {
@@ -48,7 +51,7 @@ export async function repostOpen(shared: Shared, bot: Bot, act: Act): Promise<{ 
     }
     return added;
   });
-  return { items, total };
+  return { items, total: total > MAX_COUNTED ? Infinity : total };
 }
 
 /** What this person has asked for here, and others are being asked about elsewhere. */

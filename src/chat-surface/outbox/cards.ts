@@ -1,4 +1,4 @@
-import type { Writer } from '../../core/engine.ts';
+import type { Engine, Writer } from '../../core/engine.ts';
 import type { Shown } from '../../core/model/answer.ts';
 import { contentHashAt, editionOf } from '../../core/model/edits.ts';
 import type { ApprovalRecord } from '../../core/model/format.ts';
@@ -17,6 +17,8 @@ interface Copy {
 /** One approval's card in one chat. Its id is the random token on its buttons. */
 export interface Card {
   to: Destination;
+  /** The key of the agent that asked, by which cards take turns. */
+  agent?: string;
   /** The keys of the seats that it was pushed to. */
   seats: string[];
   /** The users whom it names as approvers. */
@@ -119,6 +121,19 @@ export async function* dueCards(reader: Reader, account: string, from: number, t
     }
     if (page.length < PAGE) return;
     await new Promise(setImmediate);
+  }
+}
+
+/** After the clock has stepped back: makes due now what seems to be due later, and starts each reminder's period anew. */
+export async function bringForward(engine: Engine, account: string): Promise<void> {
+  const ids: string[] = [];
+  for await (const { id } of dueCards(engine.store, account, engine.clock.now(), Infinity)) ids.push(id);
+  for (const id of ids) {
+    await engine.write(async (writer) => {
+      const job = await loadJob(writer.tx, id);
+      const remindAt = job && nextReminder(job.item.body, job.record, writer.now);
+      await updateCard(writer, id, () => ({ remindAt, failingSince: undefined }));
+    });
   }
 }
 

@@ -3,7 +3,7 @@ import { messageOf } from '../../base/errors.ts';
 import type { Writer } from '../../core/engine.ts';
 import { toApproval } from '../../core/model/approval.ts';
 import { isQuestion, onlyTells } from '../../core/model/question.ts';
-import { isPending } from '../../core/model/record.ts';
+import { expiryIfSent, isPending } from '../../core/model/record.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import { type Destination, PlatformError, replyRef } from '../adapter.ts';
 import { rememberPrompt } from '../awaited-texts.ts';
@@ -57,6 +57,12 @@ async function compose(shared: Shared, bot: Bot, job: Job, ping: boolean): Promi
   return isQuestion(record) ? views.question(record, options) : views.card(toApproval(record), options);
 }
 
+/** The wait starts with the first card, which must already show when it ends. */
+function asIfSent({ engine }: Shared, { item, record }: Job): Job {
+  const expiresAt = expiryIfSent(record, engine.clock.now());
+  return { item, record: { ...record, status: { ...record.status, expiresAt } } };
+}
+
 /** The approvers in this chat who have neither voted nor said `away`. */
 async function awaitedUsers(shared: Shared, { platform }: Bot, { item, record }: Job): Promise<string[]> {
   const { engine } = shared;
@@ -93,7 +99,7 @@ async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Pro
     return () => ({ remindAt });
   }
   // The files go first: Approve is offered only once all the facts are in the chat.
-  const { message, files } = await compose(shared, bot, job, body.original && !body.quiet);
+  const { message, files } = await compose(shared, bot, asIfSent(shared, job), body.original && !body.quiet);
   const file = files[body.filesSent];
   if (file) {
     await adapter.sendFile(to, file, keyOf(id, 'file', body.filesSent));
@@ -127,6 +133,7 @@ export interface Attempt {
   record(writer: Writer): Promise<CardItem | undefined>;
   /** The platform wants no more calls for this chat for so long. */
   pauseMs?: number;
+  error?: PlatformError;
 }
 
 /** Makes one delivery for a card. */
@@ -148,6 +155,7 @@ export async function attempt(shared: Shared, bot: Bot, job: Job, delivery: Deli
         writer.tx.afterCommit(() => engine.log.debug({ approvalId, bot: bot.key, to }, 'A card was delivered'));
         if (body.waiting) return item;
         if (body.thenTell) await tellUnlessSameChat(shared, writer, approvalId, item.body);
+        if (!item.body.waiting) await writer.reportSent(approvalId);
         if (isQuestion(job.record)) await questionSent(writer, bot, item, job);
         if ((await writer.tx.approval(approvalId))?.status.undelivered === undefined) return item;
         await countAsReceived(shared, writer, item);
@@ -166,6 +174,7 @@ export async function attempt(shared: Shared, bot: Bot, job: Job, delivery: Deli
     return {
       record: (writer) => recordFailure(writer, { job, delivery, error, startedAt }),
       pauseMs: error.retryAfterMs,
+      error,
     };
   }
 }

@@ -42,6 +42,7 @@ export function addCard(
   const original = seats.length > 0;
   const body: Card = {
     to: route.to,
+    agent: record.ask.keys.agent,
     seats: seats.map(({ key }) => key),
     mention: toMention(shared, record, route, seats).slice(0, MAX_MENTIONS),
     original,

@@ -16,10 +16,9 @@ import {
   nextReminder,
   updateCard,
 } from './cards.ts';
+import { PATIENCE_MS } from './send-health.ts';
 
 const BACKOFF = { firstMs: 250, longestMs: 30_000 };
-/** A card that has failed for so long counts as undelivered, though sending goes on until the grace period ends. */
-const PATIENCE_MS = 3500;
 /** Each send of unknown fate may leave a copy. */
 const MAX_UNKNOWN_SENDS = 12;
 

@@ -4,8 +4,19 @@ import { backgroundClock, sleep, systemClock } from '../../base/clock.ts';
 import type { Bot } from '../bot.ts';
 import { destinationKey } from '../routing.ts';
 import type { Shared } from '../shared.ts';
-import { type CardItem, type Delivery, dueCards, type Job, loadJob, nextDelivery, updateCard } from './cards.ts';
+import {
+  bringForward,
+  type CardItem,
+  type Delivery,
+  dueCards,
+  type Job,
+  loadJob,
+  nextDelivery,
+  updateCard,
+} from './cards.ts';
 import { type Attempt, attempt, destinationOf } from './delivery.ts';
+import { Lane } from './lane.ts';
+import { BACKLOG_MS, PATIENCE_MS, SendHealth, type Sending } from './send-health.ts';
 
 /** A scan starts this far before the last one: a card is stamped before its commit, and by another replica's clock. */
 const OVERLAP_MS = 10_000;
@@ -14,7 +25,9 @@ const DRAIN_MS = 2500;
 const REPLY_PATIENCE_MS = 1000;
 
 interface Slot {
-  lane: Set<string>;
+  lane: Lane;
+  /** When it joined the lane, on the monotonic clock. */
+  since: number;
   started: boolean;
   /** It became due again since it was last read. */
   again: boolean;
@@ -27,13 +40,17 @@ interface Slot {
 export class Outbox {
   readonly #shared: Shared;
   readonly #bot: Bot;
-  readonly #lanes = new Map<string, Set<string>>();
+  readonly #lanes = new Map<string, Lane>();
   readonly #running = new Set<Promise<void>>();
   readonly #asking = new Set<Promise<unknown>>();
   readonly #queued = new Map<string, Slot>();
   readonly #scan: Alarm;
   readonly #stopSends = new AbortController();
   readonly #stopEdits = new AbortController();
+  readonly #health: SendHealth;
+  readonly #watch: Alarm;
+  readonly #reschedule: Alarm;
+  #told?: string;
   #scannedTo = 0;
 
   constructor(shared: Shared, bot: Bot) {
@@ -41,7 +58,24 @@ export class Outbox {
     this.#bot = bot;
     setMaxListeners(0, this.#stopSends.signal, this.#stopEdits.signal);
     this.#scan = new Alarm(shared.engine, 'Reading the outbox', () => this.#findDue());
+    this.#health = new SendHealth(shared.engine.clock);
+    this.#watch = new Alarm(shared.engine, 'Watching the outbox', async () => this.#logHealth());
+    this.#reschedule = new Alarm(shared.engine, 'Rescheduling cards', async () => {
+      for (const account of bot.keys) await bringForward(shared.engine, account);
+      this.#scannedTo = 0;
+      this.#scan.ring();
+    });
     this.#scan.ring();
+  }
+
+  health(): Sending {
+    const now = this.#shared.engine.clock.monotonic();
+    const [oldest] = this.#queued.values();
+    return this.#health.report(this.#queued.size, now - (oldest?.since ?? now));
+  }
+
+  clockSteppedBack(): void {
+    this.#reschedule.ring();
   }
 
   /** Looks for due cards that this process was not told of. */
@@ -57,10 +91,14 @@ export class Outbox {
     else {
       const isEdit = body.copies.length > 0 && dueAt !== body.remindAt;
       const key = `${isEdit} ${destinationKey(body.to)}`;
-      const lane = this.#lanes.get(key) ?? new Set();
+      const lane = this.#lanes.get(key) ?? new Lane();
+      const { agent = '' } = body;
       // A card that waits to be sent or to remind may come to need an edit.
-      if (slot?.lane !== lane) slot?.lane.delete(id);
-      this.#queued.set(id, { lane: lane.add(id), started: false, again: false });
+      if (slot?.lane !== lane) slot?.lane.delete(id, agent);
+      lane.add(id, agent);
+      const since = slot?.since ?? this.#shared.engine.clock.monotonic();
+      this.#queued.set(id, { lane, since, started: false, again: false });
+      this.#watch.ringIn(BACKLOG_MS);
       if (!this.#lanes.has(key)) this.#open(key, lane, (isEdit ? this.#stopEdits : this.#stopSends).signal);
     }
   }
@@ -75,12 +113,23 @@ export class Outbox {
   async stop(): Promise<void> {
     this.#stopSends.abort();
     const drain = async (): Promise<void> => {
-      await this.#scan.stop();
+      await Promise.all([this.#scan, this.#watch, this.#reschedule].map((alarm) => alarm.stop()));
       await this.#findDue().catch(() => {});
       while (this.#running.size > 0) await Promise.all(this.#running);
     };
     await Promise.race([drain(), sleep(systemClock, DRAIN_MS, this.#stopEdits.signal)]);
     this.#stopEdits.abort();
+  }
+
+  /** Says when a problem begins and when it ends. */
+  #logHealth(): void {
+    const { log } = this.#shared.engine;
+    const { works, queued, problem } = this.health();
+    const fields = { bot: this.#bot.key, queued };
+    if (problem !== this.#told)
+      log[works ? (problem ? 'warn' : 'info') : 'error'](fields, problem ?? 'No card is held up any more');
+    this.#told = problem;
+    if (problem || queued > 0) this.#watch.ringIn(PATIENCE_MS);
   }
 
   async #findDue(): Promise<void> {
@@ -98,19 +147,17 @@ export class Outbox {
     }
   }
 
-  #open(key: string, lane: Set<string>, signal: AbortSignal): void {
+  #open(key: string, lane: Lane, signal: AbortSignal): void {
     this.#lanes.set(key, lane);
     const running = this.#runLane(key, lane, signal);
     this.#running.add(running);
     void running.then(() => this.#running.delete(running));
   }
 
-  async #runLane(key: string, lane: Set<string>, signal: AbortSignal): Promise<void> {
+  async #runLane(key: string, lane: Lane, signal: AbortSignal): Promise<void> {
     for (const id of lane) {
-      const slot: Slot = { lane, started: true, again: false };
-      this.#queued.set(id, slot);
+      const slot = Object.assign(this.#queued.get(id) as Slot, { started: true });
       const item = await this.#workOn(id, slot, signal).catch((error) => this.#sitOut(error, signal));
-      lane.delete(id);
       this.#queued.delete(id);
       if (item) this.offer(slot.again ? { ...item, dueAt: 0 } : item);
       else {
@@ -151,7 +198,13 @@ export class Outbox {
   }
 
   async #deliver(job: Job, delivery: Delivery): Promise<{ item?: CardItem; pauseMs?: number }> {
-    const { record, pauseMs } = await attempt(this.#shared, this.#bot, job, delivery);
+    const { record, pauseMs, error } = await attempt(this.#shared, this.#bot, job, delivery);
+    if (delivery.call === 'send') {
+      const chat = destinationKey(job.item.body.to);
+      if (error) this.#health.failed(chat, error);
+      else this.#health.sent(chat);
+      if (error || this.#told) this.#watch.ringIn(PATIENCE_MS);
+    }
     return { item: await this.#persist(record), pauseMs };
   }
 

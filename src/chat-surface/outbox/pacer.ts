@@ -1,4 +1,4 @@
-import type { Clock } from '../../base/clock.ts';
+import type { SteadyClock } from '../../base/clock.ts';
 import { sleep } from '../../base/clock.ts';
 import type { Pace } from '../adapter.ts';
 
@@ -6,11 +6,11 @@ const TIDY_ABOVE = 10_000;
 
 /** Keeps one bot's calls within its platform's rate limits. */
 export class Pacer {
-  readonly #clock: Clock;
+  readonly #clock: SteadyClock;
   /** When each limit's whole burst is available again. */
   readonly #restedAt = new Map<string, number>();
 
-  constructor(clock: Clock) {
+  constructor(clock: SteadyClock) {
     this.#clock = clock;
   }
 
@@ -19,7 +19,7 @@ export class Pacer {
     let waited = false;
     // The slowest first, so that a chat that must wait holds no turn of a limit that all chats share.
     for (const { key, burst, everyMs } of paces.toSorted((a, b) => b.everyMs - a.everyMs)) {
-      const now = this.#clock.now();
+      const now = this.#clock.monotonic();
       const restedAt = Math.max(this.#restedAt.get(key) ?? now, now) + everyMs;
       this.#restedAt.set(key, restedAt);
       const waitMs = restedAt - burst * everyMs - now;
@@ -31,7 +31,7 @@ export class Pacer {
   }
 
   #tidy(): void {
-    const now = this.#clock.now();
+    const now = this.#clock.monotonic();
     for (const [key, restedAt] of this.#restedAt) if (restedAt <= now) this.#restedAt.delete(key);
   }
 }

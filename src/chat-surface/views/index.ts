@@ -57,7 +57,7 @@ export function createViews(language: Language): Views {
     notePrompt: (id) => ({ id, title: say('note.title'), label: say('note.label') }),
 
     pending(shown, total, elsewhere = []) {
-      const key = shown < total ? 'pending.some' : 'pending.all';
+      const key = total === Infinity ? 'pending.many' : shown < total ? 'pending.some' : 'pending.all';
       const text = say(total === 0 ? 'notice.nothing-pending' : key, { shown, total });
       if (elsewhere.length === 0) return sentence(text);
       const summary = say('waiting.yours', { count: elsewhere.length });

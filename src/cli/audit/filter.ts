@@ -11,6 +11,7 @@ const EVENTS = Object.keys({
   requested: 0,
   pushed: 0,
   'pushed-again': 0,
+  'sent-late': 0,
   escalated: 0,
   voted: 0,
   picked: 0,

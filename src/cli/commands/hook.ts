@@ -11,6 +11,9 @@ import type { HookResponse } from '../../integrations/hooks/types.ts';
 // Timers cannot be set much further ahead.
 export const LONGEST_TIMEOUT_SEC = 20 * 24 * 60 * 60;
 
+// The daemon takes a call of 4 MiB. An event may repeat it, and carry its result too.
+const LARGEST_EVENT_BYTES = 16 * 1024 * 1024;
+
 export interface HookOptions extends DaemonOptions {
   /** How long the agent lets this hook run: seconds, or a duration. */
   timeout?: string;
@@ -56,7 +59,7 @@ export async function hook(name: string, given: HookOptions | string[]): Promise
     let deadline = await startDeadline(options);
 
     // Not read synchronously: an input that never ends must not keep the deadline from firing.
-    payload = parsePayload(await readText(process.stdin));
+    payload = parsePayload(await readText(process.stdin, LARGEST_EVENT_BYTES));
     agent = senderOf(payload, agent);
     // An agent that borrows another's hook still stops waiting at its own limit.
     if (agent.name !== name) deadline = await startDeadline(options);

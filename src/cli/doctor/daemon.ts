@@ -51,7 +51,9 @@ export async function checkDaemon(variables: Variables): Promise<Result[]> {
     ...clients,
   ];
   if (!store.open) results.push(fault(`It cannot write to its store: ${store.problem}`, 'Check the disk or database.'));
-  for (const { platform, connected, standby, problem } of bots) {
+  else if (store.problem) results.push(fault(store.problem));
+  for (const { platform, connected, standby, problem, sending } of bots) {
+    if (sending) results.push(fault(`Its ${platform} bot is not getting cards out. ${sending.problem}`));
     if (connected) results.push(ok(`Its ${platform} bot is connected.`));
     else if (standby) results.push(ok(`Another process on the same store runs its ${platform} bot.`));
     else results.push(fault(`Its ${platform} bot gets no taps. ${problem ?? 'It is still connecting.'}`));

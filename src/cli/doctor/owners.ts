@@ -8,12 +8,17 @@ import { readStore, type StoreLocation } from '../../store/index.ts';
 /** What a store holds that decides who is asked. Undefined if no daemon has made the store yet. */
 export async function peekAtStore(
   location: StoreLocation,
+  options?: { checked: boolean },
 ): Promise<{ paired: Identity[]; paused: boolean } | undefined> {
   try {
-    return await readStore(location, async (reader) => ({
-      paired: await storedOwners(reader),
-      paused: (await reader.head()).paused,
-    }));
+    return await readStore(
+      location,
+      async (reader) => ({
+        paired: await storedOwners(reader),
+        paused: (await reader.head()).paused,
+      }),
+      options,
+    );
   } catch (error) {
     if (error instanceof CountersignError && error.message.startsWith('There is no store')) return undefined;
     throw error;

@@ -5,10 +5,11 @@ import type { Readiness } from '../../server/readiness.ts';
 const ANSWER_WITHIN_MS = 5000;
 
 const problem = z.string().optional();
+const sending = z.object({ works: z.boolean(), queued: z.number(), failures: z.number(), problem }).optional();
 const readinessSchema: z.ZodType<Readiness> = z.object({
   ready: z.boolean(),
   store: z.object({ open: z.boolean(), problem }),
-  bots: z.array(z.object({ platform: z.string(), connected: z.boolean(), standby: z.boolean(), problem })),
+  bots: z.array(z.object({ platform: z.string(), connected: z.boolean(), standby: z.boolean(), problem, sending })),
 });
 
 export function daemonAddress(env: Env): string {

@@ -10,7 +10,7 @@ export async function checkStore(location: StoreLocation): Promise<{ results: Re
   const { dataDir, databaseUrl } = location;
   let paired: Identity[] | undefined;
   const results = await attempt(async () => {
-    const store = await peekAtStore(location);
+    const store = await peekAtStore(location, { checked: true });
     paired = store?.paired ?? [];
     const place = databaseUrl ? 'PostgreSQL' : dataDir;
     const paused = warning(

@@ -114,7 +114,7 @@ export class TerminalSurface {
 
   #add(card: Approval | Asked): void {
     // The card on screen comes again when somebody has edited it.
-    if (this.#current?.id === card.id) this.#deafUntil = this.#engine.clock.now() + SETTLE_IN_MS;
+    if (this.#current?.id === card.id) this.#deafUntil = this.#engine.clock.monotonic() + SETTLE_IN_MS;
     this.#open.set(card.id, card);
     if (this.#current === card) this.#show();
   }
@@ -124,7 +124,7 @@ export class TerminalSurface {
     this.#open.delete(id);
     if (!wasShown) return;
     const unanswered = this.#answering !== id;
-    if (unanswered) this.#deafUntil = this.#engine.clock.now() + SETTLE_IN_MS;
+    if (unanswered) this.#deafUntil = this.#engine.clock.monotonic() + SETTLE_IN_MS;
     this.#options.output.write(`${unanswered ? '\n' : ''}${state.charAt(0).toUpperCase()}${state.slice(1)}.\n`);
     this.#show();
   }
@@ -201,7 +201,7 @@ export class TerminalSurface {
     if ('seat' in card && line.trim() === '') return this.#postpone(card);
     const send = this.#read(card, line);
     if (!send) return 'seat' in card ? this.#lines.prompt() : this.#openDialog(card, line);
-    if (this.#engine.clock.now() < this.#deafUntil) {
+    if (this.#engine.clock.monotonic() < this.#deafUntil) {
       this.#options.output.write('The request changed just as you answered. Read this one, then answer again.\n');
       return this.#lines.prompt();
     }

@@ -125,16 +125,26 @@ export function changesCard({ event }: AuditEntry): boolean {
 
 const NEVER = Number.MAX_SAFE_INTEGER;
 
+/** A card that is sent this soon has not queued. */
+const PROMPT_MS = 1000;
+
+/** When an open request ends unanswered. One whose card is failing, and not just queued, gets no more time. */
+export function endOf({ ask, status }: ApprovalRecord): number {
+  return (status.graceUntil === undefined ? status.sendBy : undefined) ?? status.expiresAt ?? ask.deadline ?? NEVER;
+}
+
+/** When it expires, if a card of it is sent now. */
+export function expiryIfSent({ ask, status }: ApprovalRecord, now: number): number | undefined {
+  const { sendBy, pushedAt = now, expiresAt = now } = status;
+  if (sendBy === undefined || now - pushedAt <= PROMPT_MS) return status.expiresAt;
+  return Math.min(expiresAt + now - pushedAt, ask.deadline ?? NEVER);
+}
+
 /** When time alone will next change it. Every record that can still change has one. */
 export function dueAt(record: ApprovalRecord): number | undefined {
-  const { expiresAt, graceUntil, abandonAt, noteUntil, lease, outcome } = record.status;
+  const { graceUntil, abandonAt, noteUntil, lease, outcome } = record.status;
   if (isPending(record)) {
-    return Math.min(
-      expiresAt ?? record.ask.deadline ?? NEVER,
-      graceUntil ?? NEVER,
-      abandonAt ?? NEVER,
-      escalatesAt(record),
-    );
+    return Math.min(endOf(record), graceUntil ?? NEVER, abandonAt ?? NEVER, escalatesAt(record));
   }
   if (!lease || outcome !== undefined) return noteUntil;
   return lease.aliveUntil ?? Math.min(lease.expiresAt, abandonAt ?? NEVER);

@@ -49,6 +49,7 @@ export const REFUSALS = {
   absent: refusal('absent', 'nobody who may approve it is present', LATER),
   undelivered: (why: string): Refusal =>
     refusal('absent', `the card could not be delivered${why ? ` (${why.replace(/\.$/, '')})` : ''}`, LATER),
+  unsent: refusal('absent', 'the card could not be delivered (it was still waiting its turn to be sent)', LATER),
   timeout: refusal('timeout', 'the request expired before anyone answered', LATER),
   turnEnded: refusal('turn-ended', 'the request was cancelled', 'Ask again only if the call is still wanted.'),
   superseded: refusal('superseded', 'a newer request has replaced this one', 'Do not ask for this one again.'),

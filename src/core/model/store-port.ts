@@ -9,6 +9,7 @@ export type AuditEvent =
   | 'requested'
   | 'pushed'
   | 'pushed-again'
+  | 'sent-late'
   | 'escalated'
   | 'voted'
   | 'picked'
@@ -193,5 +194,7 @@ export interface Store extends Reader {
   lock(name: string, options?: { once?: boolean }): Promise<Lock | undefined>;
   /** Calls back when another process may have written. A lost call loses nothing: look at `head` now and then. */
   onForeignWrite(callback: () => void): void;
+  /** Calls back when the database lacks commits that this process has seen, with the audit's length then and now. */
+  onLostCommits(callback: (lost: { from: number; to: number }) => void): void;
   close(): Promise<void>;
 }

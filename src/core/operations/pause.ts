@@ -1,3 +1,4 @@
+import { waitBriefly } from '../../base/background.ts';
 import { announce, type Context, transact } from '../context.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import type { Actor } from '../model/seats.ts';
@@ -11,6 +12,8 @@ export async function cancelAll(context: Context): Promise<void> {
 
 /** While paused every call is refused, and open cards and unclaimed leases are cancelled. */
 export async function setPaused(context: Context, paused: boolean, actor?: Actor): Promise<void> {
+  // What was open at the pause must not come back to life.
+  if (!paused) await context.pausing?.catch(() => {});
   const live = await transact(context, async (work) => {
     if (work.tx.paused !== paused) {
       work.tx.setPaused(paused);
@@ -18,6 +21,8 @@ export async function setPaused(context: Context, paused: boolean, actor?: Actor
     }
     return paused ? work.tx.live('all') : [];
   });
-  // A resume may come before the last of them is reached.
-  await editAll(context, live, (work, draft) => cancelUnstarted(work, draft, REFUSALS.paused));
+  if (!paused) return;
+  // Nothing can be approved or claimed from here on. Another process may resume before the last of them is reached.
+  context.pausing = editAll(context, live, (work, draft) => cancelUnstarted(work, draft, REFUSALS.paused));
+  await waitBriefly(context.pausing, context.log, 'Cancelling the open requests');
 }

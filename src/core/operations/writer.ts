@@ -15,6 +15,7 @@ import { edit } from '../steps/lifecycle.ts';
 import { reportUndelivered } from '../steps/presence.ts';
 import { answerQuestion, closeAsDelivered, pick } from '../steps/questions.ts';
 import { reportActivity, reportPresent } from '../steps/seats.ts';
+import { startWait } from '../steps/sending.ts';
 
 /** One transaction, as code outside the core gets it. It changes an approval only through these methods. */
 export class Writer {
@@ -64,6 +65,11 @@ export class Writer {
   /** Ticks or unticks an option of a question that takes several. */
   pick(seat: Seat, id: string, index: number, ticked: boolean): Promise<AnswerResult> {
     return pick(this.#work, seat, id, index, ticked);
+  }
+
+  /** A card of it has reached its chat. */
+  reportSent(id: string): Promise<void> {
+    return edit(this.#work, id, (draft) => startWait(this.#work, draft));
   }
 
   /** Somebody has been shown this request, which ends it if it only tells. */

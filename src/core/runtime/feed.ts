@@ -46,6 +46,12 @@ export class Feed {
     this.#advanceTo(seq);
   }
 
+  /** The database has lost the entries after this one, and will give their numbers to others. */
+  goBackTo(seq: number): void {
+    this.#seq = Math.min(this.#seq, seq);
+    this.#ahead.clear();
+  }
+
   committed(entries: AuditEntry[], record?: ApprovalRecord): void {
     if (record) this.#writtenWhileReading?.set(record.id, record);
     for (const entry of entries) this.#pass({ entry, record, local: true });

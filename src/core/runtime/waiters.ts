@@ -1,7 +1,8 @@
 import { Alarm } from '../../base/alarm.ts';
+import { CountersignError, messageOf } from '../../base/errors.ts';
 import type { Context } from '../context.ts';
 import type { ApprovalRecord } from '../model/format.ts';
-import { canTellAsker, isPending } from '../model/record.ts';
+import { canTellAsker, endOf, isPending, notFound } from '../model/record.ts';
 import { editAll } from '../operations/change.ts';
 
 export interface WaitLimits {
@@ -13,7 +14,11 @@ export interface WaitLimits {
 interface Waiter {
   record: ApprovalRecord;
   done(): void;
+  fail(error: unknown): void;
 }
+
+/** One failed commit is tried again before anyone is told. */
+const OVERDUE_MS = 1000;
 
 /** Those who wait on an approval in this process. While they do, an attached request stays alive. */
 export class Waiters {
@@ -22,11 +27,15 @@ export class Waiters {
   /** Attached requests that were waited on since the last heartbeat, and when a wait last began or ended. */
   readonly #attached = new Map<string, number>();
   readonly #heartbeat: Alarm;
+  readonly #reread: Alarm;
+  /** Why deadlines cannot be applied, while that lasts. */
+  #fault?: unknown;
   #stopped = false;
 
   constructor(context: Context) {
     this.#context = context;
     this.#heartbeat = new Alarm(context, 'Keeping attached requests alive', () => this.#storeWatching());
+    this.#reread = new Alarm(context, 'Reading the awaited requests again', () => this.#readAll());
   }
 
   lastWatchedAt(id: string): number | undefined {
@@ -37,9 +46,10 @@ export class Waiters {
   wait(record: ApprovalRecord, { waitMs, signal }: WaitLimits): Promise<ApprovalRecord> {
     const { id } = record;
     if (canTellAsker(record) || signal?.aborted || this.#stopped) return Promise.resolve(record);
+    if (this.#isStuck(record)) return Promise.reject(this.#stuckError());
     this.#keepAlive(record);
     if (waitMs === 0) return Promise.resolve(record);
-    return new Promise((resolve) => {
+    return new Promise((resolve, reject) => {
       const others = this.#byId.get(id) ?? new Set();
       const done = (): void => {
         cancelTimer?.();
@@ -50,7 +60,14 @@ export class Waiters {
         else this.#attached.delete(id);
         resolve(waiter.record);
       };
-      const waiter: Waiter = { record, done };
+      const waiter: Waiter = {
+        record,
+        done,
+        fail(error) {
+          reject(error);
+          done();
+        },
+      };
       const cancelTimer = waitMs === undefined ? undefined : this.#context.clock.after(waitMs, done);
       signal?.addEventListener('abort', done);
       this.#byId.set(id, others.add(waiter));
@@ -64,11 +81,43 @@ export class Waiters {
     }
   }
 
+  /** While nothing can be stored no request can end, so those who wait past a deadline are told why. */
+  sweptWith(fault: unknown): void {
+    this.#fault = fault;
+    if (fault === undefined) return;
+    for (const waiters of this.#byId.values()) {
+      for (const waiter of waiters) if (this.#isStuck(waiter.record)) waiter.fail(this.#stuckError());
+    }
+  }
+
+  /** For when what this process has heard may no longer be so. */
+  readAgain(): void {
+    this.#reread.ring();
+  }
+
   /** Ends every wait with what is known. */
   async stop(): Promise<void> {
     this.#stopped = true;
     for (const waiters of this.#byId.values()) for (const waiter of waiters) waiter.done();
-    await this.#heartbeat.stop();
+    await Promise.all([this.#heartbeat.stop(), this.#reread.stop()]);
+  }
+
+  #isStuck(record: ApprovalRecord): boolean {
+    if (this.#fault === undefined || !isPending(record)) return false;
+    return this.#context.clock.now() >= endOf(record) + OVERDUE_MS;
+  }
+
+  #stuckError(): CountersignError {
+    const message = `The request's time is up, and its ending cannot be stored. ${messageOf(this.#fault)}`;
+    return new CountersignError('unavailable', message);
+  }
+
+  async #readAll(): Promise<void> {
+    for (const [id, waiters] of [...this.#byId]) {
+      const record = await this.#context.store.approval(id);
+      if (record) this.changed(record);
+      else for (const waiter of waiters) waiter.fail(notFound());
+    }
   }
 
   async #storeWatching(): Promise<void> {

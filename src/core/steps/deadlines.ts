@@ -1,5 +1,5 @@
 import type { Work } from '../context.ts';
-import { dueAt, escalatesAt, isPending } from '../model/record.ts';
+import { dueAt, endOf, escalatesAt, isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { isNewcomer, offer } from './audience.ts';
 import { audit, cancelUnstarted, type Draft, finish, refuse } from './draft.ts';
@@ -19,13 +19,14 @@ function hasLapsed({ context, now }: Work, draft: Draft, period: 'graceUntil' | 
 }
 
 async function whilePending(work: Work, draft: Draft): Promise<void> {
-  const { status, ask } = draft;
-  const end = status.expiresAt ?? ask.deadline ?? Infinity;
+  const { status } = draft;
+  const end = endOf(draft);
   const { undelivered } = status;
   const unseen = undelivered === undefined ? REFUSALS.absent : REFUSALS.undelivered(undelivered);
   if (work.now >= end) {
     const wasUnseen = status.graceUntil !== undefined && (status.graceUntil < end || undelivered !== undefined);
-    refuse(work, draft, wasUnseen ? unseen : REFUSALS.timeout);
+    const unanswered = status.sendBy === undefined ? REFUSALS.timeout : REFUSALS.unsent;
+    refuse(work, draft, wasUnseen ? unseen : unanswered);
   } else if (hasLapsed(work, draft, 'abandonAt')) refuse(work, draft, REFUSALS.turnEnded);
   else {
     while (work.now >= escalatesAt(draft) && escalate(work, draft)) await offer(work, draft, isNewcomer);

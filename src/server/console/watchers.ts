@@ -56,8 +56,8 @@ export class Watchers {
 
     const waitMs = Math.min(LONGEST_WATCH_MS, limits.presenceMs / 4);
     cancelLapse = clock.after(waitMs + BETWEEN_WATCHES_MS, release);
-    if (clock.now() >= presence.reportedAt + limits.presenceMs / 4) {
-      presence.reportedAt = clock.now();
+    if (clock.monotonic() >= presence.reportedAt + limits.presenceMs / 4) {
+      presence.reportedAt = clock.monotonic();
       await presence.seat.report().catch((error) => {
         presence.reportedAt = -Infinity;
         throw error;

@@ -15,6 +15,8 @@ const MIGRATIONS: ((migrator: Migrator) => Promise<void> | void)[] = [
   toFormat2,
 ];
 
+export const FORMAT = MIGRATIONS.length;
+
 /** The format of the database. One that is newer than this code is refused. */
 export async function versionOf(connection: Connection, builder: Kysely<Tables>): Promise<number> {
   const query = builder.selectFrom('schema_version').select('version').orderBy('version', 'desc').compile();

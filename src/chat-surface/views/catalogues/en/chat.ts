@@ -35,6 +35,7 @@ export const chat = {
   'reminder.title': 'Still waiting for an answer',
   'pending.all': '{total, plural, one {# request is} other {# requests are}} waiting for you.',
   'pending.some': 'Showing {shown, number} of {total, number} waiting requests. Answer these, then ask again.',
+  'pending.many': 'Showing {shown, number} of thousands of waiting requests. Answer these, then ask again.',
   'history.title': '🕘 Recent requests',
   'history.order': 'Newest first',
   'history.empty': 'No requests have ended here yet.',

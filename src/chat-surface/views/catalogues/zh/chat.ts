@@ -33,6 +33,7 @@ export const chat = {
   'reminder.title': '仍在等待处理',
   'pending.all': '有 {total, number} 个请求等你处理。',
   'pending.some': '共有 {total, number} 个请求待处理，已显示 {shown, number} 个。处理完后请再次查询。',
+  'pending.many': '有数千个请求待处理，已显示 {shown, number} 个。处理完后请再次查询。',
   'history.title': '🕘 最近的请求',
   'history.order': '从新到旧',
   'history.empty': '这里还没有已结束的请求。',

@@ -1,0 +1,22 @@
+// A card may queue behind a platform's rate limit. That time is not taken from the wait.
+
+import type { Work } from '../context.ts';
+import { expiryIfSent, isPending } from '../model/record.ts';
+import { audit, type Draft } from './draft.ts';
+
+/** Somebody now has a card of it. If that is the first, the wait starts here. */
+export function startWait(work: Work, draft: Draft): void {
+  const { status } = draft;
+  if (status.sendBy === undefined || !isPending(draft)) return;
+  const expiresAt = expiryIfSent(draft, work.now);
+  status.sendBy = undefined;
+  if (expiresAt === status.expiresAt) return;
+  status.expiresAt = expiresAt;
+  audit(work, draft, 'sent-late');
+}
+
+declare module '../model/format.ts' {
+  interface Status {
+    sendBy?: number;
+  }
+}

@@ -1,0 +1,34 @@
+import type { Head } from '../core/model/store-port.ts';
+import type { SqlReader } from './reader.ts';
+
+type Point = Pick<Head, 'auditSeq' | 'auditHash'>;
+
+/** Notices that the database has lost commits which this process saw, as after a failover to a standby that lagged. */
+export class Timeline {
+  readonly listeners: ((lost: { from: number; to: number }) => void)[] = [];
+  #seen: Point = { auditSeq: 0, auditHash: '' };
+
+  /** Reads the head, and checks that it follows from the latest that was seen. */
+  async read(readHead: () => Promise<Head>, reader: SqlReader): Promise<Head> {
+    const seen = this.#seen;
+    const head = await readHead();
+    if (await follows(head, seen, reader)) this.pass(head);
+    else if (seen === this.#seen) {
+      this.#seen = { auditSeq: head.auditSeq, auditHash: head.auditHash };
+      for (const listener of this.listeners) listener({ from: seen.auditSeq, to: head.auditSeq });
+    }
+    return head;
+  }
+
+  pass({ auditSeq, auditHash }: Point): void {
+    if (auditSeq > this.#seen.auditSeq) this.#seen = { auditSeq, auditHash };
+  }
+}
+
+async function follows(head: Point, seen: Point, reader: SqlReader): Promise<boolean> {
+  if (seen.auditSeq === 0 || head.auditHash === seen.auditHash) return true;
+  if (head.auditSeq <= seen.auditSeq) return false;
+  // Another replica may already have written past the loss.
+  const [row] = await reader.auditRows(seen.auditSeq - 1, 1);
+  return row?.seq !== seen.auditSeq || row.hash === seen.auditHash;
+}
