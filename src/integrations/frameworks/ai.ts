@@ -65,9 +65,21 @@ export function guardTools<Tools extends ToolSet>(
       new ReadableStream({
         start: (outputs) => execute(input, context, (output) => outputs.enqueue(output)).then(() => outputs.close()),
       });
-    return [name, { ...tool, toModelOutput, execute: types.isGeneratorFunction(tool.execute) ? stream : execute }];
+    const guardedExecute = types.isGeneratorFunction(tool.execute) ? stream : execute;
+    return [name, { ...inheritedBy(tool), ...tool, toModelOutput, execute: guardedExecute }];
   });
   return Object.fromEntries(guarded);
+}
+
+/** A tool may be an instance of a class, whose `description` or `needsApproval` a spread would lose. */
+function inheritedBy(tool: object, from: object | null = Object.getPrototypeOf(tool)): object {
+  if (!from || from === Object.prototype) return {};
+  const names = Object.getOwnPropertyNames(from).filter((name) => name !== 'constructor');
+  const members = names.map((name) => {
+    const member: unknown = Reflect.get(tool, name);
+    return [name, typeof member === 'function' ? member.bind(tool) : member];
+  });
+  return { ...inheritedBy(tool, Object.getPrototypeOf(from)), ...Object.fromEntries(members) };
 }
 
 function withNote(note: string, told: ModelOutput): ModelOutput {

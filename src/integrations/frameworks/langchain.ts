@@ -34,7 +34,8 @@ export function guardMiddleware(guardian: Guardian, options: Options = {}): Agen
       } catch (error) {
         if (steersTheGraph(error) || runtime.signal?.aborted) throw error;
         // Without middleware the model is told of a tool's error. Thrown through middleware, it would end the run.
-        return errorMessage(toolCall, String(error));
+        const isBadInput = error instanceof Error && 'toolError' in error;
+        return errorMessage(toolCall, isBadInput ? error.message : `${error}\n Please fix your mistakes.`);
       }
     },
   };
