@@ -11,6 +11,7 @@ features:
     display_name: Countersign
     always_online: true
   slash_commands:
+    # A second app in one workspace needs another name here, and the same in SLACK_COMMAND.
     - command: /countersign
       description: See and manage approvals
       usage_hint: pending | history | away | back | whoami | help | grants | pause | resume | pair | console
@@ -25,6 +26,7 @@ oauth_config:
       - im:write
       - channels:read
       - groups:read
+      - usergroups:read
 settings:
   socket_mode_enabled: true
   interactivity:

@@ -30,9 +30,13 @@ export interface PlatformEntry<Options = unknown> {
   /** Tokens that the platform also issues, and that people paste by mistake. */
   wrongTokens?: { shape: RegExp; problem: string }[];
   urlVariable: string;
+  /** Gives the bot's command another name. */
+  commandVariable?: string;
 
   userId: { shape: RegExp; example: string; label: string };
   chatId: { shape: RegExp; example: string };
+  /** The groups of people that a role may name, by an example of each. */
+  groups: Record<string, RegExp>;
 
   /** A command of the bot's, as people type it. */
   spell(command: string): string;
@@ -44,7 +48,7 @@ export interface PlatformEntry<Options = unknown> {
   newOwnerNote?: string;
 
   /** The adapter's options, from the value of each token's variable. */
-  options(read: (token: Token) => string, apiUrl: string | undefined): Options;
+  options(read: (token: Token) => string, apiUrl: string | undefined, command?: string): Options;
   /** Loads the SDK, and resolves to a function that makes the adapter. */
   load(options: Options): Promise<() => Adapter>;
 }

@@ -21,8 +21,8 @@ export function findPlatform(name: string): PlatformEntry | undefined {
 }
 
 export function variablesOf(platform: Platform): string[] {
-  const { tokens, urlVariable } = PLATFORMS[platform];
-  return [...tokens.map(({ variable }) => variable), urlVariable];
+  const { tokens, urlVariable, commandVariable } = PLATFORMS[platform];
+  return [...tokens.map(({ variable }) => variable), urlVariable, ...(commandVariable ? [commandVariable] : [])];
 }
 
 /** Each way in which a command of the bot's is typed, with the titles of the platforms that have it. */

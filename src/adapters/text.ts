@@ -9,3 +9,14 @@ export function shorten(text: string, length: number): string {
 export function toSeconds(ms: number): number {
   return Math.floor(ms / 1000);
 }
+
+/** The one command of ours where a bot has others too. Our own commands follow it, as in `/countersign pending`. */
+export const COMMAND = 'countersign';
+
+/** Reads what was typed after that command. Anything but a known word asks for help. */
+export function subcommandOf(typed: string, known: string[]): { name: string; argument: string } {
+  const text = typed.trim();
+  const [word = ''] = text.split(/\s/, 1);
+  const name = word.toLowerCase();
+  return known.includes(name) ? { name, argument: text.slice(word.length).trim() } : { name: 'help', argument: '' };
+}

@@ -10,8 +10,8 @@ export interface Address {
   threadId?: string;
 }
 
-/** A chat, or the bot's DM with one person. */
-export type Destination = Address | { userId: string };
+/** A chat, or the bot's DM with one person, which on Telegram may have topics. */
+export type Destination = Address | { userId: string; threadId?: string };
 
 /** A message that the platform holds, in the terms that an edit needs. */
 export interface Posted {
@@ -192,6 +192,8 @@ export interface Adapter extends Format {
 
   /** Fails as `send` would, where the platform can tell without posting. */
   reach(to: Destination): Promise<void>;
+  /** Asks whether this person is now in a group that its entry names, such as the `admins` of this chat. */
+  isMember?(userId: string, group: string, chat: Address): Promise<boolean>;
   /** Looks for missing scopes and for whatever else would take the bot's taps. Changes nothing. */
   diagnose(): Promise<Finding[]>;
   /** Called synchronously, in the caller's async context, when code in this process starts to await an approval. */

@@ -21,13 +21,13 @@ export function readPlatforms(variables: Variables): Platforms {
 }
 
 export function readOptions(variables: Variables, platform: Platform): unknown {
-  const { title, tokens, urlVariable, options } = PLATFORMS[platform];
+  const { title, tokens, urlVariable, commandVariable, options } = PLATFORMS[platform];
   // A token in the wrong place is told before the gap that it leaves, and the bot token before the others.
   const values = new Map(tokens.toReversed().map((token) => [token, readToken(variables, token)]));
   const read = (token: Token): string =>
     values.get(token) ??
     failAt(token.variable)(`is not set, and ${title} needs it too; ${token.ifMissing ?? 'run `countersign init`'}`);
-  return options(read, readUrl(variables, urlVariable));
+  return options(read, readUrl(variables, urlVariable), commandVariable && variables.get(commandVariable));
 }
 
 /** An http or https address, without its last slash. */

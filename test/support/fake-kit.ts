@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import type { Destination } from '../../src/chat-surface/adapter.ts';
 import type { Fault, Seen } from './platform.ts';
 
-type Call = 'send' | 'file' | 'edit';
+type Call = 'send' | 'file' | 'edit' | 'member';
 
 /** An object body is sent as JSON. */
 export interface Reply {
@@ -86,7 +86,7 @@ export async function startFakeKit(route: (request: FakeRequest) => Answer | Pro
   const messages: Seen[] = [];
   const violations: string[] = [];
   const blocked = new Set<string>();
-  const faults: Record<Call, Fault[]> = { send: [], file: [], edit: [] };
+  const faults: Record<Call, Fault[]> = { send: [], file: [], edit: [], member: [] };
   const overrides: { path: RegExp; reply: Reply; body: RegExp }[] = [];
 
   const server = createServer({ keepAliveTimeout: 120_000 }, async (incoming, response) => {

@@ -75,9 +75,16 @@ export interface FakePlatform {
   command(userId: string, where: Destination, name: string, argument?: string): Promise<string>;
   say(userId: string, where: Destination, text: string, options?: { replyTo?: Seen }): Promise<void>;
 
+  /** A group of people, as a role names it. It starts empty. */
+  team: string;
+  /** Makes these, and nobody else, the people of `team`. For Telegram they are the admins of `group`. */
+  setTeam(userIds: string[]): void;
+  /** Takes this person out of every chat, though they can still see its cards. */
+  removeMember(userId: string): void;
+
   /** Refuses every send to this place, as when the bot is blocked or kicked. Returns the undo. */
   block(where: Destination): () => void;
-  failNext(call: 'send' | 'file' | 'edit', fault: Fault, times?: number): void;
+  failNext(call: 'send' | 'file' | 'edit' | 'member', fault: Fault, times?: number): void;
   /** From now on the platform refuses the bot's token. */
   revokeToken(): void;
   /** Ends the bot's poll or socket, or leaves it open and silent. */

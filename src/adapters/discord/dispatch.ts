@@ -13,16 +13,19 @@ import {
 } from 'discord-api-types/v10';
 import { type Act, replyRef } from '../../chat-surface/adapter.ts';
 import type { Listening } from '../listener.ts';
-import { COMMAND } from './entry.ts';
+import { COMMAND, subcommandOf } from '../text.ts';
 import { ifRefused } from './errors.ts';
 import { drawPlain } from './markdown.ts';
 import { actOfInteraction, addressOf, commandOf, noteOf, writerOf } from './parse.ts';
-import { NO_PINGS, readCustomId, renderMenu, renderPrivateText, renderReply } from './render.ts';
+import { NO_PINGS, readCustomId, renderMenu, renderMessage, renderPrivateText, renderReply } from './render.ts';
 import { createResponder, type Responder } from './respond.ts';
 import { type Api, memoize } from './transport.ts';
 
 /** Half of the time that Discord gives for a first response. */
 const DEFER_NOTE_AFTER_MS = 1500;
+
+/** A command that is pasted, or sent before Discord has offered it, arrives as an ordinary message. */
+const TYPED_COMMAND = new RegExp(`^\\s*/${COMMAND}(\\s.*)?$`, 'is');
 
 export interface Receiver {
   dispatch(payload: GatewayDispatchPayload): void;
@@ -45,7 +48,21 @@ export function createReceiver(api: Api, { events, menu, log }: Listening): Rece
     if (await onReply(message, user)) return;
     const direct = !message.guild_id;
     const chat = direct ? { chatId: message.channel_id } : await locate(message.channel_id);
-    await events.activity({ user, chat, direct });
+    const typed = direct && TYPED_COMMAND.exec(message.content);
+    if (!typed) return events.activity({ user, chat, direct });
+    const { name, argument } = subcommandOf(typed[1] ?? '', commands);
+    await events.command({
+      user,
+      chat,
+      direct,
+      name,
+      // A command that is copied from Discord has its option's name in it.
+      argument: argument.replace(/^\w+:\s*/, ''),
+      defer: async () => {},
+      async reply(answer) {
+        await api('POST', Routes.channelMessages(chat.chatId), { body: renderMessage(answer) });
+      },
+    });
   }
 
   /** In a server, a reply has its text only if it pings the bot, as it does unless its writer turns that off. */

@@ -1,6 +1,5 @@
 import type { PlatformEntry, Token } from '../entry.ts';
-
-export const COMMAND = 'countersign';
+import { COMMAND } from '../text.ts';
 
 const BOT_TOKEN: Token = {
   variable: 'DISCORD_BOT_TOKEN',
@@ -22,6 +21,7 @@ export const DISCORD: PlatformEntry<{ token: string; apiUrl?: string }> = {
   urlVariable: 'DISCORD_API_URL',
   userId: { shape: /^\d+$/, example: '123456789', label: 'numeric id' },
   chatId: { shape: /^\d+$/, example: '123456789' },
+  groups: { 'role/123456789': /^role\/\d+$/, members: /^members$/ },
   spell: (command) => `/${COMMAND} ${command}`,
   linkVerb: 'Invite',
   pairing: ({ link, name }, command) => [

@@ -1,6 +1,6 @@
 import { DiscordAPIError, HTTPError, RateLimitError } from '@discordjs/rest';
 import { PlatformError } from '../../chat-surface/adapter.ts';
-import { networkFailure } from '../network.ts';
+import { networkFailure, throughProxy } from '../network.ts';
 
 export const BAD_TOKEN =
   'Discord refused the bot token. Reset it under Bot in the Developer Portal, and put it in DISCORD_BOT_TOKEN.';
@@ -30,7 +30,7 @@ const SLOW_DOWN_MS = 5000;
 const EXPIRED_INTERACTION = 50027;
 
 /** Sorts what the SDK threw. No cause is kept: the SDK's errors hold the request, and URLs with tokens in them. */
-export function toPlatformError(error: unknown): PlatformError {
+export function toPlatformError(error: unknown, proxy?: string): PlatformError {
   if (error instanceof PlatformError) return error;
   if (error instanceof RateLimitError) {
     const retryAfterMs = Math.ceil(Math.max(error.retryAfter, error.timeToReset));
@@ -40,9 +40,12 @@ export function toPlatformError(error: unknown): PlatformError {
   if (error instanceof HTTPError) return new PlatformError('unknown', `Discord answered with HTTP ${error.status}.`);
   const cause = causeOf(error);
   if (cause.startsWith('Proxy response')) {
-    return new PlatformError('passing', `The proxy does not let calls to Discord through: ${cause}.`);
+    return new PlatformError(
+      'passing',
+      `Calls to Discord are not let${throughProxy(proxy) || ' through the proxy'}: ${cause}.`,
+    );
   }
-  return networkFailure('Discord', cause);
+  return networkFailure('Discord', cause, proxy);
 }
 
 /** For `catch` on a look-up that we can do without: only a refusal for good becomes undefined. */

@@ -1,17 +1,19 @@
-import type { BaseInteraction, Client, Message } from 'discord.js';
 import { type Adapter, PlatformError } from '../../chat-surface/adapter.ts';
 import { createListener, type Link, type Listening } from '../listener.ts';
+import { allowSlowHandshakes } from '../network.ts';
 import { type Turn, turnOf } from '../turn.ts';
 import { diagnose, identify } from './account.ts';
 import { attachTo } from './attach.ts';
 import { createReceiver, type Receiver } from './dispatch.ts';
 import { DISCORD } from './entry.ts';
 import { openGateway } from './gateway.ts';
+import type { HostClient, HostSource } from './host.ts';
 import { alters } from './markdown.ts';
+import { memberCheck } from './members.ts';
 import { createMessages } from './messages.ts';
 import { actOfSource } from './parse.ts';
 import { fits } from './render.ts';
-import { type Api, createApi } from './transport.ts';
+import { type Api, createApi, type Network } from './transport.ts';
 
 export type DiscordOptions =
   | {
@@ -21,12 +23,12 @@ export type DiscordOptions =
     }
   | {
       /** Your own discord.js client, which you log in and destroy. */
-      client: Client;
+      client: HostClient;
     };
 
 export interface DiscordAdapter extends Adapter {
   /** Who wrote this and where, as a guarded call takes it: `await deploy(args, adapter.turn(message))`. */
-  turn(source: Message | BaseInteraction): Turn;
+  turn(source: HostSource): Turn;
 }
 
 /**
@@ -37,6 +39,7 @@ export interface DiscordAdapter extends Adapter {
  * const cs = await createCountersign({ owners: ['discord:123'], adapters: [discord({ client })] });
  */
 export function discord(options: DiscordOptions): DiscordAdapter {
+  allowSlowHandshakes();
   const { api, open } = 'client' in options ? onClient(options.client) : fromToken(options.token, options.apiUrl);
   return {
     platform: 'discord',
@@ -48,6 +51,7 @@ export function discord(options: DiscordOptions): DiscordAdapter {
     alters,
     ...createMessages(api),
     identify: () => identify(api),
+    isMember: memberCheck(api),
     diagnose: () => diagnose(api),
     turn: (source) => turnOf('discord', source.client.user.id, actOfSource(source)),
     ...createListener('Discord', (listening) => open(createReceiver(api, listening), listening), api),
@@ -72,7 +76,7 @@ function fromToken(pasted: string | undefined, apiUrl = process.env.DISCORD_API_
 }
 
 /** Calls go the client's way, but not through its queue, which would repeat them and wait out rate limits. */
-function onClient(client: Client): Source {
+function onClient(client: HostClient): Source {
   function token(): string {
     if (client.token) return client.token;
     // Looking again costs no call.
@@ -80,6 +84,6 @@ function onClient(client: Client): Source {
       retryAfterMs: 250,
     });
   }
-  const api = createApi(token, { ...client.rest.options, agent: client.rest.agent });
+  const api = createApi(token, { ...client.rest.options, agent: client.rest.agent } as Network);
   return { api, open: (receiver) => attachTo(client, receiver) };
 }

@@ -70,7 +70,7 @@ export function createMessages(api: Api): Messages {
 }
 
 /** An id becomes part of a URL, so nothing else may pass for one. */
-function snowflake(id: string): string {
+export function snowflake(id: string): string {
   if (/^\d{1,20}$/.test(id)) return id;
   throw new PlatformError('lasting', 'A Discord id is all digits. Turn on Developer Mode, right-click, and Copy ID.');
 }

@@ -1,4 +1,3 @@
-import type { BaseInteraction, Message } from 'discord.js';
 import {
   type APIChatInputApplicationCommandInteractionData,
   type APIInteraction,
@@ -11,6 +10,7 @@ import {
   MessageType,
 } from 'discord-api-types/v10';
 import type { Act, Address, Command } from '../../chat-surface/adapter.ts';
+import type { HostSource } from './host.ts';
 
 const THREADS = new Set([ChannelType.PublicThread, ChannelType.PrivateThread, ChannelType.AnnouncementThread]);
 /** The other types are Discord's own notices, which carry a person's name though nobody typed them. */
@@ -46,15 +46,15 @@ export function writerOf(message: GatewayMessageCreateDispatchData): Act['user']
 
 /** Reads the objects that a user's own discord.js client hands to its listeners. */
 export function actOfSource(
-  source: Message | BaseInteraction,
+  source: HostSource,
 ): Pick<Act, 'chat'> & Partial<Pick<Act, 'user'>> & { chatName?: string } {
   const { channel, channelId } = source;
   if (!channelId) throw new TypeError('This Discord interaction did not happen in a channel, so it has no chat.');
-  const chat = channel?.isThread() ? addressOf({ ...channel, parent_id: channel.parentId }) : { chatId: channelId };
+  const chat = channel ? addressOf({ ...channel, parent_id: channel.parentId }) : { chatId: channelId };
   const user = 'author' in source ? source.author : source.user;
   const nobodyTyped = user.bot || ('author' in source && (source.webhookId || source.system));
   if (nobodyTyped) return { chat };
-  const chatName = channel && 'name' in channel && channel.name ? `#${channel.name}` : undefined;
+  const chatName = channel?.name ? `#${channel.name}` : undefined;
   return { chat, chatName, user: { userId: user.id, name: user.globalName ?? user.username } };
 }
 

@@ -14,8 +14,7 @@ import {
   TextInputStyle,
 } from 'discord-api-types/v10';
 import type { Button, MenuEntry, Message, TextPrompt } from '../../chat-surface/adapter.ts';
-import { ID_PREFIX, shorten } from '../text.ts';
-import { COMMAND } from './entry.ts';
+import { COMMAND, ID_PREFIX, shorten } from '../text.ts';
 import { drawBlocks, drawPlain } from './markdown.ts';
 
 const LIMITS = { content: 2000, rows: 5, label: 80, commandDescription: 100 };

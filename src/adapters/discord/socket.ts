@@ -13,7 +13,7 @@ import {
   type GatewayDispatchPayload,
   GatewayIntentBits,
 } from 'discord-api-types/v10';
-import { proxyFor } from '../network.ts';
+import { proxyFor, throughProxy } from '../network.ts';
 import { openTunnel } from './tunnel.ts';
 
 /** None is privileged. The last two tell who wrote where, which is how a person counts as present. */
@@ -113,5 +113,5 @@ export async function holdSocket({ token, gateway, state, signal, onLogin, onDis
   const ending = await ended;
   clearTimeout(deadline);
   await shard.dispose();
-  return { ...ending, cause: proxy ? `${ending.cause}, through the proxy` : ending.cause };
+  return { ...ending, cause: proxy ? `${ending.cause},${throughProxy(proxy)}` : ending.cause };
 }

@@ -48,7 +48,10 @@ export function createApi(token: () => string, network: Network): Api {
     } catch (error) {
       const recovery = error instanceof DiscordAPIError && recover?.[error.code];
       if (recovery) return (await recovery()) as T;
-      const failure = toPlatformError(error);
+      const failure = toPlatformError(
+        error,
+        network.agent ? undefined : proxyFor(network.api ?? DefaultRestOptions.api),
+      );
       if (failure.kind === 'credentials') api.tokenProblem = failure.message;
       throw failure;
     } finally {

@@ -95,6 +95,22 @@ export class Api {
     });
   }
 
+  isInUserGroup(userId: string, usergroup: string): Promise<boolean> {
+    return this.call(async () => !!(await this.client.usergroups.users.list({ usergroup })).users?.includes(userId));
+  }
+
+  /** Anyone in the workspace can tap a card in a public channel without having joined it. A DM has no members. */
+  async isInChannel(userId: string, channel: string): Promise<boolean> {
+    if (channel.startsWith('D')) return false;
+    let cursor: string | undefined;
+    do {
+      const page = await this.call(() => this.client.conversations.members({ channel, cursor, limit: 1000 }));
+      if (page.members?.includes(userId)) return true;
+      cursor = page.response_metadata?.next_cursor;
+    } while (cursor);
+    return false;
+  }
+
   async openModal(triggerId: string, view: types.ModalView): Promise<void> {
     await this.call(() => this.client.views.open({ trigger_id: triggerId, view }));
   }

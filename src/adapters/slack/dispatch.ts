@@ -1,5 +1,6 @@
 import { type Act, replyRef } from '../../chat-surface/adapter.ts';
 import type { Listening } from '../listener.ts';
+import { subcommandOf } from '../text.ts';
 import type { Api } from './api.ts';
 import { type Incoming, parse, writePromptState } from './parse.ts';
 import { render, renderPrompt, renderText } from './render.ts';
@@ -29,13 +30,14 @@ export function createReceive(api: Api, { events, menu, log }: Listening): Recei
     });
   }
 
-  async function onCommand({ act, word, argument, responseUrl }: Incoming & { kind: 'command' }): Promise<void> {
-    const known = menu.some((entry) => entry.name === word);
+  async function onCommand({ act, text, responseUrl }: Incoming & { kind: 'command' }): Promise<void> {
     await events.command({
       ...act,
       direct: act.direct && (await isWithBot(act)),
-      name: known ? word : 'help',
-      argument: known ? argument : '',
+      ...subcommandOf(
+        text,
+        menu.map(({ name }) => name),
+      ),
       defer: alreadyDeferred,
       reply: (message) => api.whisper(act, render(message, true), responseUrl),
     });

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { PlatformEntry, Token } from '../entry.ts';
+import { COMMAND as COMMAND_NAME } from '../text.ts';
 
-export const COMMAND = '/countersign';
+export const COMMAND = `/${COMMAND_NAME}`;
 
 const APP_TOKEN: Token = {
   variable: 'SLACK_APP_TOKEN',
@@ -36,7 +37,7 @@ const BOT_TOKEN: Token = {
   ifMissing: 'copy the bot token (xoxb-…) from OAuth & Permissions',
 };
 
-export const SLACK: PlatformEntry<{ botToken: string; appToken: string; apiUrl?: string }> = {
+export const SLACK: PlatformEntry<{ botToken: string; appToken: string; apiUrl?: string; command?: string }> = {
   title: 'Slack',
   hint: 'two tokens, and the right to install an app',
   tokens: [APP_TOKEN, BOT_TOKEN],
@@ -44,8 +45,10 @@ export const SLACK: PlatformEntry<{ botToken: string; appToken: string; apiUrl?:
     { shape: /^xoxp-/, problem: "holds a Slack user's token; use the bot token (xoxb-…) in SLACK_BOT_TOKEN" },
   ],
   urlVariable: 'SLACK_API_URL',
+  commandVariable: 'SLACK_COMMAND',
   userId: { shape: /^[UW][A-Z\d_]+$/, example: 'U012AB', label: 'member id' },
   chatId: { shape: /^[CGD][A-Z\d_]+$/, example: 'C0DEPLOY' },
+  groups: { 'group/S012AB': /^group\/S[A-Z\d]+$/, members: /^members$/ },
   spell: (command) => `${COMMAND} ${command}`,
   linkVerb: 'Open',
   pairing: ({ link, name }, command) => [
@@ -54,6 +57,11 @@ export const SLACK: PlatformEntry<{ botToken: string; appToken: string; apiUrl?:
     'Send it this:',
     `  ${command}`,
   ],
-  options: (read, apiUrl) => ({ botToken: read(BOT_TOKEN), appToken: read(APP_TOKEN), apiUrl: apiUrl && `${apiUrl}/` }),
+  options: (read, apiUrl, command) => ({
+    botToken: read(BOT_TOKEN),
+    appToken: read(APP_TOKEN),
+    apiUrl: apiUrl && `${apiUrl}/`,
+    command,
+  }),
   load: (options) => import('./index.ts').then((module) => () => module.slack(options)),
 };

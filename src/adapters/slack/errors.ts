@@ -16,6 +16,7 @@ const FIXES = new Map([
   ['restricted_action', 'Ask a workspace admin to let the app post there.'],
   ['user_not_found', CHECK_PERSON],
   ['user_not_visible', CHECK_PERSON],
+  ['no_such_subteam', "Check the user group's id, which starts with S."],
   ['user_disabled', 'That account is deactivated.'],
   ['messages_tab_disabled', "Turn on the Messages tab under App Home in the app's settings."],
   ['file_uploads_disabled', ALLOW_FILES],
@@ -106,7 +107,12 @@ function rateLimited(retryAfterSeconds = 1): PlatformError {
   return new PlatformError('passing', 'Slack is rate-limiting the bot.', { retryAfterMs: retryAfterSeconds * 1000 });
 }
 
-function fromNetwork(thrown: unknown): PlatformError {
+export function fromNetwork(thrown: unknown, proxy?: string): PlatformError {
+  if (thrown instanceof PlatformError) return thrown;
   const error = thrown as { name?: string; cause?: { code?: string } } | undefined;
-  return networkFailure('Slack', error?.cause?.code ?? (error?.name === 'TimeoutError' ? 'timed out' : 'unreadable'));
+  return networkFailure(
+    'Slack',
+    error?.cause?.code ?? (error?.name === 'TimeoutError' ? 'timed out' : 'unreadable'),
+    proxy,
+  );
 }

@@ -1,18 +1,22 @@
-import type { App } from '@slack/bolt';
 import { type Adapter, type Destination, type Finding, type Pace, PlatformError } from '../../chat-surface/adapter.ts';
 import { createListener, type Link, type Listening } from '../listener.ts';
+import { allowSlowHandshakes } from '../network.ts';
 import { type Turn, turnOf } from '../turn.ts';
 import { Api } from './api.ts';
 import { attachTo } from './attach.ts';
 import { createReceive, type Receive } from './dispatch.ts';
-import { SLACK } from './entry.ts';
-import { authorOf, type SlackMessage } from './parse.ts';
+import { COMMAND } from './entry.ts';
+import type { HostApp } from './host.ts';
+import { actOfCommand, authorOf, type SlackCommand, type SlackMessage } from './parse.ts';
 import { fits, render } from './render.ts';
 import { missingScopes } from './scopes.ts';
 import { Socket } from './socket.ts';
 import { createFetch } from './transport.ts';
 
-export type SlackOptions =
+export type SlackOptions = {
+  /** The slash command in the app's manifest. Default: `/countersign`. */
+  command?: string;
+} & (
   | {
       /** The Bot User OAuth Token, `xoxb-…`. */
       botToken: string;
@@ -23,14 +27,15 @@ export type SlackOptions =
     }
   | {
       /** Your own Bolt app, on any receiver. You start and stop it. */
-      app: App;
+      app: HostApp;
       /** Needed if the app was made without a `token`. */
       botToken?: string;
-    };
+    }
+);
 
 export interface SlackAdapter extends Adapter {
-  /** The `origin` and `chat` of a `message` or `app_mention` event, for a guarded call: `deploy(args, turn)`. */
-  turn(message: SlackMessage): Turn;
+  /** The `origin` and `chat` of a `message` or `app_mention` event or a slash command: `deploy(args, turn)`. */
+  turn(source: SlackMessage | SlackCommand): Turn;
 }
 
 /**
@@ -40,13 +45,15 @@ export interface SlackAdapter extends Adapter {
  * const cs = await createCountersign({ owners: ['slack:U012AB'], adapters: [slack({ botToken, appToken })] });
  */
 export function slack(options: SlackOptions): SlackAdapter {
-  const { api, inlet, appId } = connect(options);
+  allowSlowHandshakes();
+  const command = commandOf(options);
+  const { api, inlet, appId } = connect(options, command);
   let selfId: string | undefined;
 
   return {
     platform: 'slack',
     attached: 'app' in options,
-    spell: SLACK.spell,
+    spell: (name) => `${command} ${name}`,
     pace,
     fits,
     alters: () => false,
@@ -64,14 +71,19 @@ export function slack(options: SlackOptions): SlackAdapter {
     sendFile: (to, file) => api.sendFile(to, file),
     edit: (posted, message) => api.edit(posted, render(message, true)),
     reach: (to) => api.reach(to),
+    isMember: (userId, group, { chatId }) =>
+      group === 'members' ? api.isInChannel(userId, chatId) : api.isInUserGroup(userId, group.replace('group/', '')),
     async diagnose() {
       const [{ scopes }, findings] = await Promise.all([api.self(), inlet.diagnose?.() ?? []]);
       return [...(scopes ? missingScopes(scopes) : []), ...findings];
     },
 
-    turn(message) {
+    turn(source) {
       if (!selfId) throw new Error('Pass this adapter to createCountersign() and await it before calling turn().');
-      return turnOf('slack', selfId, authorOf(message));
+      if (!('channel_id' in source)) return turnOf('slack', selfId, authorOf(source));
+      const act = actOfCommand(source);
+      const chatName = act.direct ? undefined : source.channel_name && `#${source.channel_name}`;
+      return turnOf('slack', selfId, { ...act, chatName });
     },
   };
 }
@@ -82,11 +94,20 @@ interface Inlet {
   diagnose?(): Promise<Finding[]>;
 }
 
-function connect(options: SlackOptions): { api: Api; inlet: Inlet; appId?: string } {
+function commandOf({ command }: SlackOptions): string {
+  const name = (command?.trim() || COMMAND).toLowerCase().replace(/^\/?/, '/');
+  if (/^\/[\p{L}\p{N}_-]{1,31}$/u.test(name)) return name;
+  throw new PlatformError(
+    'credentials',
+    `The Slack command (SLACK_COMMAND) must be one word, such as ${COMMAND}-staging.`,
+  );
+}
+
+function connect(options: SlackOptions, command: string): { api: Api; inlet: Inlet; appId?: string } {
   if ('app' in options) {
     const { app } = options;
     const botToken = required(options.botToken ?? app.client.token, 'botToken, as this app has no token of its own');
-    return { api: new Api(botToken, app.webClientOptions), inlet: { open: attachTo(app) } };
+    return { api: new Api(botToken, app.webClientOptions), inlet: { open: attachTo(app, command) } };
   }
   const botToken = required(options.botToken, 'botToken (SLACK_BOT_TOKEN, xoxb-…)');
   const appToken = required(options.appToken, 'appToken (SLACK_APP_TOKEN, xapp-…)');

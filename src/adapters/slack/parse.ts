@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { Act, Address, Posted } from '../../chat-surface/adapter.ts';
 import { ID_PREFIX } from '../text.ts';
-import { COMMAND } from './entry.ts';
 import { NOTE_FIELD, NOTE_VIEW } from './render.ts';
 
 /** The subtypes that are still something a person has just typed. */
@@ -21,6 +20,14 @@ export interface SlackMessage {
   user_profile?: { display_name?: string; real_name?: string };
 }
 
+/** The same for a slash command. */
+export interface SlackCommand {
+  channel_id: string;
+  user_id: string;
+  user_name?: string;
+  channel_name?: string;
+}
+
 /** What a modal must remember, since its submission names no chat. */
 export interface PromptState {
   ref: string;
@@ -29,7 +36,7 @@ export interface PromptState {
 
 export type Incoming =
   | { kind: 'tap'; act: Act; data: string; message?: Posted; triggerId: string; responseUrl?: string }
-  | { kind: 'command'; act: Act; word: string; argument: string; responseUrl?: string }
+  | { kind: 'command'; act: Act; text: string; responseUrl?: string }
   | { kind: 'note'; user: Act['user']; text: string; prompt: PromptState }
   | { kind: 'activity'; act: Act; text: string };
 
@@ -68,24 +75,22 @@ const tap = z
 
 const command = z
   .object({
-    command: z.literal(COMMAND),
+    // Slack sends an app only its own commands, so whatever name the manifest gives it is ours.
+    command: z.string(),
     text: z.string().default(''),
     user_id: z.string(),
     user_name: optional,
     channel_id: z.string(),
     response_url: optional,
   })
-  .transform((body): Incoming => {
-    const text = asTyped(body.text).trim();
-    const [word = ''] = text.split(/\s/, 1);
-    return {
+  .transform(
+    (body): Incoming => ({
       kind: 'command',
-      act: actOf({ userId: body.user_id, name: body.user_name }, { chatId: body.channel_id }),
-      word: word.toLowerCase(),
-      argument: text.slice(word.length).trim(),
+      act: actOfCommand(body),
+      text: asTyped(body.text),
       responseUrl: body.response_url,
-    };
-  });
+    }),
+  );
 
 const note = z
   .object({
@@ -144,6 +149,10 @@ function asTyped(text: string): string {
 
 export function writePromptState({ ref, chat }: PromptState): string {
   return new URLSearchParams({ ref, chatId: chat.chatId, threadId: chat.threadId ?? '' }).toString();
+}
+
+export function actOfCommand({ user_id, user_name, channel_id }: SlackCommand): Act {
+  return actOf({ userId: user_id, name: user_name }, { chatId: channel_id });
 }
 
 /** There is no `user` behind a bot's message, an edit or a notice. */

@@ -1,10 +1,9 @@
 import type { Finding } from '../../chat-surface/adapter.ts';
-import { COMMAND } from './entry.ts';
 
 /** Each scope that is not optional, and what goes wrong without it. */
 const NEEDED = {
   'chat:write': 'no card can be sent',
-  commands: `${COMMAND} does not work`,
+  commands: 'its slash command does not work',
   'files:write': 'a call too long for its card cannot be asked',
   'im:write': 'no file can be sent in a DM',
 };

@@ -1,6 +1,7 @@
 import { type Logger, LogLevel, type WebClientOptions } from '@slack/web-api';
 import { Agent, type buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { proxyFor } from '../network.ts';
+import { fromNetwork } from './errors.ts';
 
 export type Fetch = NonNullable<WebClientOptions['fetch']>;
 
@@ -33,7 +34,13 @@ export function createDispatcher(signal?: AbortSignal): Dispatcher {
 /** On the global `fetch`, because undici's own would upload the text "[object FormData]" in place of a file. */
 export function createFetch(): Fetch {
   const dispatcher = createDispatcher();
-  return (url, init) => fetch(url, (proxyFor(String(url)) ? { ...init, dispatcher } : init) as RequestInit);
+  return (url, init) => {
+    const proxy = proxyFor(String(url));
+    if (!proxy) return fetch(url, init as RequestInit);
+    return fetch(url, { ...init, dispatcher } as unknown as RequestInit).catch((error) =>
+      Promise.reject(fromNetwork(error, proxy)),
+    );
+  };
 }
 
 /** Left alone, the SDK has no deadline, repeats a send that may have arrived, and pauses every chat for one 429. */

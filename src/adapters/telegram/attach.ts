@@ -1,34 +1,45 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import type { Bot, BotError, Context } from 'grammy';
+import type { Bot, BotError } from 'grammy';
 import type { Update } from 'grammy/types';
 import type { Adapter } from '../../chat-surface/adapter.ts';
 import { createListener, type Listener, type Listening } from '../listener.ts';
 import { dispatch } from './dispatch.ts';
+import { Handling } from './handling.ts';
+import type { HostBot } from './host.ts';
+import { Lanes } from './lanes.ts';
 import type { Transport } from './transport.ts';
 
-/** How long one of our own handlers may hold up the bot's next update. */
+/** How long a handler may hold up the bot's next update, where that could be a tap that someone waits for. */
 const MAX_HOLD_MS = 500;
-/** Every bot has these of its own. */
-const THEIR_COMMANDS = ['start', 'help'];
+
+type Envelope = Parameters<Bot['handleUpdate']>[1];
 
 /**
  * Receives on a bot that someone else runs. Polling, the runner and webhooks all enter through `handleUpdate`, and
  * unlike `bot.use` it can be wrapped after the bot has started, ahead of every handler.
  */
-export function attach<C extends Context>(bot: Bot<C>, transport: Transport): Listener & Pick<Adapter, 'awaiting'> {
-  /** Lets the bot go on to its next update, while the handler of this one still runs. */
-  const release = new AsyncLocalStorage<() => void>();
-  const handleTheirs = bot.handleUpdate.bind(bot);
+export function attach(
+  host: HostBot,
+  transport: Transport,
+  shortCommands: boolean,
+): Listener & Pick<Adapter, 'awaiting'> {
+  const bot = host as Bot;
+  const handleUpdate = bot.handleUpdate.bind(bot);
+  const middleware = bot.middleware.bind(bot);
+  const current = new AsyncLocalStorage<Handling>();
+  const running = new Set<Handling>();
+  const lanes = new Lanes();
   let listening: Listening | undefined;
 
-  async function handleOurs(update: Update, letGo: () => void): Promise<boolean> {
+  /** Resolves to whether the update was ours alone, or to a command of ours that may also be one of theirs. */
+  async function handleOurs(update: Update, handling: Handling): Promise<boolean | (() => void)> {
     if (!listening || !bot.isInited()) return false;
     const { events, menu, log } = listening;
-    const commands = menu.map(({ name }) => name).filter((name) => !THEIR_COMMANDS.includes(name));
+    const commands = menu.map(({ name }) => name);
     const me = { selfId: String(bot.botInfo.id), name: `@${bot.botInfo.username}` };
-    const timer = setTimeout(letGo, MAX_HOLD_MS);
+    const timer = setTimeout(() => handling.releaseInOrder(), MAX_HOLD_MS);
     try {
-      return await dispatch(update, { transport, events, me, commands, attached: true });
+      return await dispatch(update, { transport, events, me, commands, attached: { shortCommands } });
     } catch (error) {
       log.warn({ error: String(error) }, 'A Telegram update failed');
       // Only a tap is known to be ours by now.
@@ -38,8 +49,38 @@ export function attach<C extends Context>(bot: Bot<C>, transport: Transport): Li
     }
   }
 
+  async function handleTheirs(update: Update, envelope: Envelope, handling: Handling): Promise<void> {
+    await handling.turn();
+    // Their middleware, `sequentialize` for one, may keep this update behind a handler that awaits a tap.
+    const mayBeStuck = !handling.released && [...running].some(({ released }) => released);
+    const timer = mayBeStuck ? setTimeout(() => handling.releaseInOrder(), MAX_HOLD_MS) : undefined;
+    // A released webhook request has been answered, and can no longer carry an API call.
+    const whileHeld = envelope && {
+      get send() {
+        return handling.released ? undefined : envelope.send;
+      },
+    };
+    running.add(handling);
+    try {
+      await current.run(handling, handleUpdate, update, whileHeld);
+    } finally {
+      running.delete(handling);
+      clearTimeout(timer);
+    }
+  }
+
+  async function handle(update: Update, envelope: Envelope, handling: Handling): Promise<void> {
+    const ours = await handleOurs(update, handling);
+    if (ours === true) return;
+    try {
+      await handleTheirs(update, envelope, handling);
+    } finally {
+      if (ours && !handling.matchedCommand) ours();
+    }
+  }
+
   /** Nobody awaits a released update, so its error is taken to `bot.catch` from here. */
-  async function report(error: BotError<C>): Promise<void> {
+  async function report(error: BotError): Promise<void> {
     try {
       await bot.errorHandler(error);
     } catch {
@@ -48,22 +89,16 @@ export function attach<C extends Context>(bot: Bot<C>, transport: Transport): Li
     }
   }
 
+  bot.middleware = () => (ctx, next) => {
+    current.getStore()?.begin(ctx);
+    return middleware()(ctx, next);
+  };
   bot.handleUpdate = (update, envelope) =>
     new Promise((resolve, reject) => {
-      let released = false;
-      const letGo = (): void => {
-        released = true;
-        resolve();
-      };
-      // A released webhook request has been answered, and can no longer carry an API call.
-      const whileHeld = envelope && {
-        get send() {
-          return released ? undefined : envelope.send;
-        },
-      };
-      handleOurs(update, letGo)
-        .then((ours) => (ours ? undefined : release.run(letGo, handleTheirs, update, whileHeld)))
-        .then(resolve, (error) => (released ? report(error) : reject(error)));
+      const handling = new Handling(update, lanes, resolve);
+      handle(update, envelope, handling)
+        .finally(() => handling.end())
+        .then(resolve, (error) => (handling.released ? report(error) : reject(error)));
     });
 
   const listener = createListener('Telegram', (next) => ({
@@ -75,5 +110,5 @@ export function attach<C extends Context>(bot: Bot<C>, transport: Transport): Li
     },
     health: () => ({ connected: true }),
   }));
-  return { ...listener, awaiting: () => release.getStore()?.() };
+  return { ...listener, awaiting: () => current.getStore()?.awaitApproval() };
 }

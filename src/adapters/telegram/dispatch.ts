@@ -10,12 +10,19 @@ import type {
   TextPrompt,
 } from '../../chat-surface/adapter.ts';
 import { replyRef } from '../../chat-surface/adapter.ts';
-import { ID_PREFIX } from '../text.ts';
+import { COMMAND, ID_PREFIX, subcommandOf } from '../text.ts';
 import { actIn, authorOf, commandIn, hasButton, personOf } from './parse.ts';
 import type { Transport } from './transport.ts';
 
-/** Messages wait a day for a bot that is down. Older than this, one is no sign that its author is there. */
-const STALE_AFTER_MS = 5 * 60_000;
+/**
+ * Messages wait a day for a bot that is down. Older than this, one is no sign that its author is there. One that comes
+ * while we are connected is new, and only looks old if our clock is fast.
+ */
+const STALE_AFTER_MS = { waited: 5 * 60_000, live: 45 * 60_000 };
+/** Every bot has these of its own. */
+const THEIR_COMMANDS = ['start', 'help'];
+/** Never offered to a user's bot: one must work while a handler of theirs waits, and the other holds a secret. */
+const OUR_COMMANDS = ['pending', 'pair'];
 
 export interface Receiver {
   transport: Transport;
@@ -24,14 +31,17 @@ export interface Receiver {
   /** The commands that are ours. */
   commands: string[];
   /** The bot has handlers of its own, which get whatever is not ours. */
-  attached: boolean;
+  attached?: { shortCommands: boolean };
+  /** The update may have waited while the bot was down. */
+  waited?: boolean;
 }
 
 /**
  * Turns an update into an event, and resolves to whether the update was ours alone. It waits for the handlers of what
- * a crash must not lose (taps, notes and moves), and not for those of commands and activity.
+ * a crash must not lose (taps, notes and moves), and not for those of commands and activity. A command that a user's bot
+ * may have too is not run: it resolves to a function that runs it.
  */
-export async function dispatch(update: Update, receiver: Receiver): Promise<boolean> {
+export async function dispatch(update: Update, receiver: Receiver): Promise<boolean | (() => void)> {
   if (update.callback_query) return onTap(update.callback_query, receiver);
   return update.message ? onMessage(update.message, receiver) : false;
 }
@@ -71,7 +81,7 @@ async function onTap({ id, from, data, message }: CallbackQuery, receiver: Recei
   return true;
 }
 
-async function onMessage(message: TelegramMessage, receiver: Receiver): Promise<boolean> {
+async function onMessage(message: TelegramMessage, receiver: Receiver): Promise<boolean | (() => void)> {
   const { transport, events, me } = receiver;
   if (message.migrate_to_chat_id) {
     await events.moved(String(message.chat.id), String(message.migrate_to_chat_id));
@@ -92,21 +102,30 @@ async function onMessage(message: TelegramMessage, receiver: Receiver): Promise<
     if (await events.note({ user, ref, text, answer })) return true;
   }
 
-  const command = ourCommand(message, act, receiver);
-  if (Date.now() - message.date * 1000 < STALE_AFTER_MS) {
-    void (command ? events.command({ ...act, ...command, defer: async () => {}, reply }) : events.activity(act));
-  }
-  return command !== undefined;
+  const found = ourCommand(message, act, receiver);
+  const isFresh = Date.now() - message.date * 1000 < STALE_AFTER_MS[receiver.waited ? 'waited' : 'live'];
+  if (!isFresh) return found !== undefined && !found.shared;
+  if (!found || found.shared) void events.activity(act);
+  if (!found) return false;
+  const { shared, ...command } = found;
+  const run = (): void => void events.command({ ...act, ...command, defer: async () => {}, reply });
+  if (shared) return run;
+  run();
+  return true;
 }
 
+/** `shared`: a user's own bot may have a command of this name too. */
 function ourCommand(
   message: TelegramMessage,
   act: Act,
   { me, commands, attached }: Receiver,
-): Pick<Command, 'name' | 'argument'> | undefined {
+): (Pick<Command, 'name' | 'argument'> & { shared?: boolean }) | undefined {
   const typed = commandIn(message, me.name);
   if (!typed) return undefined;
-  if (commands.includes(typed.name)) return { name: typed.name, argument: typed.argument };
+  const { name, argument } = typed;
+  if (name === COMMAND) return subcommandOf(argument, commands);
+  if (attached && (!attached.shortCommands || THEIR_COMMANDS.includes(name))) return undefined;
+  if (commands.includes(name)) return { name, argument, shared: attached && !OUR_COMMANDS.includes(name) };
   // In a group, an unknown command that names no bot is probably for another one.
   return !attached && (act.direct || typed.addressed) ? { name: 'help', argument: '' } : undefined;
 }

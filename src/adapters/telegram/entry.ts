@@ -19,6 +19,7 @@ export const TELEGRAM: PlatformEntry<{ token: string; apiUrl?: string }> = {
   urlVariable: 'TELEGRAM_API_URL',
   userId: { shape: /^[1-9]\d*$/, example: '123456789', label: 'numeric id' },
   chatId: { shape: /^-?\d+$/, example: '-100200' },
+  groups: { admins: /^admins$/, members: /^members$/ },
   spell: (command) => `/${command}`,
   linkVerb: 'Open',
   pairing: ({ link, name }, command, code) => [

@@ -20,11 +20,11 @@ export function isRefusal(error: unknown, status: number, wording = /(?:)/): boo
 }
 
 /** Sorts what grammY threw. The original is not kept as a cause, because it holds the token. */
-export function sortError(error: unknown, token: string): PlatformError {
+export function sortError(error: unknown, token: string, proxy?: string): PlatformError {
   if (error instanceof PlatformError) return error;
   if (error instanceof GrammyError) return sortRefusal(error, token);
   const code = error instanceof HttpError ? (error.error as NodeJS.ErrnoException | undefined)?.code : undefined;
-  return networkFailure('Telegram', code ?? 'timed out or unreadable');
+  return networkFailure('Telegram', code ?? 'timed out or unreadable', proxy);
 }
 
 function sortRefusal({ error_code: status, description, parameters }: GrammyError, token: string): PlatformError {

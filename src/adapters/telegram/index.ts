@@ -1,9 +1,13 @@
-import type { Bot, Context } from 'grammy';
+import type { ApiClientOptions, Context } from 'grammy';
 import { type Adapter, type Destination, type Pace, PlatformError } from '../../chat-surface/adapter.ts';
+import { allowSlowHandshakes } from '../network.ts';
+import { COMMAND } from '../text.ts';
 import { type Turn, turnOf } from '../turn.ts';
 import { attach } from './attach.ts';
 import { diagnoseAttached, diagnosePolling } from './diagnose.ts';
 import { TELEGRAM } from './entry.ts';
+import type { HostBot, HostContext } from './host.ts';
+import { memberCheck } from './members.ts';
 import { addressOf, authorOf, personOf } from './parse.ts';
 import { createPoller } from './poller.ts';
 import { format } from './render.ts';
@@ -30,13 +34,15 @@ export interface TelegramTokenOptions {
 }
 
 /** Your own grammY bot, which you start and stop: by polling, the runner or a webhook. */
-export interface TelegramBotOptions<C extends Context = Context> {
-  bot: Bot<C>;
+export interface TelegramBotOptions {
+  bot: HostBot;
+  /** False leaves `/pending` and every other bare command to your bot. Ours are then only `/countersign …`. */
+  shortCommands?: boolean;
 }
 
 export interface TelegramAdapter extends Adapter {
   /** Who wrote this update and where, as a guarded call takes it: `await deploy(args, adapter.turn(ctx))`. */
-  turn(ctx: Context): Turn;
+  turn(ctx: HostContext): Turn;
 }
 
 /**
@@ -45,18 +51,20 @@ export interface TelegramAdapter extends Adapter {
  * @example
  * const cs = await createCountersign({ owners: ['telegram:123'], adapters: [telegram({ token })] });
  */
-export function telegram<C extends Context>(options: TelegramTokenOptions | TelegramBotOptions<C>): TelegramAdapter {
+export function telegram(options: TelegramTokenOptions | TelegramBotOptions): TelegramAdapter {
   const attached = 'bot' in options;
   const { token } = attached ? options.bot : options;
   if (!token) throw new PlatformError('credentials', 'telegram() needs a token from @BotFather, or a grammY bot.');
-  const transport = new Transport(token, attached ? options.bot.api.options : clientOptions(apiUrlOf(options)));
+  allowSlowHandshakes();
+  const client = attached ? (options.bot.api.options as ApiClientOptions) : clientOptions(apiUrlOf(options));
+  const transport = new Transport(token, client);
 
   return {
     platform: PLATFORM,
     attached,
     ...format,
-    ...(attached ? attach(options.bot, transport) : createPoller(transport)),
-    spell: TELEGRAM.spell,
+    ...(attached ? attach(options.bot, transport, options.shortCommands ?? true) : createPoller(transport)),
+    spell: attached ? (command) => `/${COMMAND} ${command}` : TELEGRAM.spell,
     pace,
     identify: () => transport.identify(),
     // Telegram cannot drop a repeated send, so the key goes unused.
@@ -64,8 +72,9 @@ export function telegram<C extends Context>(options: TelegramTokenOptions | Tele
     sendFile: (to, file) => transport.sendFile(to, file),
     edit: (posted, message) => transport.edit(posted, message),
     reach: (to) => transport.reach(to),
+    isMember: memberCheck(transport),
     diagnose: () => transport.webhook().then(attached ? diagnoseAttached : diagnosePolling),
-    turn,
+    turn: (ctx) => turn(ctx as Context),
   };
 }
 

@@ -31,6 +31,8 @@ class PollLoop implements Link {
   readonly #parts: Parts;
   #me: Account | undefined;
   #menu: Promise<void> | undefined;
+  /** More updates may be left from the time when the bot was down. */
+  #catchingUp = false;
   #failures = 0;
   #conflicts = 0;
   #lastConflictAt = 0;
@@ -77,9 +79,11 @@ class PollLoop implements Link {
       const request = { offset: inbox.offset(), limit: BATCH_SIZE, timeout: this.#waitSeconds() };
       const updates = await transport.poll(request, signal);
       signal.throwIfAborted();
+      const waited = this.#catchingUp || !this.health().connected;
+      this.#catchingUp = waited && updates.length === BATCH_SIZE;
       this.#connected();
       const commands = ['start', ...menu.map(({ name }) => name)];
-      const receiver = { transport, events, me: this.#me, commands, attached: false };
+      const receiver = { transport, events, me: this.#me, commands, waited };
       inbox.take(updates, async (update) => {
         await dispatch(update, receiver).catch((error) =>
           log.warn({ error: String(error) }, 'A Telegram update failed'),

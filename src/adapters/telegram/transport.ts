@@ -1,5 +1,5 @@
 import { Api, type ApiClientOptions, InputFile, type RawApi } from 'grammy';
-import type { Update, WebhookInfo } from 'grammy/types';
+import type { ChatMember, Update, WebhookInfo } from 'grammy/types';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import type { Account, Attachment, Destination, MenuEntry, Message, Posted } from '../../chat-surface/adapter.ts';
 import { proxyFor } from '../network.ts';
@@ -49,16 +49,16 @@ export class Transport {
   }
 
   async send(to: Destination, message: Message, extras?: SendExtras): Promise<Posted> {
-    const sent = await this.#sorted(
-      this.#draw(message, (text) => this.#api.sendMessage({ ...target(to), ...text, ...extras })),
+    const sent = await this.#sendTo(to, (place) =>
+      this.#draw(message, (text) => this.#api.sendMessage({ ...place, ...text, ...extras })),
     );
     return { chatId: String(sent.chat.id), messageId: String(sent.message_id) };
   }
 
   async sendFile(to: Destination, { name, content }: Attachment): Promise<void> {
     // The card that follows the file is the one to ring.
-    const upload = { ...target(to), document: new InputFile(Buffer.from(content), name), disable_notification: true };
-    await this.#sorted(this.#client(UPLOAD_TIMEOUT_SECONDS).sendDocument(upload));
+    const upload = { document: new InputFile(Buffer.from(content), name), disable_notification: true };
+    await this.#sendTo(to, (place) => this.#client(UPLOAD_TIMEOUT_SECONDS).sendDocument({ ...place, ...upload }));
   }
 
   async edit({ chatId, messageId }: Posted, message: Message): Promise<void> {
@@ -76,6 +76,16 @@ export class Transport {
   /** Unlike `getChat`, "typing" needs the right to write there. */
   async reach(to: Destination): Promise<void> {
     await this.#unless(this.#api.sendChatAction({ ...target(to), action: 'typing' }), NO_SUCH_METHOD);
+  }
+
+  admins(chatId: string): Promise<ChatMember[]> {
+    return this.#sorted(this.#api.getChatAdministrators({ chat_id: chatId }));
+  }
+
+  /** Undefined for someone whom the group has never had. */
+  member(chatId: string, userId: string): Promise<ChatMember | undefined> {
+    const asking = this.#api.getChatMember({ chat_id: chatId, user_id: Number(userId) });
+    return this.#unless(asking, 400, /(user|member) not found|PARTICIPANT_ID_INVALID/i);
   }
 
   async setMenu(menu: MenuEntry[], signal: AbortSignal): Promise<void> {
@@ -98,7 +108,8 @@ export class Transport {
   }
 
   sort(error: unknown): ReturnType<typeof sortError> {
-    return sortError(error, this.#token);
+    const agent = (this.#options?.baseFetchConfig as { agent?: unknown } | undefined)?.agent;
+    return sortError(error, this.#token, agent instanceof HttpsProxyAgent ? agent.proxy.href : undefined);
   }
 
   #client(timeoutSeconds: number): RawApi {
@@ -107,6 +118,15 @@ export class Transport {
 
   #sorted<T>(call: Promise<T>): Promise<T> {
     return call.catch((error) => Promise.reject(this.sort(error)));
+  }
+
+  /** A person who has deleted a topic of their DM is still reached outside it. */
+  #sendTo<T>(to: Destination, send: (place: ReturnType<typeof target>) => Promise<T>): Promise<T> {
+    const outsideTopic = (error: unknown): Promise<T> =>
+      'userId' in to && to.threadId && isRefusal(error, 400, /thread not found|TOPIC_/i)
+        ? send(target({ userId: to.userId }))
+        : Promise.reject(error);
+    return this.#sorted(send(target(to)).catch(outsideTopic));
   }
 
   /** Resolves to undefined at this refusal. */
@@ -134,6 +154,6 @@ export function chatIdOf(to: Destination): string {
 }
 
 function target(to: Destination): { chat_id: string; message_thread_id?: number } {
-  const threadId = 'threadId' in to && to.threadId !== GENERAL_TOPIC ? to.threadId : undefined;
+  const threadId = to.threadId !== GENERAL_TOPIC ? to.threadId : undefined;
   return { chat_id: chatIdOf(to), message_thread_id: threadId ? Number(threadId) : undefined };
 }

@@ -37,6 +37,7 @@ export async function startFakeDiscord({ heartbeatMs = 3000 } = {}) {
   const interactions = createInteractions(world, gateway);
   const { violations } = kit.shared;
   const route: ReturnType<typeof createRouter> = createRouter({
+    kit,
     world,
     gateway,
     messages,
@@ -59,6 +60,11 @@ export async function startFakeDiscord({ heartbeatMs = 3000 } = {}) {
     directChat: (userId: string) => ({ chatId: world.channelAt({ userId }).id }),
     adapter: () => discord({ token: TOKEN, apiUrl }),
     menu: () => subcommands().map(({ name }) => name),
+    team: `discord:role/${IDS.role}`,
+    setTeam(userIds: string[]) {
+      world.people.inRole = userIds;
+    },
+    removeMember: (userId: string) => void world.people.removed.add(userId),
     listening: gateway.listening,
     dropConnection: gateway.drop,
 

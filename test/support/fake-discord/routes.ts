@@ -1,14 +1,15 @@
-import type { Answer, FakeRequest } from '../fake-kit.ts';
+import type { Answer, FakeKit, FakeRequest } from '../fake-kit.ts';
 import type { Gateway } from './gateway.ts';
 import type { Interactions } from './interactions.ts';
 import type { Messages } from './messages.ts';
 import { type CommandBody, check, commandBody, Malformed } from './schemas.ts';
-import { BOT, type Channel, IDS, isSnowflake, ROLES, refusal, TOKEN, type World } from './world.ts';
+import { BOT, type Channel, IDS, isSnowflake, ROLES, refusal, TOKEN, userOf, type World } from './world.ts';
 
 type Fields = Record<string, unknown>;
 type Handler = (fields: Fields, first: string, second: string) => Answer | Promise<Answer>;
 
 interface Parts {
+  kit: FakeKit;
   world: World;
   gateway: Gateway;
   messages: Messages;
@@ -17,8 +18,8 @@ interface Parts {
   violations: string[];
 }
 
-export function createRouter({ world, gateway, messages, interactions, commands, violations }: Parts) {
-  const { account } = world;
+export function createRouter({ kit, world, gateway, messages, interactions, commands, violations }: Parts) {
+  const { account, people } = world;
 
   const inChannel =
     (handle: (channel: Channel, fields: Fields, messageId: string) => ReturnType<Handler>): Handler =>
@@ -44,7 +45,12 @@ export function createRouter({ world, gateway, messages, interactions, commands,
       return { body: { url: gateway.settings.url, shards: 1, session_start_limit: limit } };
     },
     [`GET /guilds/${IDS.guild}/roles`]: () => ({ body: ROLES }),
-    [`GET /guilds/${IDS.guild}/members/${IDS.bot}`]: () => ({ body: { user: BOT, roles: [] } }),
+    [`GET /guilds/${IDS.guild}/members/:id`]: (_, id) =>
+      kit.withFault('member', () =>
+        people.removed.has(id)
+          ? refusal(404, 10007, 'Unknown Member')
+          : { body: { user: id === IDS.bot ? BOT : userOf(id), roles: people.inRole.includes(id) ? [IDS.role] : [] } },
+      ),
     [`POST /applications/${IDS.application}/commands`]: (fields) => ({ body: register(fields) }),
     [`PUT /applications/${IDS.application}/commands`]: (fields) => {
       commands.clear();

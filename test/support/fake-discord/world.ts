@@ -5,6 +5,7 @@ export const IDS = {
   bot: '900000000000000001',
   application: '900000000000000002',
   guild: '800000000000000001',
+  role: '600000000000000001',
   category: '700000000000000001',
   group: '700000000000000002',
   otherGroup: '700000000000000003',
@@ -94,6 +95,7 @@ export function createWorld() {
     nextId,
     channelAt,
     placeOf,
+    people: { inRole: [] as string[], removed: new Set<string>() },
     /** What tests may change of the account. */
     account: { revoked: false, loginsLeft: 1000, inGuild: true, interactionsUrl: null as string | null },
     denies(channel: Channel, permission: bigint) {

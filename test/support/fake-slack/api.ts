@@ -2,13 +2,13 @@ import type { Answer, FakeRequest } from '../fake-kit.ts';
 import { modalSchema } from './blocks.ts';
 import { draw } from './draw.ts';
 import { Malformed, Refusal } from './refusal.ts';
-import { APP_TOKEN, BOT_ID, BOT_TOKEN, directChat, SELF_ID, TEAM_ID, type Workspace } from './workspace.ts';
+import { APP_TOKEN, BOT_ID, BOT_TOKEN, directChat, SELF_ID, TEAM_ID, USER_GROUP, type Workspace } from './workspace.ts';
 
 type Fields = Record<string, unknown>;
 
 interface Method {
   scope?: string;
-  fault?: 'send' | 'file' | 'edit';
+  fault?: 'send' | 'file' | 'edit' | 'member';
   run(fields: Fields): object;
 }
 
@@ -81,6 +81,24 @@ export function createApi(workspace: Workspace, socketUrl: () => string) {
         if (!/^[CGD][A-Z0-9]{2,}$/.test(id)) throw new Refusal('channel_not_found');
         if (id.startsWith('D')) throw new Refusal('missing_scope', { needed: 'im:read' });
         return { channel: { id, is_archived: false, is_member: !kit.isBlocked({ chatId: id }) } };
+      },
+    },
+    'conversations.members': {
+      scope: 'channels:read',
+      fault: 'member',
+      // Slack may give fewer than the limit, so each page has two.
+      run({ cursor = 0 }) {
+        const next = Number(cursor) + 2;
+        const members = [...workspace.members].slice(Number(cursor), next);
+        return { members, response_metadata: { next_cursor: next < workspace.members.size ? String(next) : '' } };
+      },
+    },
+    'usergroups.users.list': {
+      scope: 'usergroups:read',
+      fault: 'member',
+      run({ usergroup }) {
+        if (usergroup !== USER_GROUP) throw new Refusal('no_such_subteam');
+        return { users: workspace.userGroup };
       },
     },
     'views.open': {

@@ -4,7 +4,7 @@ import type { FakePlatform, Seen } from '../platform.ts';
 import { createApi } from './api.ts';
 import { createGateway } from './gateway.ts';
 import { createPeople } from './people.ts';
-import { APP_TOKEN, BOT_TOKEN, directChat, MANIFEST, SELF_ID, Workspace } from './workspace.ts';
+import { APP_TOKEN, BOT_TOKEN, directChat, MANIFEST, SELF_ID, USER_GROUP, USERS, Workspace } from './workspace.ts';
 
 const FAULT_REPLIES = {
   'rate-limit': { status: 429, headers: { 'retry-after': '1' }, body: { ok: false, error: 'ratelimited' } },
@@ -28,8 +28,12 @@ export async function startFakeSlack() {
     platform: 'slack',
     selfId: SELF_ID,
     env,
-    // An Enterprise Grid member's id starts with W.
-    users: ['U0ANA', 'U0BO', 'W0CY', 'U0DI'],
+    users: USERS,
+    team: `slack:group/${USER_GROUP}`,
+    setTeam(userIds: string[]) {
+      workspace.userGroup = userIds;
+    },
+    removeMember: (userId: string) => void workspace.members.delete(userId),
     group: { chatId: 'C0DEPLOY' },
     thread: { chatId: 'C0DEPLOY', threadId: '1797000000.000200' },
     otherGroup: { chatId: 'G0PRIVATE' },

@@ -13,6 +13,9 @@ export const SELF_ID = 'U0COUNTER';
 export const BOT_ID = 'B0COUNTER';
 export const APP_ID = 'A0COUNTER';
 export const TEAM_ID = 'T0EXAMPLE';
+export const USER_GROUP = 'S0MODS';
+// An Enterprise Grid member's id starts with W.
+export const USERS: [string, string, string, string] = ['U0ANA', 'U0BO', 'W0CY', 'U0DI'];
 export const BOT_TOKEN = ['xoxb', '1', '2', 'madeUpBotToken'].join('-');
 export const APP_TOKEN = ['xapp', '1', APP_ID, '3', 'madeUpAppToken'].join('-');
 
@@ -48,6 +51,8 @@ export class Workspace {
   readonly interactions = new Map<string, Interaction>();
   /** What `chat.postEphemeral` showed. */
   readonly whispers: { userId: string; where: Destination; text: string }[] = [];
+  userGroup: string[] = [];
+  readonly members = new Set<string>(USERS);
   private counter = 0;
 
   constructor(kit: FakeKit) {

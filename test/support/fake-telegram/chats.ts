@@ -76,10 +76,10 @@ export function createChats(kit: FakeKit, me: object) {
       throw new Refusal(400, 'Bad Request: group chat was upgraded to a supergroup chat', { parameters });
     }
     const address: Address = { chatId, ...(message_thread_id !== undefined && { threadId: `${message_thread_id}` }) };
-    if (address.threadId && (!chatId.startsWith('-100') || !(Number(address.threadId) > 1))) {
+    if (address.threadId && ((isGroup(address) && !chatId.startsWith('-100')) || !(Number(address.threadId) > 1))) {
       throw new Refusal(400, 'Bad Request: message thread not found');
     }
-    const where = isGroup(address) ? address : { userId: chatId };
+    const where = isGroup(address) || address.threadId ? address : { userId: chatId };
     if (!kit.isBlocked(where)) return { address, where };
     const cause = isGroup(address) ? 'bot was kicked from the supergroup chat' : 'bot was blocked by the user';
     throw new Refusal(403, `Forbidden: ${cause}`);

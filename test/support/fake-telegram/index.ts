@@ -26,6 +26,12 @@ export async function startFakeTelegram() {
   /** The name of each method that was called, in order. */
   const calls: string[] = [];
   let revoked = false;
+  let admins: string[] = [];
+  const removed = new Set<string>();
+  const memberOf = (userId: string, status: string) => ({
+    status,
+    user: { id: Number(userId), is_bot: false, first_name: 'Person' },
+  });
 
   const kit = await startFakeKit(route, {
     'rate-limit': refusal(429, 'Too Many Requests: retry after 1', { retry_after: 1 }),
@@ -64,6 +70,18 @@ export async function startFakeTelegram() {
         return kit.withFault('edit', () => ok(chats.editMessageText(body)));
       case 'sendChatAction':
         return ok(Boolean(chats.admit(body)));
+      case 'getChatAdministrators':
+        return kit.withFault('member', () => {
+          const { chatId } = chats.admit(body).address;
+          demand(chatId.startsWith('-'), 'there are no administrators in the private chat');
+          return ok(chatId === GROUP.chatId ? admins.map((userId) => memberOf(userId, 'administrator')) : []);
+        });
+      case 'getChatMember':
+        return kit.withFault('member', () => {
+          chats.admit(body);
+          const userId = String(body.user_id);
+          return ok(memberOf(userId, removed.has(userId) ? 'left' : 'member'));
+        });
       case 'answerCallbackQuery':
         return ok(people.answerCallbackQuery(body));
       case 'setMyCommands':
@@ -107,6 +125,11 @@ export async function startFakeTelegram() {
     directChat: (userId: string) => ({ chatId: userId }),
     adapter: () => telegram({ token, apiUrl: kit.url }),
     menu: () => menus.get('all_private_chats') ?? menus.get('default') ?? [],
+    team: 'telegram:admins',
+    setTeam(userIds: string[]) {
+      admins = userIds;
+    },
+    removeMember: (userId: string) => void removed.add(userId),
     listening: updates.listening,
     dropConnection(how: 'close' | 'silence') {
       const ending = how === 'close' ? 'reset' : 'hang';

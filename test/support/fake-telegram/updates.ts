@@ -60,6 +60,7 @@ export function createUpdates(changed: () => void) {
         queue.push({ update, at: Date.now() });
         open?.end('deliver');
       }
+      changed();
       return update;
     },
     async poll({ offset = 0, limit = 100, timeout = 0, allowed_updates }: PollRequest, signal: AbortSignal) {
