@@ -4,6 +4,7 @@ import { formatIdentity } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
 import type { Engine, Writer } from '../core/engine.ts';
 import type { Collection, Reader } from '../core/model/store-port.ts';
+import { endPasses } from './passes.ts';
 
 /** The owners who were paired or added by command. Those in the configuration are not here. */
 const OWNERS: Collection<Identity> = { name: 'owner' };
@@ -46,6 +47,7 @@ export function removeOwner(engine: Engine, who: Identity): Promise<boolean> {
     const subject = formatIdentity(who);
     if (!(await writer.tx.document(OWNERS, subject))) return false;
     writer.tx.remove(OWNERS, subject);
+    await endPasses(writer.tx, (holder) => formatIdentity(holder) === subject);
     writer.audit({ event: 'owner-removed', subject });
     return true;
   });

@@ -111,7 +111,7 @@ describe("the terminal's link, where the terminal is no owner", () => {
     await (await daemon.visit()).show();
     const asked = await daemon.ask(shell('deploy'));
     const presumed = await daemon.visit(await daemon.terminalLink());
-    expect((await presumed.call('open')).items).toMatchObject([{ id: asked.id, buttons: [] }]);
+    expect(await presumed.card(asked.id)).toMatchObject({ id: asked.id, buttons: [] });
     expect(await presumed.answer(asked)).toMatchObject({ ok: false, refusal: 'not-found' });
   });
 

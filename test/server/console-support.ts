@@ -62,6 +62,7 @@ export async function startHere({ env, settings, ...options }: Setup = {}) {
     return {
       session,
       call,
+      card: async (id: string) => (await call('card', { id })).card,
       show: (page = 'one') => call('watch', { page, seen: -1 }),
       hide: (page = 'one') => call('leave', { page }),
       answer: ({ id, contentHash }: { id: string; contentHash: string }, decision = 'approve', extra = {}) =>

@@ -111,27 +111,33 @@ describe('open approvals', () => {
     await page.show();
     const asked = await ask();
     const other = await visit(await linkFor({ platform: 'telegram', userId: '3003' }));
-    expect((await other.call('open')).items[0].buttons).toEqual([]);
+    expect((await other.card(asked.id)).buttons).toEqual([]);
     expect(await other.answer(asked)).toMatchObject({ refusal: 'forbidden' });
     expect(await page.answer(asked)).toEqual({ ok: true, waits: true });
+    expect((await page.card(asked.id)).buttons.map(({ data }) => data)).toEqual(['deny', 'deny-note']);
   });
 
-  it('come a page at a time', async () => {
+  it('are listed up to a limit, and found by a filter however many wait', async () => {
     const { page, ask } = await start(ROOMY);
     await page.show();
-    const asked = await Promise.all(Array.from({ length: 25 }, (_, n) => ask(shell(`job ${n}`))));
-    const first = await page.call('open');
-    const second = await page.call('open', { cursor: first.next });
-    expect([first.items.length, second.next]).toEqual([20, undefined]);
-    expect([...first.items, ...second.items].map(({ id }) => id)).toEqual(asked.map(({ id }) => id).reverse());
+    await Promise.all(Array.from({ length: 510 }, (_, n) => ask(shell(`job ${n}`))));
+    const last = await ask(shell('late', { scope: { project: '/srv/blog' } }));
+    const soonest = await ask(shell('soon', { maxWait: '1m' }));
+    const { rows, more } = await page.call('open');
+    expect([rows.length, rows[0].id, more]).toEqual([50, soonest.id, true]);
+    for (const filter of [{ text: 'LATE' }, { project: '/srv/blog' }]) {
+      expect(await page.call('open', filter)).toMatchObject({ rows: [{ id: last.id }], more: false });
+    }
   });
 
-  it('end a page early when they are huge', async () => {
+  it('are drawn again only when they have changed', async () => {
     const { page, ask } = await start();
     await page.show();
-    for (const n of [1, 2, 3]) await ask({ tool: 'write', args: { n, text: 'word '.repeat(120_000) } });
-    const { items, next } = await page.call('open');
-    expect([items.length, (await page.call('open', { cursor: next })).items.length]).toEqual([2, 1]);
+    const asked = await ask();
+    const again = { id: asked.id, known: (await page.card(asked.id)).stamp };
+    expect(await page.call('card', again)).toEqual({});
+    await page.answer(asked);
+    expect(await page.call('card', again)).toMatchObject({ card: { open: false, buttons: [] } });
   });
 
   it('stay small in a list, and whole on request', async () => {
@@ -140,7 +146,8 @@ describe('open approvals', () => {
     const filler = 'echo hello\n'.repeat(10_000);
     const { id } = await ask(shell(`${filler}rm -r \u202Edata\n${filler}`));
     expect(JSON.stringify(await page.call('open')).length).toBeLessThan(10_000);
-    expect((await page.call('card', { id })).files[0].content).toContain(`${filler}rm -r ⟨U+202E⟩data\n${filler}`);
+    const text = `${filler}rm -r ⟨U+202E⟩data\n${filler}`;
+    expect((await page.card(id)).files[0].sections).toContainEqual({ title: 'Command', text });
   });
 
   it('are withdrawn by a pause', async () => {
@@ -154,7 +161,7 @@ describe('open approvals', () => {
 
   it('refuse bad input by name', async () => {
     const { page } = await start();
-    expect((await page.call('open', { cursor: 'x' })).error.message).toContain('`cursor`');
+    expect((await page.call('open', { limit: 'x' })).error.message).toContain('`limit`');
     expect((await page.answer({ id: 'a', contentHash: 'b' }, 'maybe')).error.message).toContain('`decision`');
     expect((await page.call('card', { id: 'a' })).error.code).toBe('not-found');
   });
@@ -202,7 +209,7 @@ describe('grants', () => {
     const [grant] = (await page.call('grants')).items;
     expect(JSON.stringify(grant.blocks[0])).toContain('shopctl status');
     expect(JSON.stringify(grant.blocks)).not.toContain('(1)');
-    expect(await page.call('revoke', { id: grant.id })).toEqual({ revoked: true });
+    expect(await page.call('revoke', { ids: [grant.id] })).toEqual({ revoked: 1 });
     expect(await ask(status)).toMatchObject({ state: 'pending' });
   });
 });
@@ -223,16 +230,14 @@ it.skipIf(!hasPostgres())('serves one link, session and presence from any replic
 });
 
 describe('questions', () => {
-  it('are listed and answered apart from approvals', async () => {
+  it('are listed with approvals, and answered apart from them', async () => {
     const { page, gate } = await start();
     await page.show();
     const { id } = (await gate.questions.put({ question: 'Which?\u202e', options: ['eu', 'us'] })).view;
     const notice = (await gate.questions.put({ text: 'Done' })).view;
-    expect((await page.call('questions')).items).toMatchObject([
-      { kind: 'notice', takesAnswer: false },
-      { id, text: 'Which?⟨U+202E⟩', options: [{ label: 'eu' }, { label: 'us' }], mayAnswer: true },
-    ]);
-    expect((await page.call('open')).items).toEqual([]);
+    expect((await page.call('open')).rows).toMatchObject([{ id, gist: 'Which?⟨U+202E⟩' }, { id: notice.id }]);
+    expect(await page.card(id)).toMatchObject({ buttons: [], question: { options: ['eu', 'us'], onlyTells: false } });
+    expect((await page.card(notice.id)).question).toMatchObject({ isNotice: true, onlyTells: true });
     expect(await page.call('answer-question', { id, choices: [0, 1] })).toMatchObject({ refusal: 'not-offered' });
     expect(await page.call('answer-question', { id, choices: [1] })).toEqual({ ok: true });
     await page.call('notice-seen', { id: notice.id });
@@ -247,25 +252,29 @@ describe('edits and reviews', () => {
     const { page, ask } = await start({ rules: [{ tool: 'shell', action: 'ask', editable: ['command'] }] });
     await page.show();
     const asked = await ask(shell('npm publsh', { acceptsEdits: true }));
-    const { id, contentHash, editable } = await page.call('card', { id: asked.id });
+    const { id, contentHash, editable } = await page.card(asked.id);
     expect(editable).toEqual([{ argument: 'command', value: 'npm publsh' }]);
     expect(await page.call('edit', { approvalId: id, contentHash, argument: 'command', value: 'npm publish' })).toEqual(
       { ok: true },
     );
     expect(await page.answer(asked)).toMatchObject({ refusal: 'hash-mismatch' });
-    expect(await page.answer(await page.call('card', { id }))).toMatchObject({ ok: true });
+    expect(await page.answer(await page.card(id))).toMatchObject({ ok: true });
   });
 
   it('lists the queued requests, and answers all only when each is shown whole', async () => {
     const { page, ask, gate } = await start();
     await page.show();
     const [first, second] = [await ask(shell('one', { sessionId: 's' })), await ask(shell('two', { sessionId: 's' }))];
-    const { items, listed } = await page.call('review', { id: first.id });
-    expect(items).toMatchObject([{ behind: 1 }, { queued: true, buttons: [] }]);
-    const long = await ask(shell('word '.repeat(10_000), { sessionId: 's' }));
+    const { listed } = await page.call('review', { id: first.id });
+    expect(await page.card(second.id)).toMatchObject({ queued: true, buttons: [] });
+    const command = 'word '.repeat(10_000);
+    await ask(shell(command, { sessionId: 's' }));
+    expect(JSON.stringify((await page.call('review', { id: first.id })).parts)).toContain(command);
+    const long = await ask(shell('word '.repeat(50_000), { sessionId: 's' }));
     expect(await page.call('review', { id: first.id })).not.toHaveProperty('listed');
     expect(await page.call('answer-all', { listed, decision: 'approve' })).toEqual({
       results: [{ ok: true }, { ok: true }],
+      waits: false,
     });
     expect([(await gate.get(second.id)).state, (await gate.get(long.id)).state]).toEqual(['approved', 'pending']);
   });

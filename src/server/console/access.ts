@@ -2,29 +2,15 @@ import { randomBytes } from 'node:crypto';
 import { sha256 } from '../../base/canonical.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { TERMINAL } from '../../base/identity.ts';
-import type { Identity } from '../../base/types.ts';
 import type { Engine, Writer } from '../../core/engine.ts';
 import type { Seat } from '../../core/model/seats.ts';
 import type { Collection, Reader } from '../../core/model/store-port.ts';
+import { endPasses, LINKS, type Pass, SESSIONS, seriesOf, type Visitor } from '../../library/passes.ts';
+
+export type { Visitor };
 
 export const LINK_MS = 10 * 60_000;
 export const SESSION_MS = 12 * 3_600_000;
-
-/** Whom a link or a session stands for. */
-export interface Visitor {
-  who: Identity;
-  /** No platform vouched for `who`: the link was printed at the daemon's terminal, for its only owner. */
-  presumed?: boolean;
-}
-
-interface Pass {
-  visitor: Visitor;
-  expiresAt: number;
-}
-
-// Both are kept under the digest of their secret, so a copy of the database opens nothing.
-const LINKS: Collection<Pass> = { name: 'console-link', expiryOf: (pass) => pass.expiresAt };
-const SESSIONS: Collection<Pass> = { name: 'console-session', expiryOf: (pass) => pass.expiresAt };
 
 /** Whom a link printed at the daemon's terminal may stand for. Among several owners it could be anyone, so nobody. */
 export function terminalVisitor(engine: Engine): Visitor | undefined {
@@ -44,9 +30,14 @@ export function seatOf({ who, presumed }: Visitor): Seat {
   return presumed ? { ...seat, registrant: 'terminal', scope: { selfId: undefined } } : seat;
 }
 
-function issue({ tx, now }: Writer, collection: Collection<Pass>, visitor: Visitor, lifeMs: number): string {
+async function issue(
+  { tx, now }: Writer,
+  collection: Collection<Pass>,
+  visitor: Visitor,
+  lifeMs: number,
+): Promise<string> {
   const secret = randomBytes(32).toString('base64url');
-  tx.put(collection, sha256(secret), { visitor, expiresAt: now + lifeMs });
+  tx.put(collection, sha256(secret), { visitor, expiresAt: now + lifeMs, series: await seriesOf(tx, visitor.who) });
   return secret;
 }
 
@@ -57,12 +48,13 @@ async function holderOf(
   secret: string,
 ): Promise<Visitor | undefined> {
   const pass = await reader.document(collection, sha256(secret));
-  return pass && engine.clock.now() < pass.expiresAt && mayEnter(engine, pass.visitor) ? pass.visitor : undefined;
+  if (!pass || engine.clock.now() >= pass.expiresAt || !mayEnter(engine, pass.visitor)) return undefined;
+  return pass.series === (await seriesOf(reader, pass.visitor.who)) ? pass.visitor : undefined;
 }
 
 /** Resolves to the secret of a link that works once. */
 export function newLink(engine: Engine, visitor: Visitor): Promise<string> {
-  return engine.write(async (writer) => issue(writer, LINKS, visitor, LINK_MS));
+  return engine.write((writer) => issue(writer, LINKS, visitor, LINK_MS));
 }
 
 /** Spends a link, and resolves to the secret of a session. */
@@ -87,4 +79,19 @@ export async function visitorOf(engine: Engine, session: string): Promise<Visito
 
 export function signOut(engine: Engine, session: string): Promise<void> {
   return engine.write(async ({ tx }) => tx.remove(SESSIONS, sha256(session)));
+}
+
+/** Ends this person's sessions and unused links, under each of their identities. */
+export function signOutEverywhere(engine: Engine, visitor: Visitor): Promise<void> {
+  const { policy } = engine;
+  return engine.write(({ tx }) => endPasses(tx, (who) => policy.personOf(who) === policy.personOf(visitor.who)));
+}
+
+/** So that a former owner's sessions do not return if that person does. */
+export function signOutFormerOwners(engine: Engine): Promise<void> {
+  // As of now: by the time of the write, another reload may have brought the owner back.
+  const { policy } = engine;
+  return engine
+    .write(({ tx }) => endPasses(tx, (who) => !policy.isOwner(who)))
+    .catch((err) => engine.log.warn({ err }, "Ending a former owner's console sessions failed"));
 }

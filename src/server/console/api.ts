@@ -3,12 +3,17 @@ import { z } from 'zod';
 import { parseInput } from '../../api/schemas.ts';
 import { formatIdentity } from '../../base/identity.ts';
 import { MAX_BATCH } from '../../base/limits.ts';
-import { isApproval, isPending, isVisibleTo, notFound } from '../../core/model/record.ts';
+import type { Language } from '../../chat-surface/views/languages.ts';
+import type { Shown } from '../../core/model/answer.ts';
+import type { ApprovalRecord } from '../../core/model/format.ts';
+import { isPending, notFound } from '../../core/model/record.ts';
+import type { Reader } from '../../core/model/store-port.ts';
 import type { Service } from '../../library/index.ts';
-import { signOut, type Visitor } from './access.ts';
-import { PAGE_ITEMS, searchHistory } from './history.ts';
-import { cardItem, type Drawing, grantItem, historyItem } from './items.ts';
-import { openQuestions } from './questions.ts';
+import { signOut, signOutEverywhere, type Visitor } from './access.ts';
+import { searchHistory } from './history.ts';
+import { cardOf, type Drawing, grantEntry, historyEntry, sessionEntry, stampOf } from './items.ts';
+import { openList, waitingOf } from './open.ts';
+import type { Api, Input, Output, Status } from './protocol.ts';
 import { reviewOf } from './review.ts';
 import type { Watchers } from './watchers.ts';
 
@@ -21,38 +26,58 @@ interface Visit extends Drawing {
   response: ServerResponse;
 }
 
-type Call = (visit: Visit, body: unknown) => Promise<object>;
+interface Call<Given, Answer> {
+  (visit: Visit, body: unknown): Promise<Answer>;
+  /** Never set. It lets the compiler check that the schema takes what the page sends. */
+  takes?: (given: Given) => void;
+}
 
-function call<Shape extends z.ZodRawShape>(
+function call<Shape extends z.ZodRawShape, Answer>(
   shape: Shape,
-  run: (visit: Visit, input: z.output<z.ZodObject<Shape, z.core.$strict>>) => Promise<object>,
-): Call {
+  run: (visit: Visit, input: z.output<z.ZodObject<Shape, z.core.$strict>>) => Promise<Answer>,
+): Call<z.input<z.ZodObject<Shape, z.core.$strict>>, Answer> {
   const schema = z.strictObject(shape);
   return (visit, body) => run(visit, parseInput(schema, body ?? {}));
 }
 
-/** Drawing a card costs as much as its facts are long, so a page of huge ones ends early. */
-const PAGE_CHARS = 1024 * 1024;
+const MOST_LISTED = 1000;
 
 const id = z.string().max(64);
 const shown = { approvalId: id, contentHash: z.string() };
-const cursor = z.int().min(0).optional();
+const text = z.string().trim().max(200).optional();
+const limit = z.int().min(1).max(MOST_LISTED).default(50);
 
-async function statusOf({ views, engine, service, visitor }: Visit): Promise<object> {
-  const { auditSeq, paused, open } = await engine.store.head();
+async function statusOf({ views, engine, service, visitor }: Visit): Promise<Status> {
+  const head = await engine.store.head();
   return {
-    seen: auditSeq,
+    seen: head.auditSeq,
     now: engine.clock.now(),
     you: formatIdentity(visitor.who),
-    paused,
-    waiting: Object.values(open).reduce((sum, count) => sum + count, 0),
-    language: views.language,
+    paused: head.paused,
+    waiting: waitingOf(head),
+    language: views.language as Language,
     bots: service.bots().map(({ account, ...health }) => ({ ...health, name: account?.name })),
   };
 }
 
+async function recordOf({ engine }: Visit, approvalId: string): Promise<ApprovalRecord> {
+  const record = await engine.store.approval(approvalId);
+  if (!record || record.status.discarded) throw notFound();
+  return record;
+}
+
+async function anyWaits(reader: Reader, answered: Shown[]): Promise<boolean> {
+  for (const { approvalId } of answered) {
+    const record = await reader.approval(approvalId);
+    if (record && isPending(record)) return true;
+  }
+  return false;
+}
+
 /** What the page can ask, each at `POST /console/api/<name>`, so that no search lands in a proxy's access log. */
-export const CALLS: Record<string, Call> = {
+export const CALLS: { [Name in keyof Api]: Call<Input<Name>, Output<Name>> } = {
+  status: call({}, statusOf),
+
   watch: call({ page: id, seen: z.int() }, async (visit, { page, seen }) => {
     await visit.watchers.watch(visit.visitor, visit.session + page, seen, visit.response);
     return statusOf(visit);
@@ -63,97 +88,77 @@ export const CALLS: Record<string, Call> = {
     return {};
   }),
 
-  open: call({ cursor }, async (visit, { cursor: beforeSeq }) => {
-    const { store } = visit.engine;
-    const [newest] = await store.shown({ which: 'open', limit: 1 });
-    const records = await store.shown({ which: 'open', beforeSeq, limit: PAGE_ITEMS + 1 });
-    let chars = 0;
-    const page = records.slice(0, PAGE_ITEMS).filter(({ ask }) => {
-      if (chars > PAGE_CHARS) return false;
-      chars += JSON.stringify(ask.facts).length;
-      return true;
-    });
-    return {
-      items: page.filter(isApproval).map((record) => cardItem(visit, record, 'listed')),
-      newer: newest !== undefined && newest.seq >= (beforeSeq ?? Infinity),
-      here: page[0] && page[0].seq + 1,
-      next: records.length > page.length ? page.at(-1)?.seq : undefined,
-    };
-  }),
+  open: call({ text, agent: z.string().optional(), project: z.string().optional(), limit }, openList),
 
-  card: call({ id }, async (visit, input) => {
-    const record = await visit.engine.store.approval(input.id);
-    if (!isVisibleTo(() => true, record)) throw notFound();
-    return cardItem(visit, record, 'whole');
+  card: call({ id, known: z.string().optional() }, async (visit, input) => {
+    const record = await recordOf(visit, input.id);
+    return { card: stampOf(visit, record) === input.known ? undefined : cardOf(visit, record) };
   }),
 
   answer: call(
     {
-      approvalId: id,
-      contentHash: z.string(),
+      ...shown,
       decision: z.enum(['approve', 'deny', 'allow-hour', 'allow-always']),
       note: z.string().max(1000).optional(),
     },
     ({ engine, seat }, answer) =>
-      engine.write(async (writer) => {
-        const result = await writer.answer(seat, answer);
-        const record = await writer.tx.approval(answer.approvalId);
-        return { ...result, waits: record !== undefined && isPending(record) };
-      }),
+      engine.write(async (writer) => ({
+        ...(await writer.answer(seat, answer)),
+        waits: await anyWaits(writer.tx, [answer]),
+      })),
   ),
 
   edit: call({ ...shown, argument: z.string(), value: z.string() }, ({ engine, seat }, editing) =>
     engine.write((writer) => writer.edit(seat, editing)),
   ),
 
-  review: call({ id }, async (visit, input) => {
-    const record = await visit.engine.store.approval(input.id);
-    if (!isVisibleTo(() => true, record)) throw notFound();
-    return reviewOf(visit, record);
-  }),
+  review: call({ id }, async (visit, input) => reviewOf(visit, await recordOf(visit, input.id))),
 
   'answer-all': call(
     { listed: z.array(z.strictObject(shown)).max(MAX_BATCH), decision: z.enum(['approve', 'deny']) },
-    async ({ engine, seat }, answer) => ({ results: await engine.write((writer) => writer.answerAll(seat, answer)) }),
+    ({ engine, seat }, answer) =>
+      engine.write(async (writer) => ({
+        results: await writer.answerAll(seat, answer),
+        waits: await anyWaits(writer.tx, answer.listed),
+      })),
   ),
 
-  questions: call({ cursor }, (visit, input) => openQuestions(visit, input.cursor)),
-
-  /** `choices` are indexes of the options. */
   'answer-question': call(
     { id, choices: z.array(z.int()).max(10).default([]), text: z.string().max(4000).optional() },
     ({ engine, seat }, answer) => engine.write((writer) => writer.answerQuestion(seat, answer)),
   ),
 
-  /** The page has shown a notice that takes no reply. */
   'notice-seen': call({ id }, async ({ engine }, input) => {
     await engine.write((writer) => writer.reportDelivered(input.id));
     return {};
   }),
 
-  history: call({ text: z.string().trim().max(200).default(''), cursor }, async (visit, input) => {
-    const { records, next } = await searchHistory(visit.engine.store, input.text, input.cursor);
-    return { items: records.map((record) => historyItem(visit, record)), next };
+  history: call({ text, cursor: z.int().min(0).optional() }, async (visit, input) => {
+    const { records, next } = await searchHistory(visit.engine.store, input.text ?? '', input.cursor);
+    return { items: records.map((record) => historyEntry(visit, record)), next };
   }),
 
-  grants: call({ cursor }, async (visit, { cursor: start = 0 }) => {
+  grants: call({ limit }, async (visit, input) => {
     const grants = (await visit.engine.listGrants()).reverse();
-    const end = start + PAGE_ITEMS;
-    return {
-      items: grants.slice(start, end).map((grant) => grantItem(visit, grant)),
-      next: end < grants.length ? end : undefined,
-    };
+    const items = grants.slice(0, input.limit).map((grant) => grantEntry(visit, grant));
+    return { items, more: grants.length > items.length };
   }),
 
-  revoke: call({ id }, async ({ engine, seat }, input) => ({ revoked: await engine.revokeGrant(input.id, seat) })),
+  revoke: call({ ids: z.array(id).max(MOST_LISTED) }, async ({ engine, seat }, { ids }) => ({
+    revoked: await engine.revokeGrants((grant) => ids.includes(grant.id), seat),
+  })),
+
+  sessions: call({}, async (visit) => ({
+    items: (await visit.engine.sessions.list()).map((session) => sessionEntry(visit, session)),
+  })),
 
   pause: call({ paused: z.boolean() }, async ({ engine, seat }, { paused }) => {
     await engine.setPaused(paused, seat);
-    return { paused };
+    return {};
   }),
 
-  'sign-out': call({}, async ({ engine, session }) => {
-    await signOut(engine, session);
+  'sign-out': call({ everywhere: z.boolean().optional() }, async ({ engine, session, visitor }, { everywhere }) => {
+    await (everywhere ? signOutEverywhere(engine, visitor) : signOut(engine, session));
     return {};
   }),
 };

@@ -1,24 +1,25 @@
 import { readFile } from 'node:fs/promises';
-import { extname } from 'node:path';
+import { basename } from 'node:path';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { parseInput } from '../../api/schemas.ts';
+import type { Language } from '../../chat-surface/views/languages.ts';
 import type { Views } from '../../chat-surface/views/types.ts';
+import { wordsIn } from '../../chat-surface/views/words.ts';
 import type { Service } from '../../library/index.ts';
 import { newLink, seatOf, signIn, type Visitor, visitorOf } from './access.ts';
 import { CALLS } from './api.ts';
 import { HEADERS, objectionTo } from './origin.ts';
 import { Watchers } from './watchers.ts';
 
-const FOLDER = new URL('../../../console/', import.meta.url);
-const FILES = ['index.html', 'style.css', 'icon.svg', 'app.js', 'api.js', 'cards.js', 'draw.js', 'lists.js'];
-const TYPES: Record<string, string> = {
-  '.html': 'text/html',
-  '.css': 'text/css',
-  '.js': 'text/javascript',
-  '.svg': 'image/svg+xml',
+const ROOT = new URL('../../../', import.meta.url);
+/** The build bundles src/console into the last two. */
+const FILES = {
+  'console/icon.svg': 'image/svg+xml',
+  'dist/console/app.js': 'text/javascript',
+  'dist/console/app.css': 'text/css',
 };
-const BODY_BYTES = 16 * 1024;
+const BODY_BYTES = 64 * 1024;
 const signInSchema = z.strictObject({ link: z.string() });
 
 export interface ConsoleOptions {
@@ -48,9 +49,13 @@ export function addConsole(app: FastifyInstance, options: ConsoleOptions): (visi
     });
     // Every address is relative, so that a proxy may serve the daemon under a path.
     for (const path of ['/', '/console']) site.get(path, (_request, reply) => reply.redirect('console/'));
-    for (const file of FILES) {
-      site.get(`/console/${file === 'index.html' ? '' : file}`, async (_request, reply) =>
-        reply.type(`${TYPES[extname(file)]}; charset=utf-8`).send(await readFile(new URL(file, FOLDER))),
+    site.get('/console/', async (_request, reply) => {
+      const page = await readFile(new URL('console/index.html', ROOT), 'utf8');
+      return reply.type('text/html; charset=utf-8').send(page.replace('lang="en"', `lang="${views().language}"`));
+    });
+    for (const [file, type] of Object.entries(FILES)) {
+      site.get(`/console/${basename(file)}`, async (_request, reply) =>
+        reply.type(`${type}; charset=utf-8`).send(await readFile(new URL(file, ROOT))),
       );
     }
     site.post('/console/api/sign-in', { bodyLimit: BODY_BYTES }, async ({ body }) => ({
@@ -60,8 +65,8 @@ export function addConsole(app: FastifyInstance, options: ConsoleOptions): (visi
       site.post(`/console/api/${name}`, { bodyLimit: BODY_BYTES }, async (request, { raw: response }) => {
         const session = sessionOf(request);
         const visitor = await visitorOf(engine, session);
-        const seat = seatOf(visitor);
-        return run({ service, engine, watchers, views: views(), visitor, seat, session, response }, request.body);
+        const drawing = { engine, views: views(), words: wordsIn(views().language as Language), seat: seatOf(visitor) };
+        return run({ ...drawing, service, watchers, visitor, session, response }, request.body);
       });
     }
   });

@@ -1,84 +1,141 @@
-import type { Block, Button, Message } from '../../chat-surface/message.ts';
+import { keyOf } from '../../base/canonical.ts';
+import type { Attachment, Block } from '../../chat-surface/message.ts';
+import { measuredFileOf } from '../../chat-surface/views/diff.ts';
+import { entriesOf, fileName } from '../../chat-surface/views/files.ts';
+import { glimpse, onOneLine, reveal } from '../../chat-surface/views/reveal.ts';
 import type { Views } from '../../chat-surface/views/types.ts';
+import type { Words } from '../../chat-surface/views/words.ts';
 import type { Engine } from '../../core/engine.ts';
-import type { Grant } from '../../core/model/approval.ts';
-import { toApproval } from '../../core/model/approval.ts';
+import { type Approval, type Grant, toApproval } from '../../core/model/approval.ts';
 import type { ApprovalRecord } from '../../core/model/format.ts';
+import { isQuestion, onlyTells, type QuestionRecord } from '../../core/model/question.ts';
 import { isPending } from '../../core/model/record.ts';
 import type { Seat } from '../../core/model/seats.ts';
+import type { LiveSession } from '../../core/model/session.ts';
 import { sanitizeForCard } from '../../text/sanitize.ts';
+import type { Card, Entry, Section } from './protocol.ts';
 
 /** A page has room for any message, and draws text as it is. */
-const ROOMY = { fits: () => true, alters: () => false };
-/** In a list, a longer file is left for the page to fetch, which it must do before it offers to approve. */
-const LONGEST_LISTED_FILE = 20_000;
-
-/** What the page draws. All its foreign text is sanitised, and in `literal` spans, `code` blocks and files. */
-export interface Item {
-  id: string;
-  tone?: Message['tone'];
-  blocks: Block[];
-  buttons?: Button[];
-  contentHash?: string;
-  /** It has no card yet, so only `answer-all` can answer it. */
-  queued?: boolean;
-  /** How many other requests are open in its queue. `review` lists them. */
-  behind?: number;
-  /** What the visitor may edit. A value that sanitising would change is left out, and is typed afresh. */
-  editable?: { argument: string; value?: string }[];
-  files?: { name: string; chars: number; content?: string }[];
-}
+export const ON_A_PAGE = {
+  format: { fits: () => true, alters: () => false },
+  platform: 'console',
+  dataOf: String,
+  mention: [],
+  ping: false,
+};
+const LONGEST_LABEL = 60;
 
 export interface Drawing {
   engine: Engine;
   views: Views;
+  words: Words;
   seat: Seat;
 }
 
-/** The chat's own card, with buttons only for someone whose answer would count. */
-export function cardItem({ engine, views, seat }: Drawing, record: ApprovalRecord, size: 'listed' | 'whole'): Item {
+export function isQueued(record: ApprovalRecord): boolean {
+  return isPending(record) && record.status.pushedAt === undefined;
+}
+
+function mayAnswer({ engine, seat }: Drawing, record: ApprovalRecord): boolean {
+  return isPending(record) && !isQueued(record) && engine.isAudience(record, seat);
+}
+
+/** Drawing a card costs as much as its facts are long. This costs next to nothing, and tells whether it is needed. */
+export function stampOf(drawing: Drawing, record: ApprovalRecord): string {
+  const { id, status, presentation } = record;
+  return keyOf(JSON.stringify([id, status, presentation, drawing.views.language, mayAnswer(drawing, record)]));
+}
+
+export function cardOf(drawing: Drawing, record: ApprovalRecord): Card {
+  const common = { id: record.id, stamp: stampOf(drawing, record), open: isPending(record), queued: isQueued(record) };
+  return { ...common, ...(isQuestion(record) ? questionCard(drawing, record) : approvalCard(drawing, record)) };
+}
+
+type Drawn = Omit<Card, 'id' | 'stamp' | 'open'>;
+
+function approvalCard(drawing: Drawing, record: ApprovalRecord): Drawn {
+  const { engine, views, words, seat } = drawing;
   const approval = toApproval(record);
-  const options = { format: ROOMY, platform: 'console', dataOf: String, mention: [], ping: false };
-  const { message, files } = views.card(approval, options);
-  const queued = isPending(record) && approval.pushedAt === undefined;
-  const mayAnswer = isPending(record) && !queued && engine.isAudience(record, seat);
+  const { message, files } = views.card(approval, ON_A_PAGE);
+  const isTheirs = mayAnswer(drawing, record);
+  const { policy } = engine;
+  const { votes, quorum } = approval;
+  // A reload may have made the votes enough, and then a second tap is what closes the card.
+  const voted = votes.length < quorum && votes.some(({ who }) => policy.personOf(who) === policy.personOf(seat.who));
   const editable = Object.entries(approval.editable ?? {}).map(([argument, value]) => ({
     argument,
     value: sanitizeForCard(value) === value ? value : undefined,
   }));
   return {
-    id: record.id,
     tone: message.tone,
     blocks: message.blocks,
-    buttons: mayAnswer ? message.buttons.flat() : [],
-    queued: queued || undefined,
-    behind: isPending(record) ? approval.behind : undefined,
-    editable: mayAnswer && editable.length > 0 ? editable : undefined,
+    buttons: message.buttons.flat().filter(({ data }) => isTheirs && (!voted || data.startsWith('deny'))),
     contentHash: approval.contentHash,
-    files: files.map(({ name, content }) => ({
-      name,
-      chars: content.length,
-      content: size === 'whole' || content.length <= LONGEST_LISTED_FILE ? content : undefined,
-    })),
+    files: files.map((file) =>
+      file.name === fileName(approval, 'txt') ? { name: file.name, sections: sectionsOf(approval, words) } : asIs(file),
+    ),
+    voted,
+    batched: isPending(record) && (isQueued(record) || Boolean(approval.behind)),
+    editable: isTheirs ? editable : undefined,
   };
 }
 
+function questionCard(drawing: Drawing, record: QuestionRecord): Drawn {
+  const { message, files } = drawing.views.question(record, ON_A_PAGE);
+  const { options, multiple = false, kind } = record.ask.question;
+  const question = {
+    options: options.map(({ label }) => glimpse(label, LONGEST_LABEL)),
+    multiple,
+    onlyTells: onlyTells(record),
+    isNotice: kind === 'notice',
+  };
+  return {
+    tone: message.tone,
+    blocks: message.blocks,
+    buttons: [],
+    contentHash: record.ask.contentHash,
+    files: files.map(asIs),
+    question: mayAnswer(drawing, record) ? question : undefined,
+  };
+}
+
+function asIs({ name, content }: Attachment): Card['files'][number] {
+  return { name, sections: [{ text: content }] };
+}
+
+/** What the chat's file holds, in pieces, so that the page can colour and number a diff. */
+function sectionsOf(approval: Approval, words: Words): Section[] {
+  const patch = measuredFileOf(approval)?.patch === undefined ? 'excerpt' : 'file';
+  return entriesOf(approval, words).map(({ label, name, text, string }) => ({
+    title: [words.say(label), name && onOneLine(reveal(name)), string && words.say('text.string')]
+      .filter(Boolean)
+      .join(' '),
+    text: reveal(text),
+    diff: label === 'label.patch' ? patch : text.startsWith('*** Begin Patch') ? 'excerpt' : undefined,
+  }));
+}
+
 /** The entry of a list of one, without what introduces the list. */
-function entryOf(blocks: Block[]): Block[] {
-  return blocks.slice(blocks.findIndex((block) => block.kind === 'line'));
+function entryOf(id: string, blocks: Block[]): Entry {
+  return { id, blocks: blocks.slice(blocks.findIndex((block) => block.kind === 'line')) };
 }
 
-export function historyItem({ views }: Drawing, record: ApprovalRecord): Item {
-  return { id: record.id, blocks: entryOf(views.history([toApproval(record)], ROOMY).blocks) };
+export function historyEntry({ views }: Drawing, record: ApprovalRecord): Entry {
+  return entryOf(record.id, views.history([toApproval(record)], ON_A_PAGE.format).blocks);
 }
 
-export function grantItem({ views }: Drawing, grant: Grant): Item {
-  const blocks = entryOf(views.grants([grant], 0, ROOMY).blocks);
+export function sessionEntry({ views }: Drawing, session: LiveSession): Entry {
+  return entryOf(keyOf(session.agent, session.id), views.sessions([session], ON_A_PAGE.format).blocks);
+}
+
+export function grantEntry({ views }: Drawing, grant: Grant): Entry {
   // In chat a number ties each grant to its button. Here the button stands beside it.
-  const unnumbered = blocks.map((block) =>
-    block.kind === 'line'
-      ? { ...block, spans: block.spans.filter((span) => span.kind !== 'text' || span.text !== '(1)') }
-      : block,
-  );
-  return { id: grant.id, blocks: unnumbered };
+  const blocks = views
+    .grants([grant], 0, ON_A_PAGE.format)
+    .blocks.map((block) =>
+      block.kind === 'line'
+        ? { ...block, spans: block.spans.filter((span) => span.kind !== 'text' || span.text !== '(1)') }
+        : block,
+    );
+  return entryOf(grant.id, blocks);
 }

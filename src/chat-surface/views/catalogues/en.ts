@@ -2,6 +2,7 @@ import { card } from './en/card.ts';
 import { chat } from './en/chat.ts';
 import { edits } from './en/edits.ts';
 import { grants } from './en/grants.ts';
+import { page } from './en/page.ts';
 import { preview } from './en/preview.ts';
 import { questions } from './en/questions.ts';
 import { sessions } from './en/sessions.ts';
@@ -14,6 +15,7 @@ export const en = {
   ...chat,
   ...edits,
   ...grants,
+  ...page,
   ...questions,
   ...preview,
   ...sessions,

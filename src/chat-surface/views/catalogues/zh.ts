@@ -3,6 +3,7 @@ import { card } from './zh/card.ts';
 import { chat } from './zh/chat.ts';
 import { edits } from './zh/edits.ts';
 import { grants } from './zh/grants.ts';
+import { page } from './zh/page.ts';
 import { preview } from './zh/preview.ts';
 import { questions } from './zh/questions.ts';
 import { sessions } from './zh/sessions.ts';
@@ -14,6 +15,7 @@ export const zh: Catalogue = {
   ...chat,
   ...edits,
   ...grants,
+  ...page,
   ...questions,
   ...preview,
   ...sessions,

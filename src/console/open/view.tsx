@@ -1,0 +1,88 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import type { Row } from '../../server/console/protocol.ts';
+import { Spans, TimeLeft } from '../blocks.tsx';
+import { useCell } from '../cell.ts';
+import { ChoiceFilter, Empty, Problem, SearchField, useLimit } from '../parts.tsx';
+import { useQuery } from '../query.ts';
+import { addressOf, go, route } from '../route.ts';
+import { say } from '../words.ts';
+import { LiveCard } from './card.tsx';
+import { Review } from './review.tsx';
+
+const toCard = (id?: string) => ({ id, params: { review: undefined, file: undefined } });
+const folderName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+function RowLink({ row, chosen, shortcut }: { row: Row; chosen: boolean; shortcut?: string }): VNode {
+  const { id, title, gist, agent, project, expiresAt } = row;
+  const origin = [project && folderName(project), agent !== 'default' && agent].filter(Boolean).join(' · ');
+  return (
+    <a href={addressOf(toCard(id))} aria-current={chosen} aria-keyshortcuts={shortcut} onClick={() => scrollTo(0, 0)}>
+      <b>
+        <Spans spans={title} />
+      </b>
+      <small>{expiresAt ? <TimeLeft at={expiresAt} short /> : say('page.queued')}</small>
+      <code class="gist">{gist}</code>
+      <small class="origin">{origin}</small>
+    </a>
+  );
+}
+
+/** Without a choice in the address it is the first request, which then stays chosen whatever arrives. */
+function useChosen(rows: Row[], named?: string): string | undefined {
+  const last = useRef<string | undefined>(undefined);
+  last.current = named ?? (rows.find(({ id }) => id === last.current) ?? rows[0])?.id;
+  return last.current;
+}
+
+export function OpenView(): VNode {
+  const { id, params } = useCell(route);
+  const { text, agent, project, review } = params;
+  const [limit, more] = useLimit();
+  const list = useQuery('open', { text, agent, project, limit });
+  const { rows = [], agents = [], projects = [] } = list.data ?? {};
+  const chosen = useChosen(rows, id);
+  const place = rows.findIndex((row) => row.id === chosen);
+  const isFiltered = Boolean(text || agent || project);
+  const listNode = useRef<HTMLUListElement>(null);
+  useEffect(() => {
+    // Only a list that scrolls by itself follows the choice. On a phone that would carry the card out of sight.
+    const node = listNode.current;
+    if (node && node.scrollHeight > node.clientHeight) {
+      node.querySelector('[aria-current=true]')?.scrollIntoView({ block: 'nearest' });
+    }
+  }, [chosen]);
+
+  if (list.data && !chosen && !isFiltered) return <Empty title={say('page.open.none')} hint={say('page.open.hint')} />;
+  const moveOn = (): void => go(toCard(undefined), 'replace');
+  return (
+    <>
+      <Problem of={list} />
+      <div class="split">
+        <search class="filters">
+          <SearchField />
+          <ChoiceFilter name="agent" label={say('label.agent')} options={agents} />
+          <ChoiceFilter name="project" label={say('grants.project')} options={projects} />
+        </search>
+        <div class="chosen">
+          {chosen && review && <Review key={chosen} id={chosen} moveOn={moveOn} />}
+          {chosen && !review && <LiveCard key={chosen} id={chosen} moveOn={moveOn} />}
+          {chosen && <p class="small keys">{say('page.keys')}</p>}
+        </div>
+        <ul class="rows" ref={listNode} aria-label={say('page.open.list')}>
+          {rows.map((row, index) => (
+            <li key={row.id}>
+              <RowLink row={row} chosen={index === place} shortcut={{ 1: 'j', '-1': 'k' }[index - place]} />
+            </li>
+          ))}
+          {list.data?.more && <li>{more}</li>}
+          {list.data && rows.length === 0 && (
+            <li>
+              <Empty title={say(isFiltered ? 'page.nothing-found' : 'page.open.none')} />
+            </li>
+          )}
+        </ul>
+      </div>
+    </>
+  );
+}
