@@ -32,3 +32,8 @@ export function formatChat({ platform, chatId, threadId }: Chat): string {
 export function sameIdentity(a: Identity, b: Identity): boolean {
   return a.platform === b.platform && a.userId === b.userId;
 }
+
+/** A group that its platform keeps is written like a person: `telegram:admins`, `slack:group/S012AB`. */
+export function isGroup({ userId }: Identity): boolean {
+  return /^(admins|members)$|^(group|role)\//.test(userId);
+}

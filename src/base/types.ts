@@ -201,6 +201,8 @@ export interface Vote {
   name?: string;
   decision: Decision;
   at: number;
+  /** The groups that its platform found this person in, such as `telegram:admins in telegram:-100200`. */
+  memberOf?: string[];
 }
 
 /** One change that an approver made to a call. Its value holds no recognised secret. */

@@ -1,24 +1,35 @@
 // Who counts as present in chat, and who can be reached there at all.
 
-import { sameIdentity, TERMINAL } from '../base/identity.ts';
+import { isGroup, sameIdentity, TERMINAL } from '../base/identity.ts';
 import type { Chat, Identity } from '../base/types.ts';
 import type { Engine } from '../core/engine.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
 import { hasReceived, nextEscalation, quorumOf } from '../core/model/record.ts';
-import { type Seat, windowPlace } from '../core/model/seats.ts';
+import { placeOf, type Seat, windowPlace } from '../core/model/seats.ts';
 import type { Reader } from '../core/model/store-port.ts';
 import { awayTest } from './away.ts';
 import { accountKey } from './bot.ts';
 import { botsFor, directSeat, routeOf, windowSeat } from './routing.ts';
 import type { Shared } from './shared.ts';
 
+function groupSeats(engine: Engine, record: ApprovalRecord): Seat[] {
+  return engine.groupsOf(record).map(({ id, chat }) => windowSeat(chat, id.userId));
+}
+
+/** Whether the request is put to a group in the chat where this seat is. Everyone there sees its card. */
+export function asksGroupAt(engine: Engine, record: ApprovalRecord, seat: Seat): boolean {
+  return engine.groupsOf(record).some(({ chat }) => windowPlace(chat) === placeOf(seat));
+}
+
 /** Gives someone who is here the cards that did not reach this chat. */
 export async function offerMissed(engine: Engine, seat: Seat): Promise<void> {
   const { store, cards } = engine;
-  const lacks = (record: ApprovalRecord): boolean => !hasReceived(record, seat.key) && engine.isAudience(record, seat);
+  const lacks = (record: ApprovalRecord): boolean =>
+    (!hasReceived(record, seat.key) && engine.isAudience(record, seat)) ||
+    groupSeats(engine, record).some(({ key }) => !hasReceived(record, key));
   const missed = await cards.find(seat, 'missed', lacks);
   if (missed.length === 0 || (await awayTest(engine, store))(seat.who)) return;
-  await cards.offer(missed, ({ key }) => key === seat.key);
+  await cards.offer(missed, (one) => one.key === seat.key || (isGroup(one.who) && placeOf(one) === placeOf(seat)));
 }
 
 /** The participants of a hand turn have just typed in its chat, which counts if it is asked there. */
@@ -55,7 +66,12 @@ function impliedSeats(shared: Shared, record: ApprovalRecord): Seat[] {
       people.flatMap((who) => (who.platform === chat?.platform ? windowSeat(chat, who.userId) : [])),
     );
   const direct = engine.askedDirectly(record).flatMap((who) => ownSeat(shared, record, who));
-  return [...(record.presentation.ownerOnly ? ownersSeats(shared, record) : []), ...named, ...direct];
+  return [
+    ...(record.presentation.ownerOnly ? ownersSeats(shared, record) : []),
+    ...named,
+    ...groupSeats(engine, record),
+    ...direct,
+  ];
 }
 
 export async function presentSeats(
@@ -76,6 +92,7 @@ export function whyUnreachable(shared: Shared, record: ApprovalRecord, present: 
   const routed = impliedSeats(shared, record).filter((seat) => routeOf(bots, seat) && engine.isAudience(record, seat));
   const reached = new Set([...present, ...routed].map(({ who }) => engine.policy.personOf(who)));
   if (reached.size >= quorumOf(record) || nextEscalation(record) || engine.surfaces.hasOwn()) return undefined;
+  if (routed.some(({ who }) => isGroup(who))) return undefined;
   const lacksBot = (platform: string): boolean => !bots.some((bot) => bot.platform === platform);
   if (chat && !hasBot(shared, chat)) {
     return `this service runs no ${chat.platform} bot${lacksBot(chat.platform) ? '' : ` with the selfId ${chat.selfId}`}`;

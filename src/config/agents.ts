@@ -1,3 +1,4 @@
+import { isGroup } from '../base/identity.ts';
 import type { NamedAgent } from '../core/model/agents.ts';
 import { Roster } from '../policy/roster.ts';
 import type { Directory } from '../policy/types.ts';
@@ -22,6 +23,7 @@ function readAsker({ by, unattended }: Written[string], directory: Directory, re
   if (entries.length !== 1) fail('name the one person whose key this is, and give each person an agent of their own');
   const roster = new Roster(directory);
   const participants = roster.identitiesOf(entries);
+  if (participants.some(isGroup)) fail(`${quote(by)} is a group; name the one person whose key this is`);
   const person = roster.personOf(participants[0] ?? fail(`${quote(by)} has no identity; list one under people`));
   return { origin: { kind: 'hand', participants }, name: directory.people.has(person) ? person : undefined };
 }

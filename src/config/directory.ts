@@ -1,7 +1,8 @@
-import { formatIdentity } from '../base/identity.ts';
+import { formatIdentity, isGroup } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
 import type { Directory } from '../policy/types.ts';
 import { readIdentity } from './addresses.ts';
+import { readGroup } from './groups.ts';
 import { type Fail, nearest, type Path, quote } from './mistakes.ts';
 import type { WrittenSettings } from './schema.ts';
 
@@ -16,7 +17,9 @@ const RESERVED = ['owners', 'participants'];
 export function readDirectory(written: WrittenSettings, reader: Reader): Directory {
   const people = readPeople(written.people, reader);
   const resolve = (list: string[], known: Map<string, Identity[]>, ...path: Path): Identity[] =>
-    readMembers(list, [...known.keys()], path, reader).flatMap((entry) => known.get(entry) ?? [readIdentity(entry)]);
+    readMembers(list, [...known.keys()], path, reader).flatMap(
+      (entry) => known.get(entry) ?? [readGroup(entry, reader.at(...path)) ?? readIdentity(entry)],
+    );
 
   const roles = new Map<string, Identity[]>();
   for (const [name, list] of Object.entries(written.roles)) {
@@ -26,7 +29,11 @@ export function readDirectory(written: WrittenSettings, reader: Reader): Directo
     if (nested) reader.at('roles', name)(`a role cannot hold the role ${quote(nested)}; list its people`);
     roles.set(name, resolve(list, people, 'roles', name));
   }
-  return { people, roles, owners: resolve(written.owners, new Map([...people, ...roles]), 'owners') };
+  const owners = resolve(written.owners, new Map([...people, ...roles]), 'owners');
+  const group = owners.find(isGroup);
+  if (group)
+    reader.at('owners')(`${formatIdentity(group)} is a group, and owners are asked in their DMs; list them one by one`);
+  return { people, roles, owners };
 }
 
 /** A list of names and identities in its clean form. An entry may hold several, separated by commas. */
@@ -35,7 +42,8 @@ export function readMembers(list: string[], names: string[], path: Path, reader:
     splitEntries(entries).map((entry) => {
       const fail = reader.at(...path, index);
       if (names.includes(entry)) return entry;
-      if (/[:@]|^\d+$/.test(entry)) return formatIdentity(readIdentity(entry, fail, reader.platforms));
+      if (/[:@]|^\d+$/.test(entry))
+        return formatIdentity(readGroup(entry, fail) ?? readIdentity(entry, fail, reader.platforms));
       const guess = nearest(entry, names);
       const fix = guess
         ? `did you mean ${guess}?`

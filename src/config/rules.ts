@@ -1,4 +1,6 @@
+import { formatIdentity, isGroup } from '../base/identity.ts';
 import { MAX_EDITABLE } from '../base/limits.ts';
+import type { Identity } from '../base/types.ts';
 import type { Escalation, Terms } from '../core/model/format.ts';
 import { Roster } from '../policy/roster.ts';
 import type { Directory, Rule } from '../policy/types.ts';
@@ -42,6 +44,7 @@ export function readRules(written: WrittenRule[], directory: Directory, reader: 
     if (action === 'deny') return { ...common, action, reason: rule.reason };
     const terms = readTerms(rule, members, inRule);
     checkQuorum(terms, roster, inRule);
+    checkGroups(terms, roster, inRule);
     return { ...common, action, terms, grants: rule.grants ?? true, grantsRisky: rule.grants || undefined };
   });
 }
@@ -119,10 +122,25 @@ function readApprovers(list: string[], members: string[], reader: Reader): Terms
 
 function checkQuorum(terms: Terms, roster: Roster, reader: Reader): void {
   if (terms.quorum === 1 || terms.approvers === 'participants') return;
-  const people = roster.countPeople(roster.resolve(terms, []));
-  if (people >= terms.quorum) return;
+  const named = roster.resolve(terms, []);
+  const people = roster.countPeople(named);
+  if (people >= terms.quorum || named.some(isGroup)) return;
   const list = terms.approvers === 'owners' ? 'owners' : 'approvers';
   reader.at('quorum')(
     `needs ${terms.quorum} different people, but ${list} lists ${people}; add people or lower the quorum`,
   );
+}
+
+/** A group has no DMs, so it answers only in a chat on its own platform. */
+function checkGroups({ approvers, chat: own, escalate = [] }: Terms, roster: Roster, reader: Reader): void {
+  const check = (key: string, entries: string[], chat: Terms['chat']): void => {
+    const named = roster.identitiesOf(entries);
+    const [group] = named;
+    const mayAnswer = (who: Identity): boolean =>
+      !isGroup(who) || (chat ? chat.platform === who.platform : approvers !== 'owners');
+    if (!group || named.some(mayAnswer)) return;
+    reader.at(key)(`${formatIdentity(group)} answers only in a ${group.platform} chat; name one as chat`);
+  };
+  if (Array.isArray(approvers)) check('approvers', approvers, own);
+  for (const { to, chat = own } of escalate) check('escalate', to, chat);
 }

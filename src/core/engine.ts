@@ -52,6 +52,8 @@ import {
   canAnswer,
   configurationAllows,
   covers,
+  type Group,
+  groupsOf,
   isAudience,
   type Panel,
   panelsOf,
@@ -61,6 +63,7 @@ import { keyboardMayAnswer } from './steps/keyboard.ts';
 export type { CanAnswer } from './context.ts';
 export type { Attendance, Sink } from './runtime/attendance.ts';
 export type { Surface } from './runtime/surfaces.ts';
+export type { Group } from './steps/eligibility.ts';
 export type { Change, LeaseRequest, Request, Writer };
 
 /** What a reload replaces. */
@@ -328,14 +331,18 @@ export class Engine {
     return panelsOf(this.context, record);
   }
 
+  groupsOf(record: ApprovalRecord): Group[] {
+    return groupsOf(this.context, record);
+  }
+
   /** Those who are asked in their DMs, besides the owners through the bot of its chat. */
   askedDirectly(record: ApprovalRecord): Identity[] {
     return askedDirectly(this.context, record);
   }
 
   /** Like `canAnswer`, but without the asker's own function, which ends with the request. */
-  configurationAllows(record: ApprovalRecord, who: Identity): boolean {
-    return configurationAllows(this.context, record, who);
+  configurationAllows(record: ApprovalRecord, who: Identity, memberOf?: string[]): boolean {
+    return configurationAllows(this.context, record, who, memberOf);
   }
 
   canAnswer(record: ApprovalRecord, who: Identity): boolean {

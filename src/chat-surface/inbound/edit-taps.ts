@@ -1,6 +1,5 @@
 // `Edit` asks for a text, and the text becomes the argument's new value.
 
-import type { Engine } from '../../core/engine.ts';
 import { editableOf } from '../../core/model/edits.ts';
 import type { Note, Tap } from '../adapter.ts';
 import type { EditPurpose } from '../awaited-texts.ts';
@@ -9,6 +8,7 @@ import type { Pressed } from '../buttons.ts';
 import { shownBy } from '../outbox/cards.ts';
 import type { Shared } from '../shared.ts';
 import type { Notice } from '../views/types.ts';
+import { writeAsMember } from './membership.ts';
 import { type Decided, onCard, refusalNotice } from './taps.ts';
 
 export function askForEdit(shared: Shared, bot: Bot, tap: Tap, { token, argument: index }: Pressed): Promise<Decided> {
@@ -20,17 +20,19 @@ export function askForEdit(shared: Shared, bot: Bot, tap: Tap, { token, argument
     const [argument, value] = Object.entries(editableOf(record) ?? {})[Number(index)] ?? [];
     if (argument === undefined || value === undefined) return { notice: 'not-editable' };
     const prompt = shared.views.editPrompt(shared.engine.newId(), argument, value);
-    const purpose: EditPurpose = { kind: 'edit', seat, argument, contentHash };
+    const purpose: EditPurpose = { kind: 'edit', seat: { ...seat, memberOf: undefined }, argument, contentHash };
     return { notice: 'edited', wants: { approvalId: record.id, purpose, prompt } };
   });
 }
 
-export async function takeEdit(engine: Engine, note: Note, approvalId: string, purpose: EditPurpose): Promise<Notice> {
+export async function takeEdit(shared: Shared, note: Note, approvalId: string, purpose: EditPurpose): Promise<Notice> {
   const { seat, argument, contentHash } = purpose;
   const editing = { approvalId, contentHash, argument, value: note.text, name: note.user.name };
-  const result = await engine.write(async (writer) => {
-    await writer.reportActivity([seat]);
-    return writer.edit(seat, editing);
-  });
+  const result = await writeAsMember(shared, async (writer) => ({
+    seat,
+    records: [await writer.tx.approval(approvalId)].filter((record) => record !== undefined),
+    run: (member) => writer.reportActivity([seat]).then(() => writer.edit(member, editing)),
+  }));
+  if (!result) return 'membership-unknown';
   return result.ok ? 'edited' : refusalNotice(result);
 }

@@ -7,6 +7,7 @@ import type { Bot } from '../bot.ts';
 import type { CardItem } from '../outbox/cards.ts';
 import { addCard } from '../outbox/enqueue.ts';
 import { elsewhere, waitingElsewhere } from '../outbox/waiting.ts';
+import { asksGroupAt } from '../presence.ts';
 import { routeOf, seatsOf } from '../routing.ts';
 import type { Shared } from '../shared.ts';
 import type { Elsewhere } from '../views/team.ts';
@@ -28,7 +29,7 @@ function couldBeShown({ engine }: Shared, { record, seat }: Found): boolean {
   // An asker's own `canAnswer` ends with the request. After that, only those who were shown the card see it.
   const wasShown =
     record.ask.narrowed && !isPending(record) && record.status.pushes.some(({ who }) => sameIdentity(who, seat.who));
-  return wasShown || engine.canAnswer(record, seat.who);
+  return wasShown || engine.canAnswer(record, seat.who) || asksGroupAt(engine, record, seat);
 }
 
 /** Posts the newest open cards that this person could be shown here again. `total` is infinite past counting. */

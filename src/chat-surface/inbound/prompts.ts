@@ -40,14 +40,15 @@ export async function promptOf(shared: Shared, bot: Bot, note: Note): Promise<Pr
 }
 
 /** Puts the text to its purpose. */
-export async function takeText({ engine }: Shared, bot: Bot, note: Note, prompted: Prompted): Promise<Notice> {
+export async function takeText(shared: Shared, bot: Bot, note: Note, prompted: Prompted): Promise<Notice> {
+  const { engine } = shared;
   const { approvalId, purpose = { kind: 'note' } } = prompted;
   const who = identityOf(bot, note);
   switch (purpose.kind) {
     case 'note':
       return (await engine.write((writer) => writer.addNote(approvalId, who, note.text))) ? 'note-taken' : 'note-late';
     case 'edit':
-      return takeEdit(engine, note, approvalId, purpose);
+      return takeEdit(shared, note, approvalId, purpose);
     case 'answer':
       return engine.write((writer) => answerInWords(writer, bot, note, purpose.cardId));
   }

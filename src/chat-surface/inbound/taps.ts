@@ -1,14 +1,16 @@
 import type { Writer } from '../../core/engine.ts';
 import type { AnswerResult, Refused } from '../../core/model/answer.ts';
+import type { ApprovalRecord } from '../../core/model/format.ts';
 import type { Seat } from '../../core/model/seats.ts';
 import type { Address, Tap } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
-import type { Pressed } from '../buttons.ts';
+import { type Pressed, parseButton } from '../buttons.ts';
 import { type Card, type CardItem, isSamePost, type Job, loadJob, shownBy, updateCard } from '../outbox/cards.ts';
 import { destinationOf } from '../outbox/delivery.ts';
 import { seatAtCard, seatsOf } from '../routing.ts';
 import type { Shared } from '../shared.ts';
 import type { AnswerAction, Notice } from '../views/types.ts';
+import { writeAsMember } from './membership.ts';
 import type { Wanted } from './prompts.ts';
 
 export interface Decided {
@@ -42,7 +44,7 @@ function learnCopy(
 ): Promise<CardItem | undefined> | undefined {
   const isNew = posted && !item.body.copies.some((copy) => isSamePost(copy.posted, posted));
   // Where a client can name any message, only an approver's word makes us edit one.
-  if (!isNew || !(vouched || engine.configurationAllows(record, seat.who))) return undefined;
+  if (!isNew || !(vouched || engine.configurationAllows(record, seat.who, seat.memberOf))) return undefined;
   return updateCard(writer, item.id, ({ copies }: Card) => ({ copies: [...copies, { posted, shows: '' }] }));
 }
 
@@ -60,27 +62,49 @@ function noticeOf(result: AnswerResult, action: AnswerAction, stillOpen: boolean
   return action === 'deny' || action === 'deny-note' ? 'denied' : 'granted';
 }
 
+/** The requests that a tap on this card may bear on. */
+async function recordsAt(
+  { engine }: Shared,
+  { tx }: Writer,
+  { item, record }: Job,
+  action?: string,
+): Promise<ApprovalRecord[]> {
+  if (action === 'review') return engine.batchOf(record, () => true, tx);
+  if (!item.body.listed) return [record];
+  const listed = await Promise.all(item.body.listed.map(({ approvalId }) => tx.approval(approvalId)));
+  return listed.filter((one) => one !== undefined);
+}
+
 /**
  * Runs `judge` in one transaction with the tapped card and the tapper's seat. The token only finds the card: the core
  * decides whether this person's answer counts.
  */
-export function onCard(
+export async function onCard(
   shared: Shared,
   bot: Bot,
   tap: Tap,
   token: string,
   judge: (writer: Writer, job: Job, seat: Seat) => Promise<Decided>,
 ): Promise<Decided> {
-  return shared.engine.write<Decided>(async (writer) => {
+  const action = parseButton(tap.data)?.action;
+  const outcome = await writeAsMember<Decided>(shared, async (writer) => {
     await shared.movedChats.load(writer.tx);
     const job = await loadJob(writer.tx, token);
-    const seat = job && seatAt(shared, bot, job, tap);
-    if (!job || !seat) return { notice: 'not-found' };
-    // First, so that the tapper is present for the request that their answer lets out of the queue.
-    await writer.reportActivity(seatsOf(shared, bot, tap));
-    const decided = await judge(writer, job, seat);
-    return { ...decided, item: (await learnCopy(shared, writer, job, seat, tap)) ?? decided.item };
+    const at = job && seatAt(shared, bot, job, tap);
+    if (!job || !at) return { result: { notice: 'not-found' } };
+    return {
+      seat: at,
+      records: await recordsAt(shared, writer, job, action),
+      approves: /^(approve|allow)/.test(action ?? ''),
+      async run(seat) {
+        // First, so that the tapper is present for the request that their answer lets out of the queue.
+        await writer.reportActivity(seatsOf(shared, bot, tap));
+        const decided = await judge(writer, job, seat);
+        return { ...decided, item: (await learnCopy(shared, writer, job, seat, tap)) ?? decided.item };
+      },
+    };
   });
+  return outcome ?? { notice: 'membership-unknown' };
 }
 
 /** Judges a tap that approves or denies. */

@@ -1,5 +1,6 @@
 import { keyOf } from '../../base/canonical.ts';
 import { messageOf } from '../../base/errors.ts';
+import { formatIdentity } from '../../base/identity.ts';
 import type { Writer } from '../../core/engine.ts';
 import { toApproval } from '../../core/model/approval.ts';
 import { isQuestion, onlyTells } from '../../core/model/question.ts';
@@ -10,8 +11,9 @@ import { rememberPrompt } from '../awaited-texts.ts';
 import { awayTest } from '../away.ts';
 import type { Bot } from '../bot.ts';
 import { buttonData } from '../buttons.ts';
+import { destinationKey } from '../routing.ts';
 import type { Shared } from '../shared.ts';
-import type { CardOptions, Views } from '../views/types.ts';
+import type { CardOptions, Mention, Views } from '../views/types.ts';
 import {
   type Card,
   type CardItem,
@@ -38,6 +40,13 @@ export function destinationOf({ movedChats }: Shared, bot: Bot, { to }: Card): D
   return 'userId' in to ? to : { ...to, chatId: movedChats.currentId(bot.platform, to.chatId) };
 }
 
+function withNames({ engine }: Shared, { platform }: Bot, userIds: string[]): Mention[] {
+  return userIds.map((userId) => {
+    const person = engine.policy.personOf({ platform, userId });
+    return person === formatIdentity({ platform, userId }) ? { userId } : { userId, name: person };
+  });
+}
+
 async function compose(shared: Shared, bot: Bot, job: Job, ping: boolean): Promise<ReturnType<Views['card']>> {
   const { views } = shared;
   const { adapter, platform } = bot;
@@ -49,7 +58,7 @@ async function compose(shared: Shared, bot: Bot, job: Job, ping: boolean): Promi
   const options: CardOptions = {
     format: adapter,
     platform,
-    mention,
+    mention: withNames(shared, bot, mention),
     ping,
     offers: { review: await canReview(shared, bot, job) },
     dataOf: (action, argument) => buttonData(action, item.id, argument),
@@ -93,8 +102,15 @@ async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Pro
   }
   if (delivery.call === 'remind') {
     const users = await awaitedUsers(shared, bot, job);
-    if (users.length > 0) {
-      await adapter.send(to, shared.views.reminder(toApproval(record), users, adapter), keyOf(id, body.remindAt));
+    const asksGroup =
+      'chatId' in body.to &&
+      shared.engine.groupsOf(record).some(({ chat }) => destinationKey(chat) === destinationKey(body.to));
+    if (users.length > 0 || asksGroup) {
+      await adapter.send(
+        to,
+        shared.views.reminder(toApproval(record), withNames(shared, bot, users), adapter),
+        keyOf(id, body.remindAt),
+      );
     }
     return () => ({ remindAt });
   }

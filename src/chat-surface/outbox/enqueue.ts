@@ -4,6 +4,8 @@ import type { Writer } from '../../core/engine.ts';
 import { editionOf } from '../../core/model/edits.ts';
 import type { ApprovalRecord } from '../../core/model/format.ts';
 import { type Seat, windowPlace } from '../../core/model/seats.ts';
+import type { Destination } from '../adapter.ts';
+import { accountKey } from '../bot.ts';
 import { botsFor, type Route, routeKey, routeOf, windowAt } from '../routing.ts';
 import { type Shared, SURFACE } from '../shared.ts';
 import { type Card, type CardItem, isOutdated, nextReminder } from './cards.ts';
@@ -30,6 +32,13 @@ function toMention(shared: Shared, record: ApprovalRecord, route: Route, seats: 
     .filter((userId) => seats.length === 0 || seated.has(userId));
 }
 
+/** Where a DM has topics, its card goes to the one that the request came from. Such a DM has its person's id. */
+function inAskingTopic({ ask: { chat } }: ApprovalRecord, { account, to }: Route): Destination {
+  const isThere =
+    chat?.threadId && 'userId' in to && to.userId === chat.chatId && account === accountKey(chat.platform, chat.selfId);
+  return isThere ? { ...to, threadId: chat.threadId } : to;
+}
+
 /** Puts a new card in the outbox. One for no seats is a copy that someone asked for. */
 export function addCard(
   shared: Shared,
@@ -41,7 +50,7 @@ export function addCard(
 ): CardItem {
   const original = seats.length > 0;
   const body: Card = {
-    to: route.to,
+    to: original ? inAskingTopic(record, route) : route.to,
     agent: record.ask.keys.agent,
     seats: seats.map(({ key }) => key),
     mention: toMention(shared, record, route, seats).slice(0, MAX_MENTIONS),

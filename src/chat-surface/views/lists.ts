@@ -6,6 +6,7 @@ import { labelled } from './context.ts';
 import { drawToFit, firstThatFits, type Pen } from './pen.ts';
 import { bold, clock, heading, joined, line, small } from './spans.ts';
 import { causeOf, mentionsOf, progressOf, summaryOf, titleOf } from './status.ts';
+import type { Mention } from './types.ts';
 import type { Words } from './words.ts';
 
 const GIST_LIMIT = 100;
@@ -21,7 +22,7 @@ export function plainMessage(summary: string, blocks: Block[], buttons: Button[]
   return { summary, tone: 'neutral', blocks, buttons };
 }
 
-export function reminderOf(approval: Approval, mention: string[], format: Format, words: Words): Message {
+export function reminderOf(approval: Approval, mention: Mention[], format: Format, words: Words): Message {
   const draw = (pen: Pen): Message => ({
     summary: summaryOf(approval, words),
     tone: 'open',

@@ -10,6 +10,7 @@ import { headlineOf, lastName } from './headline.ts';
 import type { Pen } from './pen.ts';
 import { glimpse } from './reveal.ts';
 import { joined, line, type Part, small, spansOf, utc } from './spans.ts';
+import type { Mention } from './types.ts';
 import type { Words } from './words.ts';
 
 const LONGEST_NAME = 130;
@@ -60,12 +61,19 @@ function several<T>(items: T[], pen: Pen, draw: (item: T) => Part, separator: st
   return joined(separator, [...shown.map(draw), rest > 0 && pen.words.say('text.more', { count: rest })]);
 }
 
-export function mentionsOf(userIds: string[], pen: Pen): Block[] {
-  if (userIds.length === 0) return [];
+export function mentionsOf(people: Mention[], pen: Pen): Block[] {
+  if (people.length === 0) return [];
   const { say } = pen.words;
-  const labelOf = (userId: string): string =>
-    userIds.length > 1 ? `${say('open.approver')} ${userIds.indexOf(userId) + 1}` : say('open.approver');
-  const mentions = several(userIds, pen, (userId) => ({ kind: 'mention', userId, label: labelOf(userId) }), ', ');
+  const labelOf = (person: Mention): string => {
+    if (person.name) return glimpse(person.name, 24);
+    return people.length > 1 ? `${say('open.approver')} ${people.indexOf(person) + 1}` : say('open.approver');
+  };
+  const mentions = several(
+    people,
+    pen,
+    (person) => ({ kind: 'mention', userId: person.userId, label: labelOf(person) }),
+    ', ',
+  );
   return [line(`👤 ${say('open.approvers')} `, mentions)];
 }
 

@@ -13,6 +13,12 @@ export type CardAction = AnswerAction | 'edit' | 'review' | 'approve-all' | 'den
 export const QUESTION_ACTIONS = ['choose', 'unchoose', 'write', 'done'] as const;
 export type QuestionAction = (typeof QUESTION_ACTIONS)[number];
 
+export interface Mention {
+  userId: string;
+  /** From `people`. */
+  name?: string;
+}
+
 export interface CardOptions {
   format: Format;
   /** The platform that the card is for. */
@@ -20,7 +26,7 @@ export interface CardOptions {
   /** The data of an action's button. */
   dataOf(action: CardAction | QuestionAction, argument?: string | number): string;
   /** Users of this platform whom the open card names as its approvers. */
-  mention: string[];
+  mention: Mention[];
   /** Whether they are alerted. */
   ping: boolean;
   /** Present where a card has buttons for more than answers: `Edit`, and perhaps `Review all`. */
@@ -49,6 +55,7 @@ export type Notice =
   | 'already-at-terminal'
   | 'not-found'
   | 'forbidden'
+  | 'membership-unknown'
   | 'hash-mismatch'
   | 'not-offered'
   | 'unavailable'
@@ -102,7 +109,7 @@ export interface Views {
   review(listed: Listed[], options: ReviewOptions): Message | undefined;
   endedReview(listed: Listed[], options: ReviewOptions): Message;
   /** Alerts the approvers who have not voted. */
-  reminder(approval: Approval, mention: string[], format: Format): Message;
+  reminder(approval: Approval, mention: Mention[], format: Format): Message;
   /** Our own words only, 200 characters at most. */
   notice(notice: Notice, spell: Spell): string;
   notePrompt(id: string): TextPrompt;

@@ -5,6 +5,7 @@ import { findStore } from '../audit/find-store.ts';
 import { type Bots, checkBot, checkOwners, checkRuleChats } from '../doctor/bots.ts';
 import { checkConfiguration } from '../doctor/configuration.ts';
 import { checkDaemon } from '../doctor/daemon.ts';
+import { checkGroups } from '../doctor/groups.ts';
 import { allOwners } from '../doctor/owners.ts';
 import {
   attempt,
@@ -60,6 +61,7 @@ async function examine(): Promise<Section[]> {
       [...(allKnown || owners.length > 0 ? await checkOwners(bots, owners) : []), ...(allKnown ? [] : [unknown])],
     ],
     ['Chats of rules', settings ? await checkRuleChats(bots, settings) : []],
+    ['Groups of approvers', settings ? await checkGroups(bots, settings) : []],
     ['Daemon', daemon],
     ['Hooks', await attempt(checkHooks)],
   ];

@@ -18,6 +18,8 @@ export interface Seat {
   scope?: SeatScope;
   /** Its surface cannot show questions. */
   approvalsOnly?: boolean;
+  /** The keys of the groups that its platform has just found this person in. It holds for one act, and is never stored. */
+  memberOf?: string[];
 }
 
 /** Who acted, and on which surface as it was registered. */

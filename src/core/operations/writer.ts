@@ -7,10 +7,11 @@ import type { ApprovalRecord } from '../model/format.ts';
 import { isPending } from '../model/record.ts';
 import { SEATS, type Seat } from '../model/seats.ts';
 import type { AuditFields, SurfaceTx } from '../model/store-port.ts';
-import { addNote, barrier, respond } from '../steps/answers.ts';
+import { addNote, barrier, forgetMember, respond } from '../steps/answers.ts';
 import { offer, type SeatFilter } from '../steps/audience.ts';
 import { respondAll } from '../steps/batches.ts';
 import { editCall } from '../steps/edits.ts';
+import type { Group } from '../steps/eligibility.ts';
 import { edit } from '../steps/lifecycle.ts';
 import { reportUndelivered } from '../steps/presence.ts';
 import { answerQuestion, closeAsDelivered, pick } from '../steps/questions.ts';
@@ -75,6 +76,11 @@ export class Writer {
   /** Somebody has been shown this request, which ends it if it only tells. */
   reportDelivered(id: string): Promise<void> {
     return closeAsDelivered(this.#work, id);
+  }
+
+  /** Its platform says that someone who has voted on this request has left the group. */
+  reportLeft(approvalId: string, who: Identity, group: Group): Promise<void> {
+    return edit(this.#work, approvalId, (draft) => forgetMember(draft, who, group));
   }
 
   reportActivity(seats: Seat[]): Promise<void> {

@@ -13,7 +13,7 @@ import type { Seat } from '../model/seats.ts';
 import { settleCovered } from './covered.ts';
 import { closeNote } from './deadlines.ts';
 import { actorFields, approve, audit, type Draft, refuse } from './draft.ts';
-import { canAnswer, covers, hasQuorum, isJudgedElsewhere, peopleFor } from './eligibility.ts';
+import { canAnswer, covers, type Group, hasQuorum, isJudgedElsewhere, peopleFor } from './eligibility.ts';
 import { issueGrants } from './grants.ts';
 import { edit } from './lifecycle.ts';
 
@@ -36,7 +36,7 @@ export function barrier(
   if (status.settlement) return refused('approval-settled', status.settlement.state);
   if ((status.pushedAt === undefined && !queuedToo) || !covers(context, draft, seat)) return refused('not-found');
   if (isJudgedElsewhere(context, draft)) return refused('unavailable');
-  if (!canAnswer(context, draft, seat.who)) return refused('forbidden');
+  if (!canAnswer(context, draft, seat.who, seat.memberOf)) return refused('forbidden');
   return shown.contentHash === contentHashOf(draft) ? undefined : refused('hash-mismatch');
 }
 
@@ -56,7 +56,9 @@ export function objection(
   if (answer.decision === 'deny') return undefined;
   if (answer.decision !== 'approve' && !people.isOwner(seat.who)) return refused('forbidden');
   const person = people.personOf(seat.who);
-  const voted = status.votes.some(({ who }) => people.personOf(who) === person && canAnswer(context, draft, who));
+  const voted = status.votes.some(
+    ({ who, memberOf }) => people.personOf(who) === person && canAnswer(context, draft, who, memberOf),
+  );
   // A reload may have made the earlier votes enough, and then a second tap is the only way to close the card.
   return voted && !hasQuorum(context, draft) ? refused('already-voted') : undefined;
 }
@@ -75,6 +77,7 @@ function deny(work: Work, draft: Draft, seat: Seat, { note, noteFollows }: Answe
 export async function count(work: Work, draft: Draft, seat: Seat, answer: Answer): Promise<void> {
   const { decision } = answer;
   const vote: Vote = { who: seat.who, name: answer.name && maskSecrets(answer.name), decision, at: work.now };
+  if (seat.memberOf) vote.memberOf = seat.memberOf;
   draft.status.votes = [...draft.status.votes, vote];
   if (decision === 'deny') deny(work, draft, seat, answer);
   else if (!hasQuorum(work.context, draft)) {
@@ -83,6 +86,13 @@ export async function count(work: Work, draft: Draft, seat: Seat, answer: Answer
     if (decision !== 'approve') await issueGrants(work, draft, vote, seat);
     approve(work, draft, 'answer', seat);
   }
+}
+
+/** Someone who voted as a member of this group is no longer in it, so that vote stops counting. */
+export function forgetMember({ status }: Draft, who: Identity, group: Group): void {
+  status.votes = status.votes.map((vote) =>
+    sameIdentity(vote.who, who) ? { ...vote, memberOf: vote.memberOf?.filter((key) => key !== group.key) } : vote,
+  );
 }
 
 /** The first valid answer wins. Under a quorum an approval is a vote. */

@@ -1,6 +1,6 @@
 // Who may answer a request, and who is shown it.
 
-import { formatIdentity, sameIdentity, TERMINAL } from '../../base/identity.ts';
+import { formatChat, formatIdentity, isGroup, sameIdentity, TERMINAL } from '../../base/identity.ts';
 import type { Chat, Identity } from '../../base/types.ts';
 import type { Context } from '../context.ts';
 import type { ApprovalRecord, Ask, Presentation } from '../model/format.ts';
@@ -32,7 +32,7 @@ export function periodsFor(context: Context, { ask, presentation }: Presented): 
   return (isForeign(context, ask) && presentation.periods) || context.limits;
 }
 
-/** Those who may answer from the start, or undefined if the asker's own function alone decides. */
+/** The people and groups who may answer from the start, or undefined if the asker's own function alone decides. */
 export function firstApprovers(context: Context, { ask, presentation }: Presented): Identity[] | undefined {
   const { policy } = context;
   const { terms, ownerOnly, people = [] } = presentation;
@@ -60,14 +60,21 @@ export interface Panel {
   chat?: Chat;
 }
 
-function escalatedPanels(context: Context, record: Presented): Panel[] {
-  const { escalations = [], escalated = 0 } = record.presentation;
-  return escalations.slice(0, escalated).map(({ chat }, step) => ({ chat, people: addedBy(context, record, step) }));
+function withoutGroups(named: Identity[] = []): Identity[] {
+  return named.filter((who) => !isGroup(who));
 }
 
-/** Everyone whom the configuration lets answer by now, or undefined if the asker's own function alone decides. */
+function escalatedPanels(context: Context, record: Presented): Panel[] {
+  const { escalations = [], escalated = 0 } = record.presentation;
+  return escalations
+    .slice(0, escalated)
+    .map(({ chat }, step) => ({ chat, people: withoutGroups(addedBy(context, record, step)) }));
+}
+
+/** Everyone whom the configuration names by now, or undefined if the asker's own function alone decides. */
 export function approversOf(context: Context, record: Presented): Identity[] | undefined {
-  const first = firstApprovers(context, record);
+  const named = firstApprovers(context, record);
+  const first = named && withoutGroups(named);
   if (!first || !record.presentation.escalated) return first;
   const all = [...first, ...escalatedPanels(context, record).flatMap(({ people }) => people)];
   return [...new Map(all.map((who) => [formatIdentity(who), who])).values()];
@@ -77,17 +84,55 @@ export function approversOf(context: Context, record: Presented): Identity[] | u
 export function panelsOf(context: Context, record: Presented): Panel[] {
   const { terms, chat, ownerOnly } = record.presentation;
   const named = Array.isArray(terms?.approvers) && !ownerOnly && chat;
-  const first = named ? [{ chat, people: firstApprovers(context, record) ?? [] }] : [];
+  const first = named ? [{ chat, people: withoutGroups(firstApprovers(context, record)) }] : [];
   return [...first, ...escalatedPanels(context, record)];
 }
 
-export function configurationAllows(context: Context, record: Presented, who: Identity): boolean {
-  return approversOf(context, record)?.some((approver) => sameIdentity(approver, who)) ?? true;
+/** Approvers whom a platform keeps, as the people of one chat. Only the platform can say who they are. */
+export interface Group {
+  id: Identity;
+  chat: Chat;
+  key: string;
 }
 
-export function canAnswer(context: Context, record: Presented, who: Identity): boolean {
-  if (!configurationAllows(context, record, who)) return false;
-  if (!record.ask.narrowed) return true;
+/** The groups that may answer by now, each in the chat of the rule or the step that names it. */
+export function groupsOf(context: Context, record: Presented): Group[] {
+  const { terms, ownerOnly, escalations = [], escalated = 0 } = record.presentation;
+  const own = ownerOnly ? undefined : record.presentation.chat;
+  const inChat = (chat: Chat | undefined, named: Identity[] = []): Group[] =>
+    named.flatMap((id) =>
+      isGroup(id) && id.platform === chat?.platform
+        ? { id, chat, key: `${formatIdentity(id)} in ${formatChat(chat)}` }
+        : [],
+    );
+  return [
+    ...(Array.isArray(terms?.approvers) ? inChat(own, firstApprovers(context, record)) : []),
+    ...escalations.slice(0, escalated).flatMap(({ chat = own }, step) => inChat(chat, addedBy(context, record, step))),
+  ];
+}
+
+/** Whether being in this group lets someone answer. */
+function admits(context: Context, record: Presented, { id, key }: Group, who: Identity): boolean {
+  if (!takesPart(context, record, who)) return true;
+  // Today's rule may forbid it too, and then leaves out the group if that is who asks.
+  const ask = { ...record.ask, origin: { ...record.ask.origin, participants: [id] } };
+  const today = groupsOf(context, { ...record, ask });
+  return !!record.presentation.terms?.selfApproval && today.some((group) => group.key === key);
+}
+
+/** A group has a seat of its own, which takes the card to its chat. Nobody answers from that seat. */
+export function configurationAllows(context: Context, record: Presented, who: Identity, memberOf?: string[]): boolean {
+  if (isGroup(who)) return groupsOf(context, record).some(({ id }) => sameIdentity(id, who));
+  if (approversOf(context, record)?.some((approver) => sameIdentity(approver, who)) ?? true) return true;
+  return (
+    !!memberOf &&
+    groupsOf(context, record).some((group) => memberOf.includes(group.key) && admits(context, record, group, who))
+  );
+}
+
+export function canAnswer(context: Context, record: Presented, who: Identity, memberOf?: string[]): boolean {
+  if (!configurationAllows(context, record, who, memberOf)) return false;
+  if (!record.ask.narrowed || isGroup(who)) return true;
   try {
     const allowed: unknown = context.narrowers.get(record.id)?.({ ...who });
     if (allowed instanceof Promise) allowed.catch(() => {});
@@ -106,10 +151,10 @@ export function isJudgedElsewhere({ narrowers }: Context, { id, ask }: Presented
 }
 
 /** Whether someone who has approved still could, as far as this process can tell. */
-export function couldStillAnswer(context: Context, record: Presented, who: Identity): boolean {
+export function couldStillAnswer(context: Context, record: Presented, who: Identity, memberOf?: string[]): boolean {
   return isJudgedElsewhere(context, record)
-    ? configurationAllows(context, record, who)
-    : canAnswer(context, record, who);
+    ? configurationAllows(context, record, who, memberOf)
+    : canAnswer(context, record, who, memberOf);
 }
 
 export function takesPart(context: Context, record: Presented, who: Identity): boolean {
@@ -148,7 +193,7 @@ export function askedDirectly(context: Context, record: Presented): Identity[] {
   });
 }
 
-type Covering = Pick<Seat, 'who' | 'scope' | 'approvalsOnly'>;
+type Covering = Pick<Seat, 'who' | 'scope' | 'approvalsOnly' | 'memberOf'>;
 
 export function covers(context: Context, record: Presented, seat: Covering): boolean {
   const { scope, who } = seat;
@@ -165,7 +210,7 @@ export function covers(context: Context, record: Presented, seat: Covering): boo
 
 /** The one rule for who is pushed to, who counts as present and whose answer counts. */
 export function isAudience(context: Context, record: Presented, seat: Covering): boolean {
-  return covers(context, record, seat) && canAnswer(context, record, seat.who);
+  return covers(context, record, seat) && canAnswer(context, record, seat.who, seat.memberOf);
 }
 
 function makeQuorum(context: Context, record: Presented, identities: Identity[]): boolean {
@@ -174,8 +219,12 @@ function makeQuorum(context: Context, record: Presented, identities: Identity[])
 }
 
 export function hasQuorum(context: Context, record: ApprovalRecord): boolean {
-  const voters = record.status.votes.map((vote) => vote.who).filter((who) => couldStillAnswer(context, record, who));
-  return makeQuorum(context, record, voters);
+  const voters = record.status.votes.filter(({ who, memberOf }) => couldStillAnswer(context, record, who, memberOf));
+  return makeQuorum(
+    context,
+    record,
+    voters.map(({ who }) => who),
+  );
 }
 
 /** Why this request may not be put to anyone, if so. */
@@ -184,6 +233,8 @@ export function ineligibility(context: Context, record: Presented): Refusal | un
   const { terms, chat, ownerOnly } = record.presentation;
   if (origin.kind !== 'hand' && terms?.askFrom !== 'unattended') return REFUSALS.autonomous;
   if (record.ask.unattributed && terms?.selfApproval === false) return REFUSALS.unattributed;
+  // Who is in a group, and how many, is known only at the taps.
+  if (groupsOf(context, record).length > 0 && !ownerOnly) return undefined;
   const approvers = approversOf(context, record);
   if (approvers) {
     if (ownerOnly && context.policy.owners().length === 0) return REFUSALS.noOwners;

@@ -136,7 +136,10 @@ describe.each([
       chosen,
     );
     expect(after).toContain('telegram:123');
-    const mention = Array.from({ length: 200 }, (_, index) => `${fake.users[0]}${index}`);
+    const mention = Array.from({ length: 200 }, (_, index) => ({
+      userId: `${fake.users[0]}${index}`,
+      name: 'n'.repeat(index),
+    }));
     expect(adapter.fits(chosen.card(open, optionsFor(adapter, { mention, ping: true })).message)).toBe(true);
     expect(adapter.fits(chosen.reminder(open, mention, adapter))).toBe(true);
   });
@@ -157,7 +160,7 @@ describe.each([
 
   it('alerts the approvers that a card names, and nobody else', async () => {
     const [approver, other] = fake.users;
-    const options = optionsFor(adapter, { mention: [approver], ping: true });
+    const options = optionsFor(adapter, { mention: [{ userId: approver }], ping: true });
     const { seen } = await post(views.card(running(`echo <@${other}>`), options).message);
     expect([...new Set(seen.pinged)]).toEqual([approver]);
   });

@@ -11,6 +11,8 @@ export const chat = {
   'notice.already-cancelled': 'This request was cancelled. Nothing ran.',
   'notice.not-found': 'There is no such request for you here. Send {pending} to see what waits for you.',
   'notice.forbidden': 'You are not allowed to answer this request.',
+  'notice.membership-unknown':
+    'Your membership could not be checked just now, so that did not count. Try again in a moment.',
   'notice.hash-mismatch': 'This card does not match the request. Send {pending} for a fresh one.',
   'notice.not-offered': 'That choice is not open to you on this request.',
   'notice.unavailable': 'That could not be recorded just now. Try again in a moment.',

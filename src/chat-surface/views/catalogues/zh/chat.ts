@@ -10,6 +10,7 @@ export const chat = {
   'notice.already-cancelled': '此请求已取消，未执行。',
   'notice.not-found': '这里没有你可处理的这条请求。发送 {pending} 查看待处理的请求。',
   'notice.forbidden': '你无权处理此请求。',
+  'notice.membership-unknown': '暂时无法核实你的成员身份，此次操作未生效。请稍后再试。',
   'notice.hash-mismatch': '这张卡片与请求不符。发送 {pending} 获取新卡片。',
   'notice.not-offered': '你不能对此请求使用该选项。',
   'notice.unavailable': '暂时无法记录，请稍后再试。',
