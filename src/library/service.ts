@@ -4,7 +4,7 @@ import { Alarm } from '../base/alarm.ts';
 import { type Clock, systemClock } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
-import type { Identity } from '../base/types.ts';
+import type { Call, Identity } from '../base/types.ts';
 import type { Adapter } from '../chat-surface/adapter.ts';
 import type { BotStatus } from '../chat-surface/bot.ts';
 import type { ChatSurface } from '../chat-surface/surface.ts';
@@ -16,6 +16,7 @@ import { Engine } from '../core/engine.ts';
 import { DAEMON, libraryProgram } from '../core/model/program.ts';
 import type { AuditEntry } from '../core/model/store-port.ts';
 import { createPolicy } from '../policy/index.ts';
+import { type Suggestion, suggestRules } from '../policy/insights.ts';
 import { openStore, type SqlStore } from '../store/index.ts';
 import { type Agent, AgentGate } from './agent-gate.ts';
 import { createLogger } from './logger.ts';
@@ -120,6 +121,11 @@ export class Service {
     const unowned = this.#chat && this.engine.policy.owners().length === 0;
     const noOwner = 'There is no owner, so calls that need one are denied. Add `owners: ["telegram:123"]`.';
     return [...warningsOf(this.#settings), ...(unowned ? [noOwner] : [])];
+  }
+
+  /** Rules to add after today's, under which these calls would pass. */
+  suggestRules(calls: Call[]): Suggestion[] {
+    return suggestRules(this.#settings.rules, calls, { protectedPaths: this.#options.protectedPaths });
   }
 
   gate(agent: Agent): AgentGate {

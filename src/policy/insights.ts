@@ -23,7 +23,7 @@ export interface CauseCount {
 }
 
 /** A rule as it is written in the YAML. Its `does` keeps it from allowing anything grave, whatever else it matches. */
-interface SuggestedRule {
+export interface SuggestedRule {
   tool?: string;
   server?: string;
   command?: string;

@@ -26,6 +26,10 @@ export interface Database extends Connection, Pick<Store, 'lock' | 'onForeignWri
   builder: Kysely<Tables>;
   /** A column type for a 64-bit primary key. */
   keyType: 'integer' | 'bigint';
+  /** A column type for text that sorts by its bytes. */
+  bytewiseText: string;
+  /** What a table's definition ends with if its rows are to be kept in their primary key alone. */
+  keyedTable: string;
   /** Starts a transaction that no other process's overlaps. Call it again only once that has ended. */
   begin(): Promise<Transaction>;
   /** The damage that a statement has met, if any. It stays, though other statements work. */

@@ -80,6 +80,8 @@ export function openPostgres(url: string, { listen }: { listen: boolean }): Data
       },
     }),
     keyType: 'bigint',
+    bytewiseText: 'text collate "C"',
+    keyedTable: '',
     rows: async (query, parameters) => (await readers.get()).query(query, parameters),
     begin: async () => transactionOn(await writers.get(), self),
     lock: (name) => locks.take(name),

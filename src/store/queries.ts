@@ -1,5 +1,6 @@
 import { type Compilable, type Kysely, type SelectQueryBuilder, sql } from 'kysely';
 import { MAX_QUEUED } from '../base/limits.ts';
+import { historyQueries } from './history.ts';
 import { Prepared } from './prepared.ts';
 import { FIXED_COLUMNS, MOVING_COLUMNS, type MovingRow, SETTLED_COLUMNS } from './rows.ts';
 import { SHOWN, type Tables } from './schema.ts';
@@ -215,6 +216,7 @@ export function createQueries(db: Kysely<Tables>) {
     documents: documentQueries(db),
     outbox: outboxQueries(db),
     audit: auditQueries(db),
+    history: historyQueries(db),
     head: prepare(() => db.selectFrom('head').selectAll()),
     setHead: prepare((v: Tables['head']) =>
       db.updateTable('head').set(pick(v, ['version', 'audit_seq', 'audit_hash', 'paused', 'open'])),

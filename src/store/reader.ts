@@ -1,5 +1,6 @@
 import { STATES } from '../base/types.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
+import type { HistoryReader } from '../core/model/history-port.ts';
 import type {
   AskedQuery,
   AuditEntry,
@@ -12,6 +13,7 @@ import type {
 import { BadRows } from './damage.ts';
 import type { Connection } from './database.ts';
 import { DatabaseFault } from './faults.ts';
+import { historyReader } from './history.ts';
 import type { Queries } from './queries.ts';
 import { type ApprovalRow, indexable, toHead, toOutboxItem, toRecord } from './rows.ts';
 import { SHOWN, type Tables } from './schema.ts';
@@ -31,6 +33,10 @@ export class SqlReader implements Reader {
     this.badRows = badRows;
     this.queries = queries;
     this.connection = connection;
+  }
+
+  get history(): HistoryReader {
+    return historyReader(this.queries.history, this.connection);
   }
 
   protected first(rows: ApprovalRow[]): ApprovalRecord | undefined {

@@ -29,6 +29,9 @@ export interface Tables {
   /** `shelf` is the collection's name. */
   documents: { shelf: string; key: string; grp: string; expires_at: number | null; body: string };
   outbox: { id: string; approval_id: string; account: string; due_at: number | null; body: string };
+  /** The index of settled approvals: see core/model/history-port.ts. */
+  history: { seq: number; approval_seq: number; at: number };
+  words: { word: string; block: number; offsets: string };
   audit: { seq: number; entry: string; hash: string };
 }
 

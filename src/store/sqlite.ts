@@ -144,6 +144,8 @@ export async function openSqlite(dataDir: string): Promise<Database> {
   return {
     builder: createBuilder(),
     keyType: 'integer',
+    bytewiseText: 'text',
+    keyedTable: 'without rowid',
     rows: (statement, parameters) => reader.rows(statement, parameters),
     begin: () => writer.begin(checkFile),
     damage: () => writer.damage ?? reader.damage,

@@ -1,10 +1,12 @@
 import type { ApprovalRecord } from '../core/model/format.ts';
+import type { HistoryWriter } from '../core/model/history-port.ts';
 import type { Presented } from '../core/model/record.ts';
 import { capKey, isPending } from '../core/model/record.ts';
 import type { AuditEntry, AuditFields, Collection, Head, OutboxItem, Pressure, Tx } from '../core/model/store-port.ts';
 import { chainHash } from './audit-chain.ts';
 import type { BadRows } from './damage.ts';
 import type { Transaction } from './database.ts';
+import { historyWriter } from './history.ts';
 import type { Memo } from './memo.ts';
 import type { Prepared } from './prepared.ts';
 import type { Queries } from './queries.ts';
@@ -26,6 +28,10 @@ export class SqlTx extends SqlReader implements Tx {
     this.#transaction = transaction;
     this.#memo = memo;
     this.#head = head;
+  }
+
+  get historyWriter(): HistoryWriter {
+    return historyWriter(this.queries.history, this, (query, values) => this.#run(query, values));
   }
 
   get paused(): boolean {

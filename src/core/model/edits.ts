@@ -2,10 +2,12 @@
 
 import { sha256 } from '../../base/canonical.ts';
 import { MAX_EDITS } from '../../base/limits.ts';
-import type { Facts, JsonObject } from '../../base/types.ts';
+import type { Call, Facts, JsonObject } from '../../base/types.ts';
 import { argsOf, arrange } from '../../text/facts.ts';
 import { holdsMask } from '../../text/mask.ts';
+import { digestsOf } from './fingerprint.ts';
 import type { ApprovalRecord, Ask } from './format.ts';
+import { callOf } from './record.ts';
 
 /** How often the call has been edited. */
 export function editionOf({ status }: ApprovalRecord): number {
@@ -53,4 +55,10 @@ export function editMessage(record: ApprovalRecord): string | undefined {
   if (!values) return undefined;
   const changes = `A person edited this call before approving it. The new values: ${JSON.stringify(values)}.`;
   return `${changes} The other arguments are unchanged. Do not repeat the call with your own values.`;
+}
+
+/** The raw call, if the facts hold all of it. The digest proves that nothing was masked or left out. */
+export function rawCall(ask: Ask): Call | undefined {
+  const call = callOf(ask, ask.tool, argsOf(ask.facts, ask.display));
+  return digestsOf(call).whole === ask.digest ? call : undefined;
 }

@@ -2,6 +2,7 @@
 
 import type { CallOutcome, Decision, Source, State } from '../../base/types.ts';
 import type { ApprovalRecord, Question } from './format.ts';
+import type { HistoryReader, HistoryWriter } from './history-port.ts';
 import type { QuestionState } from './question.ts';
 import type { Presented } from './record.ts';
 
@@ -100,6 +101,7 @@ export interface AskedQuery {
 }
 
 export interface Reader {
+  readonly history: HistoryReader;
   approval(id: string): Promise<ApprovalRecord | undefined>;
   approvalAt(seq: number): Promise<ApprovalRecord | undefined>;
   shown(query: ShownQuery): Promise<ApprovalRecord[]>;
@@ -153,6 +155,7 @@ export interface Pressure {
 
 /** The part of a transaction that cannot change an approval. */
 export interface SurfaceTx extends Reader {
+  readonly historyWriter: HistoryWriter;
   put<T>(collection: Collection<T>, key: string, document: T): void;
   remove<T>(collection: Collection<T>, key: string): void;
   putOutbox(item: OutboxItem): void;

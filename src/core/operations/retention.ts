@@ -40,7 +40,10 @@ export async function blankOldFacts(context: Context): Promise<void> {
       for (const record of old) {
         const isOurs = programName(record.ask.program ?? program) === program;
         const isOver = dueAt(record) === undefined && (record.status.settlement?.at ?? now) <= now - keepMs;
-        if (isOurs && isOver) tx.redact(blanked(record));
+        if (isOurs && isOver) {
+          tx.redact(blanked(record));
+          await tx.historyWriter.forget(record.seq);
+        }
         allSoFar &&= isOver || !isOurs;
         if (allSoFar) tx.put(BLANKED, program, record.seq);
       }

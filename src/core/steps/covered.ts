@@ -1,6 +1,7 @@
 // A new grant also answers the requests that were already waiting.
 
 import type { Context, Work } from '../context.ts';
+import { rawCall } from '../model/edits.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { partsOfOffer } from '../model/permission.ts';
 import { callOf, isPending } from '../model/record.ts';
@@ -8,7 +9,6 @@ import { isForeign } from './eligibility.ts';
 import { findGrants, useGrants } from './grants.ts';
 import { pressureOn } from './judge.ts';
 import { edit } from './lifecycle.ts';
-import { rawCall } from './queue.ts';
 
 /** Approves, oldest first, each open or queued request of this one's agent that its grants complete. */
 export async function settleCovered(work: Work, { ask, presentation }: ApprovalRecord): Promise<void> {

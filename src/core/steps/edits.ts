@@ -9,7 +9,7 @@ import { argsOf, factsOf } from '../../text/facts.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import type { Work } from '../context.ts';
 import { type AnswerResult, type Editing, refused } from '../model/answer.ts';
-import { editableOf, editedValues, shownArgs, shownFacts } from '../model/edits.ts';
+import { editableOf, editedValues, rawCall, shownArgs, shownFacts } from '../model/edits.ts';
 import type { ApprovalRecord, Presentation } from '../model/format.ts';
 import type { Presented } from '../model/record.ts';
 import type { Seat } from '../model/seats.ts';
@@ -19,7 +19,6 @@ import { actorFields, audit, type Draft } from './draft.ts';
 import { ineligibility, isForeign } from './eligibility.ts';
 import { edit } from './lifecycle.ts';
 import { presentationOf, revise } from './presentation.ts';
-import { rawCall } from './queue.ts';
 
 /** A rule that names an argument which the call lacks is most often misspelt, and would silently offer no edit. */
 export function checkEditable({ ask, presentation: { terms } }: Presented, args: JsonObject): void {

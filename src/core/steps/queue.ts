@@ -3,12 +3,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { copyJson } from '../../base/canonical.ts';
 import { MAX_BATCH } from '../../base/limits.ts';
-import type { Call } from '../../base/types.ts';
-import { argsOf } from '../../text/facts.ts';
 import { MASK } from '../../text/mask.ts';
 import type { Context, Work } from '../context.ts';
-import { digestsOf } from '../model/fingerprint.ts';
-import type { ApprovalRecord, Ask } from '../model/format.ts';
+import { rawCall } from '../model/edits.ts';
+import type { ApprovalRecord } from '../model/format.ts';
 import type { Verdict } from '../model/policy-port.ts';
 import { DAEMON } from '../model/program.ts';
 import { callOf, isPending } from '../model/record.ts';
@@ -22,12 +20,6 @@ import { judge } from './judge.ts';
 import { presentationOf, revise } from './presentation.ts';
 
 type Queue = Awaited<ReturnType<Reader['queue']>>;
-
-/** The raw call, if the facts hold all of it. The digest proves that nothing was masked or left out. */
-export function rawCall(ask: Ask): Call | undefined {
-  const call = callOf(ask, ask.tool, argsOf(ask.facts, ask.display));
-  return digestsOf(call).whole === ask.digest ? call : undefined;
-}
 
 /** Rules never judge masked text. Such a call follows the rules that it matched, and its claim checks the raw call. */
 function followRules(context: Context, draft: Draft): Verdict | undefined {

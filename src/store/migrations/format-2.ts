@@ -1,4 +1,4 @@
-// Format 2 keeps how a request is put to people apart from what was asked.
+// Format 2 keeps how a request is put to people apart from what was asked, and indexes the history.
 
 import { sql } from 'kysely';
 import type { Chat, Coverage, Decision } from '../../base/types.ts';
@@ -65,6 +65,30 @@ async function splitAsks({ database: { builder }, transaction }: Migrator): Prom
   }
 }
 
+/** The daemon fills these from the audit, once it runs. */
+function addHistory({ database: { builder, keyType, bytewiseText, keyedTable }, run }: Migrator): void {
+  const { schema } = builder;
+  run(
+    schema
+      .createTable('history')
+      .addColumn('seq', keyType, (column) => column.primaryKey())
+      .addColumn('approval_seq', 'bigint', (column) => column.notNull())
+      .addColumn('at', 'bigint', (column) => column.notNull()),
+  );
+  run(schema.createIndex('history_approval').on('history').column('approval_seq'));
+  run(schema.createIndex('history_at').on('history').column('at'));
+  run(
+    schema
+      .createTable('words')
+      .addColumn('word', sql.raw(bytewiseText), (column) => column.notNull())
+      .addColumn('block', 'bigint', (column) => column.notNull())
+      .addColumn('offsets', 'text', (column) => column.notNull())
+      .addPrimaryKeyConstraint('words_key', ['word', 'block'])
+      .modifyEnd(sql.raw(keyedTable)),
+  );
+  run(schema.createIndex('words_block').on('words').column('block'));
+}
+
 export async function toFormat2(migrator: Migrator): Promise<void> {
   const { database, run } = migrator;
   const { schema } = database.builder;
@@ -77,5 +101,6 @@ export async function toFormat2(migrator: Migrator): Promise<void> {
       .where(sql.ref('state'), '=', sql.lit('pending'))
       .where(sql.ref('pushed_at'), 'is', null),
   );
+  addHistory(migrator);
   await splitAsks(migrator);
 }
