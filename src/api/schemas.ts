@@ -37,6 +37,7 @@ const vouched = {
   links: name.optional(),
   home: name.optional(),
   worktree: name.optional(),
+  found: name.optional(),
   mayLeaveSandbox: z.boolean().optional(),
 };
 const displaySchema = z.discriminatedUnion('kind', [

@@ -47,7 +47,7 @@ export type Display = (
       cwd?: string;
       /** Default `bash`. */
       syntax?: 'bash' | 'other';
-      /** Holds the bodies of the `package.json` scripts that the line may run: `{ folder: { name: body } }`. */
+      /** Holds the bodies of the tasks that the line may run: `{ folder: { name: body } }`. See docs/hooks.md. */
       tasks?: string;
     }
   | { kind: 'diff'; path: string; removed?: string; added?: string }
@@ -65,11 +65,13 @@ export type Display = (
   home?: string;
   /** Holds the root of the linked worktree that the call is in. Its files count as the project's. */
   worktree?: string;
+  /** Holds a list of files that the text does not tell of: credentials that a search may print, or what a checkout names. */
+  found?: string;
   /** An approval also answers the agent's own prompt to leave its sandbox, if it raises one. */
   mayLeaveSandbox?: boolean;
 };
 
-export const VOUCHED = ['tasks', 'links', 'home', 'worktree'] as const;
+export const VOUCHED = ['tasks', 'links', 'home', 'worktree', 'found'] as const;
 
 /** The arguments in which a door tells what it found on its machine. They are not part of the call that runs. */
 export function vouchedArguments(display: Partial<Record<(typeof VOUCHED)[number], string>> | undefined): string[] {

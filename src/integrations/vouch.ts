@@ -18,6 +18,7 @@ export interface Findings {
   links?: Record<string, string>;
   home?: string;
   worktree?: string;
+  found?: string[];
 }
 
 export interface Vouched {
