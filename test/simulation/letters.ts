@@ -78,7 +78,7 @@ export function tapOnLetters(world: World) {
     const tapping = bot.tap(identityOf(who).userId, shown, label, {
       data: shown.offered.find((one) => one.label === label)?.data,
     });
-    const answering = tapping.then(({ reply, submitNote }) => reply ?? submitNote?.(text));
+    const answering = tapping.then(({ reply, submitNote }) => reply ?? (bot.events && submitNote?.(text)));
     world.send(`${who} taps ${label} on message ${shown.messageId} in ${owner}`, answering, (reply) => {
       if (reply?.startsWith('Changed')) hold('what is acknowledged is stored', about[0].texts.includes(text), text);
       if (reply !== 'All approved.') return;

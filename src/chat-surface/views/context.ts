@@ -16,10 +16,15 @@ const LONGEST_REASON = 600;
 const LONGEST_INLINE_REASON = 160;
 
 /** The sessions below the root down to the one that asks, or else the root itself. */
-export function sessionsOf({ anonymous, chain, title, sessionId }: Approval): string[] {
+export function sessionsOf({ anonymous, chain, title, sessionId, requester }: Approval): string[] {
   if (chain?.length) return chain.map((session) => session.title);
   if (title) return [title];
-  return anonymous ? [] : [sessionId];
+  // A session that is made of the chat and its people says no more than the `Asked by` line.
+  const chat = requester?.chat;
+  return anonymous ||
+    (chat && sessionId.startsWith(`${[chat.platform, chat.chatId, chat.threadId].filter(Boolean).join(':')}/`))
+    ? []
+    : [sessionId];
 }
 
 export function estimatesOf({ estimate }: Approval): string[] {
