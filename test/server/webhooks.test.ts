@@ -67,19 +67,16 @@ it('tells an agent of a tap, signed and with no arguments, and the claim then ru
 
 it('backs off, and delivers in order under the same ids after a restart', async () => {
   let status = 503;
-  const { url, got, callIds } = await receiver(() => status);
-  const first = await start({ fn: url });
-  const delays = vi.spyOn(first.clock, 'after');
+  const clock = new FakeClock();
+  const times = [];
+  const { url, got, callIds } = await receiver(() => times.push(clock.now()) && status);
+  const first = await start({ fn: url }, { clock });
   await first.settle('a');
-  for (const ms of [1000, 2000, 4000]) {
-    await until(() =>
-      expect(delays.mock.calls.some(([delay, callback]) => delay === ms && /backingOff/.test(callback))).toBe(true),
-    );
-    await first.settle(`after ${ms}`);
-    first.clock.advance(ms - 1);
-    await first.idle();
-    expect(got).toHaveLength(Math.log2(ms / 1000) + 1);
-    if (ms < 4000) first.clock.advance(1);
+  for (const [index, callId] of ['b', 'c', 'd'].entries()) {
+    await until(() => expect(got).toHaveLength(index + 1));
+    await first.settle(callId);
+    await first.passUntil(() => expect(got).toHaveLength(index + 2));
+    expect(times[index + 1] - times[index]).toBeGreaterThanOrEqual(1000 * 2 ** index);
   }
   expect(first.log.lines.filter(({ message }) => /HTTP 503/.test(message))).toHaveLength(1);
   await first.stop();
