@@ -90,7 +90,7 @@ async function waitOneRound<View extends Waitable>(
   waitMs: number,
   signal?: AbortSignal,
 ): Promise<View> {
-  const startedAt = Date.now();
+  const startedAt = process.uptime();
   let approval: View;
   try {
     approval = await gate.get(known.id, { waitMs, signal });
@@ -99,7 +99,7 @@ async function waitOneRound<View extends Waitable>(
     return retryAfter(fault, () => gate.get(known.id, { signal }), { until, signal });
   }
   // A daemon that is shutting down answers without holding the request.
-  if (!isFinal(approval) && Date.now() - startedAt < SHORTEST_ROUND_MS)
+  if (!isFinal(approval) && (process.uptime() - startedAt) * 1000 < SHORTEST_ROUND_MS)
     await sleep(systemClock, SHORTEST_ROUND_MS, signal);
   return approval;
 }

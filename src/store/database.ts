@@ -34,9 +34,11 @@ export interface Database extends Connection, Pick<Store, 'lock' | 'onForeignWri
   begin(): Promise<Transaction>;
   /** The damage that a statement has met, if any. It stays, though other statements work. */
   damage?(): Error | undefined;
+  /** Throws if it is reached in a way that cannot work. */
+  checkSetup?(): Promise<void>;
 }
 
-export type ReadOnlyDatabase = Pick<Database, 'builder' | 'rows' | 'close'> & {
+export type ReadOnlyDatabase = Pick<Database, 'builder' | 'rows' | 'close' | 'checkSetup'> & {
   /** Reads every page, and throws if one is damaged. */
   checkPages?(): void;
 };

@@ -26,6 +26,7 @@ export async function openStore(location: StoreLocation): Promise<SqlStore> {
     database = databaseUrl
       ? (await import('./postgres.ts')).openPostgres(databaseUrl, { listen: true })
       : await (await import('./sqlite.ts')).openSqlite(dataDir);
+    await database.checkSetup?.();
     await migrate(database);
     return new SqlStore(database);
   } catch (error) {
@@ -49,6 +50,7 @@ export async function readStore<T>(
     database = databaseUrl
       ? (await import('./postgres.ts')).openPostgres(databaseUrl, { listen: false })
       : (await import('./sqlite.ts')).readSqlite(dataDir);
+    if (checked) await database.checkSetup?.();
     const version = await versionOf(database, database.builder);
     if (checked) database.checkPages?.();
     const damage =
@@ -67,7 +69,7 @@ function explain(error: unknown, { dataDir, databaseUrl }: StoreLocation): Count
   if (fault.hasCure)
     return new CountersignError(
       'bad-config',
-      `${databaseUrl ? 'COUNTERSIGN_DATABASE_URL' : dataDir}: ${fault.message}`,
+      `${databaseUrl ? 'COUNTERSIGN_DATABASE_URL:' : `The store in ${dataDir} cannot be opened.`} ${fault.message}`,
     );
   const cause = messageOf(error).replace(/\.$/, '');
   if (!databaseUrl) {

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { DummyDriver, Kysely, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler } from 'kysely';
 import { CountersignError } from '../base/errors.ts';
 import type { Database, Statement, Transaction } from './database.ts';
+import { DatabaseFault } from './faults.ts';
+import { POOLED } from './postgres-faults.ts';
 import { AdvisoryLocks, LOCK_KEY } from './postgres-locks.ts';
 import { RenewingSession, SERVER_PATIENCE_MS, type Session } from './postgres-session.ts';
 
@@ -17,6 +19,7 @@ const COMMIT = statement('commit', 'commit');
 const ROLLBACK = statement('rollback', 'rollback');
 const WRITE_LOCK = statement('write-lock', `select pg_advisory_xact_lock(${LOCK_KEY})`);
 const NOTIFY = statement('notify', `select pg_notify('${CHANNEL}', $1)`);
+const BACKEND = statement('', 'select pg_backend_pid() as pid');
 
 function transactionOn(session: Session, self: string): Transaction {
   // The first failure is the cause. Those after it only say that the connection is gone.
@@ -40,6 +43,16 @@ function transactionOn(session: Session, self: string): Transaction {
     },
     rollback: async () => run(ROLLBACK),
   };
+}
+
+/** Two open connections meet the same server process only through a pool that shares them out. */
+async function refusePool(one: Session, other: Session): Promise<void> {
+  const seen = new Map<number | undefined, Session>();
+  for (const session of [one, other, one, other]) {
+    const [row] = await session.query<{ pid: number }>(BACKEND);
+    if ((seen.get(row?.pid) ?? session) !== session) throw new DatabaseFault(POOLED);
+    seen.set(row?.pid, session);
+  }
 }
 
 /** A slash, `?` or `#` in a password moves the rest of it into the host or the path, and from there into messages. */
@@ -84,6 +97,7 @@ export function openPostgres(url: string, { listen }: { listen: boolean }): Data
     keyedTable: '',
     rows: async (query, parameters) => (await readers.get()).query(query, parameters),
     begin: async () => transactionOn(await writers.get(), self),
+    checkSetup: async () => refusePool(await readers.get(), await writers.get()),
     lock: (name) => locks.take(name),
     onForeignWrite: (listener) => listeners.push(listener),
     close: async () => void (await Promise.all([readers.close(), writers.close(), locks.close()])),

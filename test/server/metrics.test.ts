@@ -25,6 +25,7 @@ it('counts from the start, and names no agent, tool or person', async () => {
     'countersign_decisions_total{state="approved",source="answer"} 1',
     'countersign_outcomes_total{outcome="failed"} 1',
     'countersign_store_up 1',
+    'countersign_store_damaged 0',
     'countersign_waiting 1',
     'countersign_paused 0',
   ];

@@ -39,7 +39,7 @@ function someCall({ model, random }: World, test: (call: Call) => unknown): (Cal
 function checkView(call: Call, view: ApprovalView) {
   const isTrue = view.state === 'pending' || (view.state === call.ending?.state && view.source === call.ending.source);
   hold('what is acknowledged is stored', view.id === call.id && isTrue, `${call.name} was said to be ${view.state}`);
-  const isOnTime = view.expiresAt === undefined || view.expiresAt === expiresAt(call);
+  const isOnTime = [undefined, expiresAt(call), expiresAt({ ...call, sentAt: undefined })].includes(view.expiresAt);
   hold('each ending has its cause', isOnTime, `${call.name} expires at ${view.expiresAt}`);
   if (view.source === 'absent' || view.source === 'ineligible')
     hold('a refusal says to leave it alone', /another way/.test(view.message ?? ''), `${view.message}`);

@@ -1,5 +1,15 @@
 import type { AuditEntry } from '../../src/core/model/store-port.ts';
-import { awaitsRunner, type Call, claimBy, expiresAt, hasQuorum, isOpen, isPending, sameSession } from './call.ts';
+import {
+  awaitsRunner,
+  type Call,
+  claimBy,
+  endsBy,
+  expiresAt,
+  hasQuorum,
+  isOpen,
+  isPending,
+  sameSession,
+} from './call.ts';
 import { FOREIGN_DESK, MS, OWNERS, personOf } from './cast.ts';
 import { hold } from './invariant.ts';
 import { type Model, YES } from './model.ts';
@@ -20,7 +30,7 @@ type Step = (model: Model, call: Call, entry: AuditEntry, arriving: boolean) => 
 function countVote(model: Model, call: Call, { at, actor = '', surface }: AuditEntry, decision: string) {
   const what = `${decision} of ${call.name} by ${actor}`;
   hold('only the right people decide', model.wanted(decision, call, actor), `${what}, with no valid tap`);
-  hold('only the right people decide', isOpen(call) && at < expiresAt(call) && !model.paused, `${what}, not open`);
+  hold('only the right people decide', isOpen(call) && at < endsBy(call) && !model.paused, `${what}, not open`);
   const approvers = surface === FOREIGN_DESK ? (call.shown?.approvers ?? []) : call.approvers;
   // When a reload has made the earlier votes enough, a second tap closes the card.
   const repeats = call.votes.map(personOf).includes(personOf(actor)) && !hasQuorum(call, approvers);
@@ -42,6 +52,7 @@ function hasCause(model: Model, call: Call, { at, source = '' }: AuditEntry, arr
   if (source === 'turn-ended') return mayBeWithdrawn(model, call, at);
   if (source === 'paused') return call.wasPaused;
   if (source === 'shutdown') return call.awaited && model.restarting;
+  if (source === 'absent' && call.unsent && at >= expiresAt(call)) return true;
   const { pushedAt = Infinity } = call;
   return source === 'absent' && model.troubleAt >= pushedAt && at >= Math.min(pushedAt + MS.grace, expiresAt(call));
 }
@@ -57,6 +68,14 @@ const STEPS: Partial<Record<AuditEntry['event'], Step>> = {
     const verdicts = model.verdicts(call, at, arriving);
     hold('each ending has its cause', verdicts.includes('ask'), `${call.name} was pushed, not ${verdicts}`);
     model.show(call, at, !arriving);
+  },
+  'sent-late'(_model, call, { at }) {
+    hold(
+      'each ending has its cause',
+      call.sentAt === undefined && at < expiresAt(call) + MS.grace,
+      `${call.name} got more time`,
+    );
+    call.sentAt = at;
   },
   voted(model, call, entry) {
     hold('what is valid is accepted', !countVote(model, call, entry, 'approve'), `${call.name} has its quorum`);

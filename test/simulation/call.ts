@@ -31,6 +31,10 @@ export interface Call extends Asked {
   /** How it was put to people. `places` grows when a reload brings in another approver. */
   shown?: { approvers: string[]; places: Set<string>; wasQueued: boolean };
   pushedAt?: number;
+  /** When its first card went out, if that was late. */
+  sentAt?: number;
+  /** No card of it is stored as sent, so it may outlast its wait by a grace period. */
+  unsent?: boolean;
   /** Until when someone is known to wait on it. */
   watchedUntil: number;
   votes: string[];
@@ -64,8 +68,9 @@ export const mayShareQueue = (a: Asked, b: Asked) =>
   sameSession(a, b) || (sameRoot(a, b) && !a.session.id && !b.session.id);
 export const identical = (a: Asked, b: Asked) => sameRoot(a, b) && a.tool === b.tool && a.args.text === b.args.text;
 
-export const expiresAt = ({ askedAt, maxWaitMs = Infinity, pushedAt = Infinity }: Call) =>
-  Math.min(askedAt + maxWaitMs, pushedAt + MS.wait);
+export const expiresAt = ({ askedAt, maxWaitMs = Infinity, pushedAt = Infinity, sentAt = pushedAt }: Call) =>
+  Math.min(askedAt + maxWaitMs, sentAt + MS.wait);
+export const endsBy = (call: Call) => expiresAt(call) + (call.unsent ? MS.grace : 0);
 export const claimBy = (call: Call) => (call.ending?.at ?? Infinity) + MS.lease;
 
 export const isApprover = (call: Call, who: string) => call.approvers.includes(personOf(who));

@@ -1,7 +1,7 @@
 import { isApproval } from '../../src/core/model/record.ts';
 import { toView } from '../../src/library/view.ts';
 import { verifyChain } from '../../src/store/audit-chain.ts';
-import { awaitsRunner, type Call, claimBy, expiresAt, isOpen, isPending, mayShareQueue } from './call.ts';
+import { awaitsRunner, type Call, claimBy, endsBy, isOpen, isPending, mayShareQueue } from './call.ts';
 import { MS, TOKEN } from './cast.ts';
 import { hold } from './invariant.ts';
 import { checkLetters, WRITER } from './letters.ts';
@@ -16,7 +16,7 @@ const OUTCOME = /succeeded|failed|handed off|never ran|unknown/;
 const NOTE_MS = 60_000;
 
 function dueAt({ model }: World, call: Call) {
-  if (isPending(call)) return Math.min(expiresAt(call), model.abandonedAt(call));
+  if (isPending(call)) return Math.min(endsBy(call), model.abandonedAt(call));
   if (awaitsRunner(call)) return claimBy(call);
   return call.outcome ? Infinity : (call.alive?.atMost ?? Infinity);
 }

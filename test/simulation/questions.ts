@@ -18,6 +18,7 @@ export interface Question {
   typist: string;
   id?: string;
   pushedAt?: number;
+  unsent?: boolean;
   ending?: AuditEntry;
   /** What the right people have sent: labels and texts, by identity. */
   sent: { who: string; words: string }[];
@@ -124,12 +125,12 @@ export function auditQuestion(question: Question | undefined, entry: AuditEntry)
   hold('the audit is whole', question && !question.ending, `${event} of ${question?.name}, which is not open`);
   const { name, sent, pushedAt = -Infinity } = question;
   if (event === 'requested') question.id = entry.approvalId;
-  else if (event === 'pushed') question.pushedAt = at;
+  else if (event === 'pushed' || event === 'sent-late') question.pushedAt = at;
   else if (event === 'settled') question.ending = entry;
   else hold('nothing runs without a valid approval', ['picked', 'pushed-again'].includes(event), `${name} ${event}`);
   hold('nothing runs without a valid approval', state !== 'approved', `${name} was approved`);
   if (event !== 'picked' && state !== 'answered') return;
-  const isValid = sent.some(({ who }) => who === actor) && at < pushedAt + MS.wait;
+  const isValid = sent.some(({ who }) => who === actor) && at < pushedAt + MS.wait + (question.unsent ? MS.grace : 0);
   hold('only the right people decide', isValid, `${name} by ${actor}`);
 }
 
@@ -160,7 +161,11 @@ export function checkQuestions(world: World) {
     const { name, ending, pushedAt = Infinity } = question;
     const wasSent = cards.some((card) => card.question === question);
     hold('what is acknowledged is stored', ending?.state !== 'delivered' || wasSent, `${name} never arrived`);
-    hold('every request settles', ending || !world.isSteady || world.now < pushedAt + MS.wait, `${name} is overdue`);
+    hold(
+      'every request settles',
+      ending || !world.isSteady || world.now < pushedAt + MS.wait + (question.unsent ? MS.grace : 0),
+      `${name} is overdue`,
+    );
   }
 }
 

@@ -224,6 +224,9 @@ export class World {
       this.#auditSeq = entry.seq;
     }
     this.#auditor.flush();
+    for (const asked of [...calls, ...this.questions]) {
+      if (asked.id && !asked.ending) asked.unsent = (await store.approval(asked.id))?.status.sendBy !== undefined;
+    }
   }
 }
 

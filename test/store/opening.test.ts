@@ -63,6 +63,7 @@ describe('the data folder', () => {
       'countersign.db': 0o600,
       'countersign.db-shm': 0o600,
       'countersign.db-wal': 0o600,
+      'store.made': 0o600,
     });
   });
 

@@ -29,17 +29,21 @@ function findBinaries() {
     .find((folder) => existsSync(join(folder, 'initdb')));
 }
 
+export function hasBinaries() {
+  return findBinaries() !== undefined;
+}
+
 export function hasPostgres() {
-  return Boolean(GIVEN_URL || findBinaries());
+  return Boolean(GIVEN_URL) || hasBinaries();
 }
 
 /** PostgreSQL refuses to run as root. */
-function unprivilegedUser() {
+export function unprivilegedUser() {
   if (process.getuid?.() !== 0) return undefined;
   return { uid: Number(outputOf('id', '-u', 'nobody')), gid: Number(outputOf('id', '-g', 'nobody')) };
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
@@ -47,7 +51,8 @@ async function freePort() {
   return port;
 }
 
-async function startServer() {
+/** A new server of this test's own. */
+export async function startServer() {
   const binaries = findBinaries();
   if (!binaries) throw new Error(NO_POSTGRES);
   const cwd = mkdtempSync(join(tmpdir(), 'countersign-postgres-'));
@@ -60,7 +65,35 @@ async function startServer() {
   await promisify(execFile)(join(binaries, 'initdb'), setup.split(' '), options);
 
   const port = await freePort();
-  const server = spawn(join(binaries, 'postgres'), ['-D', 'data', '-h', '127.0.0.1', '-p', `${port}`, '-k', ''], {
+  const url = `postgres://countersign:${password}@127.0.0.1:${port}/postgres`;
+  let kill = await launch(binaries, 'data', port, options);
+  return {
+    url,
+    folder: cwd,
+    /** Makes a standby that gets nothing more. Promoting it kills the server, and takes its address. */
+    async copy() {
+      await promisify(execFile)(
+        join(binaries, 'pg_basebackup'),
+        ['-d', url, '-D', 'standby', '-c', 'fast', '-N'],
+        options,
+      );
+      return {
+        async promote() {
+          await kill();
+          kill = await launch(binaries, 'standby', port, options);
+        },
+      };
+    },
+    async stop() {
+      await kill();
+      rmSync(cwd, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
+
+/** Resolves, once it is ready, to the function that kills it. */
+async function launch(binaries: string, data: string, port: number, options: object) {
+  const server = spawn(join(binaries, 'postgres'), ['-D', data, '-h', '127.0.0.1', '-p', `${port}`, '-k', ''], {
     ...options,
     stdio: ['ignore', 'ignore', 'pipe'],
   });
@@ -70,20 +103,16 @@ async function startServer() {
   process.once('exit', quit);
   await new Promise<void>((resolve, reject) => {
     let log = '';
-    server.stderr.on('data', (text) => {
+    server.stderr.on(data, (text) => {
       log = (log + text).slice(-4000);
       if (log.includes('ready to accept connections')) resolve();
     });
     exited.then(() => reject(new Error(`PostgreSQL did not start:\n${log}`)), reject);
   });
-  return {
-    url: `postgres://countersign:${password}@127.0.0.1:${port}/postgres`,
-    async stop() {
-      process.off('exit', quit);
-      quit();
-      await exited;
-      rmSync(cwd, { recursive: true, force: true, maxRetries: 5 });
-    },
+  return async () => {
+    process.off('exit', quit);
+    quit();
+    await exited;
   };
 }
 

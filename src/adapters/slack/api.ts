@@ -165,9 +165,9 @@ export class Api {
    * not say, its word for the upload stands.
    */
   private async shared(fileId: string, channel: string): Promise<void> {
-    const deadline = Date.now() + SHARE_TIMEOUT_MS;
+    const deadline = performance.now() + SHARE_TIMEOUT_MS;
     for (const pauseMs of SHARE_PAUSES_MS) {
-      if (Date.now() > deadline) break;
+      if (performance.now() > deadline) break;
       await sleep(pauseMs);
       const done = await this.client.files
         .info({ file: fileId })

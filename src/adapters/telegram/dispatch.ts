@@ -12,6 +12,7 @@ import type {
 import { replyRef } from '../../chat-surface/adapter.ts';
 import { COMMAND, ID_PREFIX, subcommandOf } from '../text.ts';
 import { actIn, authorOf, commandIn, hasButton, personOf } from './parse.ts';
+import { telegramNow } from './server-time.ts';
 import type { Transport } from './transport.ts';
 
 /**
@@ -103,7 +104,7 @@ async function onMessage(message: TelegramMessage, receiver: Receiver): Promise<
   }
 
   const found = ourCommand(message, act, receiver);
-  const isFresh = Date.now() - message.date * 1000 < STALE_AFTER_MS[receiver.waited ? 'waited' : 'live'];
+  const isFresh = telegramNow() - message.date * 1000 < STALE_AFTER_MS[receiver.waited ? 'waited' : 'live'];
   if (!isFresh) return found !== undefined && !found.shared;
   if (!found || found.shared) void events.activity(act);
   if (!found) return false;

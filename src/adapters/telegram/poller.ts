@@ -35,7 +35,7 @@ class PollLoop implements Link {
   #catchingUp = false;
   #failures = 0;
   #conflicts = 0;
-  #lastConflictAt = 0;
+  #lastConflictAt = -Infinity;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -121,10 +121,10 @@ class PollLoop implements Link {
 
   #failed(error: unknown): PlatformError {
     const failure = this.#parts.transport.sort(error);
-    if (Date.now() - this.#lastConflictAt > CONFLICT_SPELL_MS) this.#conflicts = 0;
+    if (performance.now() - this.#lastConflictAt > CONFLICT_SPELL_MS) this.#conflicts = 0;
     if (isRefusal(error, 409)) {
       this.#conflicts += 1;
-      this.#lastConflictAt = Date.now();
+      this.#lastConflictAt = performance.now();
     }
     this.#failures += 1;
     this.#parts.status.down(failure.message);

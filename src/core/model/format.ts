@@ -235,6 +235,8 @@ export interface Status {
   /** When the wait began. It is absent, like `expiresAt`, until the card is pushed. */
   pushedAt?: number;
   expiresAt?: number;
+  /** Set while all its cards still queue in the outbox: when it ends if none has been sent. */
+  sendBy?: number;
   pushes: Push[];
   /** Where seats meet it besides its presentation's `place`. */
   otherPlaces?: string[];

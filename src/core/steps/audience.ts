@@ -8,6 +8,7 @@ import { audit, type Draft } from './draft.ts';
 import { isAudience, periodsFor } from './eligibility.ts';
 import { escalate } from './escalation.ts';
 import { otherPlacesOf, shownAt } from './places.ts';
+import { startWait } from './sending.ts';
 
 /** Chooses among the seats that are present and lack this card. */
 export type SeatFilter = (seat: Seat, record: ApprovalRecord) => boolean;
@@ -85,6 +86,9 @@ export async function push(work: Work, draft: Draft, seats: Seat[]): Promise<voi
   status.graceUntil = undefined;
   status.undelivered = undefined;
   audit(work, draft, again ? 'pushed-again' : 'pushed');
+  if (outboxed.length < seats.length) startWait(work, draft);
+  else if (!again)
+    status.sendBy = Math.min((status.expiresAt ?? now) + context.limits.graceMs, ask.deadline ?? Infinity);
   if (!storedSurface || (outboxed.length === 0 && !ask.chat)) return;
   status.outboxed = true;
   await storedSurface.push(tx, draft, outboxed, { now, again });

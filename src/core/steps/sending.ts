@@ -14,9 +14,3 @@ export function startWait(work: Work, draft: Draft): void {
   status.expiresAt = expiresAt;
   audit(work, draft, 'sent-late');
 }
-
-declare module '../model/format.ts' {
-  interface Status {
-    sendBy?: number;
-  }
-}
