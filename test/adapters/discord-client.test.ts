@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { Client, GatewayIntentBits } from 'discord.js';
+import { Client, GatewayIntentBits, type TextChannel } from 'discord.js';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { discord } from '../../src/adapters/discord/index.ts';
 import { startFakeDiscord } from '../support/fake-discord/index.ts';
@@ -26,6 +26,24 @@ describe("the Discord adapter on a user's own client", () => {
     expect((await fake.tap(ana, fake.messages[1] as Seen, 'Approve')).reply).toBe('Approved.');
     expect(adapter).toMatchObject({ attached: true });
     expect([fake.counts.logins, fake.violations]).toEqual([1, []]);
+  });
+
+  it("shares a channel with the bot's own collectors", async () => {
+    const { fake, client, adapter, ana } = await start();
+    const heard = await listenTo(adapter, { tap: (tap) => tap.answer('Approved.') });
+    const channel = (await client.channels.fetch(fake.group.chatId)) as TextChannel;
+    const typed = channel.awaitMessages({ max: 1, filter: ({ author }) => !author.bot });
+    const clicked = channel.awaitMessageComponent({ filter: ({ customId }) => customId === 'theirs' });
+    await adapter.send(fake.group, card(), 'key');
+    await channel.send({
+      components: [{ type: 1, components: [{ type: 2, style: 1, label: 'Go', custom_id: 'theirs' }] }],
+    });
+
+    expect((await fake.tap(ana, fake.messages[0] as Seen, 'Approve')).reply).toBe('Approved.');
+    void clicked.then((interaction) => interaction.reply({ content: 'Theirs.', flags: 'Ephemeral' }));
+    expect((await fake.tap(ana, fake.messages[1] as Seen, 'Go')).reply).toBe('Theirs.');
+    await fake.say(ana, fake.group, 'hello');
+    expect([(await typed).first()?.author.id, heard.taps.length, fake.violations]).toEqual([ana, 1, []]);
   });
 
   it("leaves the bot's own commands and buttons to the bot", async () => {

@@ -76,6 +76,29 @@ describe.each(['a socket', 'HTTP'])("Slack on the user's own app, over %s", (tra
     expect([heard.taps, heard.commands, heard.activity]).toEqual([[], [], []]);
   });
 
+  it("takes a slash command as its sender's turn, and hears the tap behind the app's own middleware", async () => {
+    const { fake, ana, app, adapter } = await attach();
+    const heard = await listenTo(adapter);
+    const passed: unknown[] = [];
+    app.use(async ({ body, next }) => {
+      passed.push('command' in body ? body.command : body.type);
+      await next();
+    });
+    app.command('/deploy', async ({ command, ack, respond }) => {
+      await ack();
+      await adapter.send(fake.group, card(), 'key');
+      await vi.waitUntil(() => heard.taps.length, SOON);
+      await respond(JSON.stringify(adapter.turn(command)));
+    });
+    const answer = fake.slash(ana, fake.group, '/deploy', '');
+    await fake.tap(ana, await fake.until(() => fake.messages[0]), 'Approve');
+    expect(JSON.parse(await answer)).toEqual({
+      origin: { kind: 'hand', participants: [{ platform: 'slack', userId: ana, name: ana.toLowerCase() }] },
+      chat: { platform: 'slack', selfId: fake.selfId, ...fake.group },
+    });
+    expect(passed).toEqual(['/deploy', 'block_actions']);
+  });
+
   it('hears a tap once, while a message handler waits for it, after listening a second time', async () => {
     const { fake, ana, app, adapter } = await attach();
     await listenTo(adapter);
