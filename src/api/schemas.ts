@@ -291,10 +291,15 @@ function describe(issue: z.core.$ZodIssue): string {
 }
 
 /** The input in its checked form, or a `bad-request` that names each field at fault. */
-export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
-  const first = schema.safeParse(input);
-  // Only input that has failed pays for the search for nulls.
-  const { data, error } = first.error ? schema.safeParse(withoutNulls(schema, input)) : first;
+export function parseExactly<T>(schema: z.ZodType<T>, input: unknown): T {
+  const { data, error } = schema.safeParse(input);
   if (!error) return data;
   throw new CountersignError('bad-request', `${error.issues.slice(0, ISSUES_SHOWN).map(describe).join('. ')}.`);
+}
+
+/** The same for a request, in which `null` for an optional field counts as absent. */
+export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
+  const { success, data } = schema.safeParse(input);
+  // Only input that has failed pays for the search for nulls.
+  return success ? data : parseExactly(schema, withoutNulls(schema, input));
 }

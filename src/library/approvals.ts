@@ -1,4 +1,4 @@
-import { parseInput } from '../api/schemas.ts';
+import { parseExactly } from '../api/schemas.ts';
 import type { AskRequest } from '../api/types.ts';
 import { isPlainObject } from '../base/canonical.ts';
 import { harmless } from '../base/log.ts';
@@ -61,7 +61,7 @@ export interface Approvals {
 export function createApprovals(engine: Engine, agent: Agent, onAwait: () => void): Approvals {
   return {
     async request(request, how) {
-      const { rule, canAnswer, ownerOnly, ...input } = parseInput(requestSchema, request);
+      const { rule, canAnswer, ownerOnly, ...input } = parseExactly(requestSchema, request);
       input.args = snapshot(input.args);
       const signal = checked('signal', (isPlainObject(how) ? how.signal : how) ?? undefined);
       if (!engine.isRunning) return { approvalId: engine.newId(), approved: false, ...REFUSALS.shutdown };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { askSchema, claimSchema, finishSchema, identitySchema, parseInput } from '../api/schemas.ts';
+import { askSchema, claimSchema, finishSchema, identitySchema, parseExactly } from '../api/schemas.ts';
 import { parseIdentity } from '../base/identity.ts';
 import { MAX_BATCH } from '../base/limits.ts';
 import type { CanAnswer } from '../core/engine.ts';
@@ -90,6 +90,7 @@ export const requestSchema = askSchema
 export function checked<Name extends keyof Schemas>(parameter: Name, value: unknown): z.output<Schemas[Name]> {
   const schema: z.ZodType = SCHEMAS[parameter];
   const { success, data } = schema.safeParse(value);
-  const parsed = success ? data : parseInput(z.object({ [parameter]: schema }), { [parameter]: value })[parameter];
-  return parsed as z.output<Schemas[Name]>;
+  // Here an absent parameter can be the widest, such as a seat's scope, so null does not stand for it.
+  if (!success) parseExactly(z.object({ [parameter]: schema }), { [parameter]: value });
+  return data as z.output<Schemas[Name]>;
 }

@@ -40,8 +40,12 @@ async function start(urls, { clock = new FakeClock(), dataDir = tempDir() } = {}
   /** Lets a second pass at a time. */
   const passUntil = (check) =>
     until(() => {
-      clock.advance(1000);
-      check();
+      try {
+        check();
+      } catch (error) {
+        clock.advance(1000);
+        throw error;
+      }
     });
   return { ...started, clock, webhooks, targets, settle, stop, passUntil };
 }
@@ -82,7 +86,7 @@ it('backs off, and delivers in order under the same ids after a restart', async 
   await first.stop();
   status = 200;
   await start({ fn: url }, first);
-  await until(() => expect(callIds()).toEqual(['a', 'a', 'a', 'a', 'after 1000', 'after 2000', 'after 4000']));
+  await until(() => expect(callIds()).toEqual(['a', 'a', 'a', 'a', 'a', 'b', 'c', 'd']));
   expect(new Set(got.slice(0, 4).map(({ headers }) => headers['webhook-id'])).size).toBe(1);
 });
 
