@@ -60,7 +60,7 @@ const HOME_OF = [
 
 const imports = readdirSync(SRC, { recursive: true })
   .map((file) => file.replaceAll('\\', '/'))
-  .filter((file) => file.endsWith('.ts'))
+  .filter((file) => /\.tsx?$/.test(file))
   .flatMap((file) =>
     [
       ...readFileSync(new URL(file, SRC), 'utf8').matchAll(

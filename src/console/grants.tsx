@@ -38,7 +38,7 @@ export function GrantsView(): VNode {
       </div>
       <ul class="entries">
         {items.map(({ id, blocks }) => (
-          <li key={id} class="row">
+          <li key={id} class="row grant">
             <input type="checkbox" aria-labelledby={id} checked={ticked.includes(id)} onChange={() => toggle(id)} />
             <div id={id} class="grow">
               <Blocks blocks={blocks} />

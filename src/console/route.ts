@@ -2,7 +2,7 @@
 
 import { Cell } from './cell.ts';
 
-export const VIEWS = ['open', 'history', 'grants', 'status'] as const;
+export const VIEWS = ['open', 'history', 'insights', 'grants', 'status'] as const;
 
 export interface Route {
   view: (typeof VIEWS)[number];

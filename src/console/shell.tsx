@@ -8,6 +8,7 @@ import { useCell } from './cell.ts';
 import { type Connection, connection } from './connection.ts';
 import { GrantsView } from './grants.tsx';
 import { HistoryView } from './history.tsx';
+import { InsightsView } from './insights.tsx';
 import { OpenView } from './open/view.tsx';
 import { go, route, VIEWS } from './route.ts';
 import { StatusView } from './status.tsx';
@@ -16,6 +17,7 @@ import { around, language, say } from './words.ts';
 const COMPONENTS = {
   open: OpenView,
   history: HistoryView,
+  insights: InsightsView,
   grants: GrantsView,
   status: StatusView,
 };

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { get, request } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { addOwner, removeOwner } from '../../src/library/owners.ts';
 import { LINK_MS, SESSION_MS } from '../../src/server/console/access.ts';
 import { CALLS } from '../../src/server/console/api.ts';
 import { FakeClock } from '../support/clock.ts';
@@ -86,6 +87,31 @@ describe('a session', () => {
     configure({ owners: ['telegram:2002'] });
     expect((await post('open', {}, session)).status).toBe(401);
     expect((await spend(link)).status).toBe(401);
+  });
+
+  it('does not return with an owner who was removed, by a reload or by command', async () => {
+    const { visit, post, configure, linkFor, spend, service } = await startHere();
+    const paired = { platform: 'slack', userId: 'U1' };
+    await addOwner(service.engine, paired);
+    await expect.poll(() => service.engine.policy.isOwner(paired)).toBe(true);
+    const [configured, stored, link] = [await visit(), await visit(await linkFor(paired)), await linkFor()];
+    configure({ owners: ['telegram:2002'] });
+    configure({});
+    await Promise.all([removeOwner(service.engine, paired), addOwner(service.engine, paired)]);
+    await expect.poll(() => service.engine.policy.isOwner(paired)).toBe(true);
+    for (const { session } of [configured, stored]) expect((await post('open', {}, session)).status).toBe(401);
+    expect((await spend(link)).status).toBe(401);
+    expect(await (await visit()).call('open')).toMatchObject({ rows: [] });
+  });
+
+  it("ends on signing out everywhere, under each of that person's identities and nobody else's", async () => {
+    const settings = { owners: ['ana', 'telegram:2002'], people: { ana: ['telegram:1001', 'slack:U1'] } };
+    const { visit, linkFor, post } = await startHere({ settings });
+    const onSlack = await visit(await linkFor({ platform: 'slack', userId: 'U1' }));
+    const other = await visit(await linkFor({ platform: 'telegram', userId: '2002' }));
+    await (await visit()).call('sign-out', { everywhere: true });
+    expect((await post('open', {}, onSlack.session)).status).toBe(401);
+    expect((await post('open', {}, other.session)).status).toBe(200);
   });
 
   it('ends on signing out', async () => {

@@ -1,5 +1,4 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { searchHistory } from '../../src/server/console/history.ts';
 import { BETWEEN_WATCHES_MS } from '../../src/server/console/watchers.ts';
 import { FakeClock } from '../support/clock.ts';
 import { hasPostgres, startPostgres } from '../support/postgres.ts';
@@ -171,7 +170,7 @@ describe('history', () => {
   it("finds what a card says or an id, and not the record's own field names", async () => {
     const { page, ask } = await start();
     const [wanted] = [await ask(shell('Deploy "100%" now')), await ask(shell('deploy 1000 now'))];
-    const found = async (text: string) => (await page.call('history', { text })).items.map(({ id }) => id);
+    const found = async (text: string) => (await page.call('history', { text, all: true })).items.map(({ id }) => id);
     expect(await found('deploy "100%')).toEqual([wanted.id]);
     expect(await found(wanted.id)).toEqual([wanted.id]);
     expect(await found('fingerprint')).toEqual([]);
@@ -184,18 +183,24 @@ describe('history', () => {
     const ids: string[] = [];
     let cursor;
     do {
-      const { items, next } = await page.call('history', { text: 'job', cursor });
+      const { items, next } = await page.call('history', { text: 'job', all: true, cursor });
       ids.push(...items.map(({ id }) => id));
       cursor = next;
     } while (cursor);
     expect(ids).toEqual(asked.map(({ id }) => id).reverse());
   });
 
-  it('reads a bounded part of a large store, and says where to go on', async () => {
-    const { store } = (await start()).service;
-    const head = vi.spyOn(store, 'head').mockResolvedValue({ ...(await store.head()), auditSeq: 5_000_000 });
-    onTestFinished(() => head.mockRestore());
-    expect(await searchHistory(store, 'nothing')).toEqual({ records: [], next: 4_900_001 });
+  it('offers one person once, whichever platform they answered on', async () => {
+    const { page, ask, visit, linkFor } = await start({
+      owners: ['ana'],
+      people: { ana: ['telegram:1001', 'slack:U1'] },
+    });
+    await page.show();
+    await page.answer(await ask(shell('one')));
+    await (await visit(await linkFor({ platform: 'slack', userId: 'U1' }))).answer(await ask(shell('two')));
+    expect((await page.call('history-filters')).people).toEqual([{ value: 'ana', label: 'ana' }]);
+    expect((await page.call('history', { person: 'ana' })).items).toHaveLength(2);
+    expect((await page.call('history', { person: 'bo' })).items).toEqual([]);
   });
 });
 
@@ -243,7 +248,7 @@ describe('questions', () => {
     await page.call('notice-seen', { id: notice.id });
     expect((await gate.questions.get(id)).answer).toEqual({ choices: ['us'], text: null });
     expect((await gate.questions.get(notice.id)).state).toBe('delivered');
-    expect((await page.call('history')).items).toEqual([]);
+    expect((await page.call('history', { all: true })).items).toEqual([]);
   });
 });
 

@@ -10,7 +10,7 @@ import type { DaemonConfig } from '../../config/daemon.ts';
 import { parseSettings } from '../../config/settings.ts';
 import type { Lock } from '../../core/model/store-port.ts';
 import { Service } from '../../library/index.ts';
-import { terminalVisitor } from '../../server/console/access.ts';
+import { signOutFormerOwners, terminalVisitor } from '../../server/console/access.ts';
 import { addConsole } from '../../server/console/index.ts';
 import { Keyring } from '../../server/keys.ts';
 import { addMetrics } from '../../server/metrics.ts';
@@ -117,6 +117,7 @@ export async function startDaemon(config: DaemonConfig, options: DaemonOptions):
     };
     service.consoleLink = (who) => linkFor({ who });
     await service.start();
+    await signOutFormerOwners(service.engine);
     const webhooks = new Webhooks(service.engine, config.webhooks);
     undo.push(() => webhooks.stop());
     if (terminal && service.engine.policy.isOwner(TERMINAL)) {
@@ -140,6 +141,7 @@ export async function startDaemon(config: DaemonConfig, options: DaemonOptions):
         log.error({}, `The configuration was not reloaded, and the old one stays: ${messageOf(error)}`);
         throw error;
       }
+      void signOutFormerOwners(service.engine);
       warnOf(loaded, log);
       log.info({}, 'The configuration was reloaded');
       pairing?.ring();

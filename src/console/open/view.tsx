@@ -28,11 +28,17 @@ function RowLink({ row, chosen, shortcut }: { row: Row; chosen: boolean; shortcu
   );
 }
 
-/** Without a choice in the address it is the first request, which then stays chosen whatever arrives. */
+/**
+ * Without a choice in the address it is the first request, which then stays chosen whatever arrives. When the chosen
+ * one ends, the next takes its place.
+ */
 function useChosen(rows: Row[], named?: string): string | undefined {
-  const last = useRef<string | undefined>(undefined);
-  last.current = named ?? (rows.find(({ id }) => id === last.current) ?? rows[0])?.id;
-  return last.current;
+  const last = useRef<{ id?: string; following: string[] }>({ following: [] });
+  const ids = rows.map((row) => row.id);
+  const { id: before, following } = last.current;
+  const id = named ?? [before, ...following].find((each) => each && ids.includes(each)) ?? ids[0];
+  last.current = { id, following: id && ids.includes(id) ? ids.slice(ids.indexOf(id) + 1) : following };
+  return id;
 }
 
 export function OpenView(): VNode {

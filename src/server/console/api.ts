@@ -8,10 +8,11 @@ import type { Shown } from '../../core/model/answer.ts';
 import type { ApprovalRecord } from '../../core/model/format.ts';
 import { isPending, notFound } from '../../core/model/record.ts';
 import type { Reader } from '../../core/model/store-port.ts';
+import { type History, MOST_DAYS } from '../../history/index.ts';
 import type { Service } from '../../library/index.ts';
 import { signOut, signOutEverywhere, type Visitor } from './access.ts';
-import { searchHistory } from './history.ts';
-import { cardOf, type Drawing, grantEntry, historyEntry, sessionEntry, stampOf } from './items.ts';
+import { historyFilters, historyPage, insightsPage } from './history.ts';
+import { cardOf, type Drawing, grantEntry, sessionEntry, stampOf } from './items.ts';
 import { openList, waitingOf } from './open.ts';
 import type { Api, Input, Output, Status } from './protocol.ts';
 import { reviewOf } from './review.ts';
@@ -21,6 +22,7 @@ import type { Watchers } from './watchers.ts';
 interface Visit extends Drawing {
   service: Service;
   watchers: Watchers;
+  history: History;
   visitor: Visitor;
   session: string;
   response: ServerResponse;
@@ -45,6 +47,8 @@ const MOST_LISTED = 1000;
 const id = z.string().max(64);
 const shown = { approvalId: id, contentHash: z.string() };
 const text = z.string().trim().max(200).optional();
+const name = z.string().optional();
+const count = z.int().min(0);
 const limit = z.int().min(1).max(MOST_LISTED).default(50);
 
 async function statusOf({ views, engine, service, visitor }: Visit): Promise<Status> {
@@ -88,7 +92,7 @@ export const CALLS: { [Name in keyof Api]: Call<Input<Name>, Output<Name>> } = {
     return {};
   }),
 
-  open: call({ text, agent: z.string().optional(), project: z.string().optional(), limit }, openList),
+  open: call({ text, agent: name, project: name, limit }, openList),
 
   card: call({ id, known: z.string().optional() }, async (visit, input) => {
     const record = await recordOf(visit, input.id);
@@ -133,10 +137,35 @@ export const CALLS: { [Name in keyof Api]: Call<Input<Name>, Output<Name>> } = {
     return {};
   }),
 
-  history: call({ text, cursor: z.int().min(0).optional() }, async (visit, input) => {
-    const { records, next } = await searchHistory(visit.engine.store, input.text ?? '', input.cursor);
-    return { items: records.map((record) => historyEntry(visit, record)), next };
-  }),
+  history: call(
+    {
+      text,
+      person: name,
+      agent: name,
+      outcome: z
+        .enum([
+          'approved',
+          'denied',
+          'expired',
+          'cancelled',
+          'succeeded',
+          'failed',
+          'handed-off',
+          'never-ran',
+          'unknown',
+        ])
+        .optional(),
+      since: count.optional(),
+      until: count.optional(),
+      all: z.boolean().optional(),
+      cursor: count.optional(),
+    },
+    historyPage,
+  ),
+
+  'history-filters': call({}, historyFilters),
+
+  insights: call({ days: z.int().min(1).max(MOST_DAYS), midnight: count }, insightsPage),
 
   grants: call({ limit }, async (visit, input) => {
     const grants = (await visit.engine.listGrants()).reverse();

@@ -1,41 +1,50 @@
-import { setImmediate } from 'node:timers/promises';
-import { entriesOf } from '../../chat-surface/views/files.ts';
-import { toApproval } from '../../core/model/approval.ts';
-import type { ApprovalRecord } from '../../core/model/format.ts';
-import { isApproval, isPending } from '../../core/model/record.ts';
-import type { Reader } from '../../core/model/store-port.ts';
+// The History and Insights views' data, with its foreign text made fit to show.
 
-export const PAGE_ITEMS = 20;
-/** One query looks through this many `seq`s, and other work gets its turn before the next. */
-const SLICE_SEQS = 4000;
-const SLICES_A_REQUEST = 25;
+import { stringify } from 'yaml';
+import { parseIdentity } from '../../base/identity.ts';
+import { glimpse, reveal } from '../../chat-surface/views/reveal.ts';
+import type { History } from '../../history/index.ts';
+import { type Drawing, historyEntry } from './items.ts';
+import type { HistoryFilter, Input, InsightsPage, Option, Output } from './protocol.ts';
 
-/** The store matches the whole record, with its field names and digests. A person means what the card says. */
-function says(record: ApprovalRecord, text: string): boolean {
-  const wanted = text.toLowerCase();
-  return entriesOf(toApproval(record)).some(({ name = '', text }) => `${name}\n${text}`.toLowerCase().includes(wanted));
+const PAGE_ITEMS = 20;
+const LONGEST_NAME = 80;
+
+type Reading = Drawing & { history: History };
+
+/** Someone in `people` is one choice, whichever platform they answered on. */
+function personOf({ engine }: Reading, identity: string): string {
+  const who = parseIdentity(identity);
+  return who ? engine.policy.personOf(who) : identity;
 }
 
-/**
- * Settled approvals that hold the text or have it as their id, newest first. One call reads a bounded part of the
- * store, so it may find few or none and still give `next`, where the search goes on.
- */
-export async function searchHistory(
-  store: Reader,
-  text: string,
-  before?: number,
-): Promise<{ records: ApprovalRecord[]; next?: number }> {
-  const named = await store.approval(text);
-  if (named && isApproval(named) && !isPending(named) && !named.status.discarded) return { records: [named] };
-  const records: ApprovalRecord[] = [];
-  let beforeSeq = Math.min(before ?? Infinity, (await store.head()).auditSeq + 1);
-  for (let slice = 0; slice < SLICES_A_REQUEST && beforeSeq > 1 && records.length < PAGE_ITEMS; slice++) {
-    const fromSeq = Math.max(1, beforeSeq - SLICE_SEQS);
-    const limit = PAGE_ITEMS - records.length;
-    const found = await store.search({ text, fromSeq, beforeSeq, limit });
-    records.push(...found.filter((record) => isApproval(record) && (!text || says(record, text))));
-    beforeSeq = found[limit - 1]?.seq ?? fromSeq;
-    await setImmediate();
-  }
-  return { records, next: beforeSeq > 1 ? beforeSeq : undefined };
+export async function historyPage(reading: Reading, { person, ...filter }: HistoryFilter): Promise<Output<'history'>> {
+  const { history } = reading;
+  const identities = person
+    ? (await history.filters()).people.filter((each) => personOf(reading, each) === person)
+    : undefined;
+  const { records, next, indexing } = await history.search({ ...filter, person: identities, limit: PAGE_ITEMS });
+  return { items: records.map((record) => historyEntry(reading, record)), next, indexing };
+}
+
+export async function historyFilters(reading: Reading): Promise<Output<'history-filters'>> {
+  const { people, agents } = await reading.history.filters();
+  const persons = new Set(people.map((identity) => personOf(reading, identity)));
+  const optionOf = (value: string): Option => ({ value, label: glimpse(value, LONGEST_NAME) });
+  return { people: [...persons].sort().map(optionOf), agents: agents.map(optionOf) };
+}
+
+export async function insightsPage({ engine, history }: Reading, query: Input<'insights'>): Promise<InsightsPage> {
+  const { alwaysApproved, ...counted } = await history.insights(query);
+  return {
+    ...counted,
+    alwaysApproved: alwaysApproved.map(({ what, cards, rules }) => ({
+      what: glimpse(what, LONGEST_NAME),
+      cards,
+      yaml: rules
+        ?.map((rule) => reveal(`- ${stringify(rule, { collectionStyle: 'flow', lineWidth: 0 }).trim()}`))
+        .join('\n'),
+    })),
+    budgets: await engine.budgets(),
+  };
 }

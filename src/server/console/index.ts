@@ -6,6 +6,7 @@ import { parseInput } from '../../api/schemas.ts';
 import type { Language } from '../../chat-surface/views/languages.ts';
 import type { Views } from '../../chat-surface/views/types.ts';
 import { wordsIn } from '../../chat-surface/views/words.ts';
+import { History } from '../../history/index.ts';
 import type { Service } from '../../library/index.ts';
 import { newLink, seatOf, signIn, type Visitor, visitorOf } from './access.ts';
 import { CALLS } from './api.ts';
@@ -42,6 +43,8 @@ export function addConsole(app: FastifyInstance, options: ConsoleOptions): (visi
   app.addHook('preClose', () => watchers.close());
 
   app.register(async (site) => {
+    const history = new History(engine, (calls) => service.suggestRules(calls));
+    site.addHook('onClose', () => history.stop());
     site.addHook('onRequest', async (request, reply) => {
       reply.headers(HEADERS);
       const message = objectionTo(request.headers, new URL(address()));
@@ -66,7 +69,7 @@ export function addConsole(app: FastifyInstance, options: ConsoleOptions): (visi
         const session = sessionOf(request);
         const visitor = await visitorOf(engine, session);
         const drawing = { engine, views: views(), words: wordsIn(views().language as Language), seat: seatOf(visitor) };
-        return run({ ...drawing, service, watchers, visitor, session, response }, request.body);
+        return run({ ...drawing, service, watchers, history, visitor, session, response }, request.body);
       });
     }
   });

@@ -140,7 +140,10 @@ export interface Api {
   'answer-question': [{ id: string; choices?: number[]; text?: string }, AnswerResult];
   /** The page has shown a notice that takes no reply. */
   'notice-seen': [{ id: string }, Nothing];
-  history: [Pick<HistoryFilter, 'text' | 'cursor'>, { items: Entry[]; next?: number }];
+  history: [HistoryFilter, { items: Entry[]; next?: number; indexing: boolean }];
+  'history-filters': [Nothing, { people: Option[]; agents: Option[] }];
+  /** `midnight` is when today began for the reader. */
+  insights: [{ days: number; midnight: number }, InsightsPage];
   grants: [{ limit?: number }, { items: Entry[]; more: boolean }];
   revoke: [{ ids: string[] }, { revoked: number }];
   sessions: [Nothing, { items: Entry[] }];
