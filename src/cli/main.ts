@@ -232,6 +232,9 @@ function addChecks(program: Command, finish: Finish): void {
     .option('--limit <n>', 'only the newest n matches')
     .option('--after <seq>', 'only rows after this one')
     .option('--json', 'print one JSON object a line')
+    .option('--csv', 'print CSV for a spreadsheet')
+    .option('--details', "add each request's masked facts, reason, note, requester and voters")
+    .option('--follow', 'go on printing new rows')
     .action(async (options) => finish(await (await import('./commands/audit.ts')).audit(options)));
   audit
     .command('verify')
@@ -244,6 +247,12 @@ function addChecks(program: Command, finish: Finish): void {
     .description('copy the SQLite store, even while the daemon runs')
     .argument('<file>', 'a new file')
     .action(async (file) => finish(await (await import('./commands/backup.ts')).backup(file)));
+
+  program
+    .command('migrate')
+    .description('copy the stopped SQLite store into an empty PostgreSQL database')
+    .requiredOption('--to <url>', 'postgres://user:password@host:5432/database')
+    .action(async (options) => finish(await (await import('./commands/migrate.ts')).migrate(options)));
 }
 
 function withDaemonOptions(command: Command): Command {

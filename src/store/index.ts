@@ -2,6 +2,7 @@ import { CountersignError, messageOf } from '../base/errors.ts';
 import type { Database, ReadOnlyDatabase } from './database.ts';
 import { DatabaseFault } from './faults.ts';
 import { FORMAT, migrate, versionOf } from './migrations/index.ts';
+import { refuseIfMoved } from './moved.ts';
 import { createQueries } from './queries.ts';
 import { SqlReader } from './reader.ts';
 import { SqlStore } from './store.ts';
@@ -22,6 +23,7 @@ const UNDEFINED_TABLE = '42P01';
 export async function openStore(location: StoreLocation): Promise<SqlStore> {
   const { dataDir, databaseUrl } = location;
   let database: Database | undefined;
+  if (!databaseUrl) refuseIfMoved(dataDir);
   try {
     database = databaseUrl
       ? (await import('./postgres.ts')).openPostgres(databaseUrl, { listen: true })
@@ -41,26 +43,27 @@ export async function openStore(location: StoreLocation): Promise<SqlStore> {
  */
 export async function readStore<T>(
   location: StoreLocation,
-  read: (reader: SqlReader) => Promise<T>,
+  read: (reader: SqlReader, store: { isCurrent: boolean }) => Promise<T>,
   { checked = false } = {},
 ): Promise<T> {
   const { dataDir, databaseUrl } = location;
   let database: ReadOnlyDatabase | undefined;
+  let isCurrent: boolean;
   try {
     database = databaseUrl
       ? (await import('./postgres.ts')).openPostgres(databaseUrl, { listen: false })
       : (await import('./sqlite.ts')).readSqlite(dataDir);
     if (checked) await database.checkSetup?.();
-    const version = await versionOf(database, database.builder);
+    isCurrent = (await versionOf(database, database.builder)) === FORMAT;
     if (checked) database.checkPages?.();
     const damage =
-      checked && version === FORMAT && (await new SqlReader(createQueries(database.builder), database).findDamage());
+      checked && isCurrent && (await new SqlReader(createQueries(database.builder), database).findDamage());
     if (damage) throw new CountersignError('bad-config', damage);
   } catch (error) {
     await database?.close();
     throw explain(error, location);
   }
-  return read(new SqlReader(createQueries(database.builder), database)).finally(() => database.close());
+  return read(new SqlReader(createQueries(database.builder), database), { isCurrent }).finally(() => database.close());
 }
 
 function explain(error: unknown, { dataDir, databaseUrl }: StoreLocation): CountersignError {

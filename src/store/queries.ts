@@ -129,6 +129,8 @@ function approvalQueries(db: Kysely<Tables>) {
     updatePlace: prepare((v: { seq: number; place: string }) =>
       db.updateTable('approvals').set({ place: v.place }).where('seq', '=', v.seq),
     ),
+    erase: prepare((v: { seq: number }) => db.deleteFrom('approvals').where('seq', '=', v.seq)),
+    eraseAsk: prepare((v: { seq: number }) => db.deleteFrom('asks').where('approval_seq', '=', v.seq)),
     redactAsk: prepare((v: Tables['asks']) =>
       db
         .updateTable('asks')
@@ -179,6 +181,7 @@ function outboxQueries(db: Kysely<Tables>) {
         .values(pick(v, ['id', 'approval_id', 'account', 'due_at', 'body']))
         .onConflict((conflict) => conflict.column('id').doUpdateSet(pick(v, ['due_at', 'body']))),
     ),
+    erase: prepare((v: { id: string }) => db.deleteFrom('outbox').where('approval_id', '=', v.id)),
     wake: prepare((v: { id: string; now: number }) =>
       db.updateTable('outbox').set({ due_at: v.now }).where('approval_id', '=', v.id),
     ),
@@ -205,6 +208,7 @@ function auditQueries(db: Kysely<Tables>) {
     before: prepare((v: { seq: number; limit: number }) =>
       db.selectFrom('audit').selectAll().where('seq', '<', v.seq).orderBy('seq', 'desc').limit(v.limit),
     ),
+    trim: prepare((v: { seq: number }) => db.deleteFrom('audit').where('seq', '<=', v.seq)),
     inserts: AUDIT_CHUNKS.map((size) => ({ size, query: insert(size) })),
   };
 }

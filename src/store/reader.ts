@@ -10,6 +10,7 @@ import type {
   Reader,
   ShownQuery,
 } from '../core/model/store-port.ts';
+import { leaderOf, unpackEntry } from './audit-rows.ts';
 import { BadRows } from './damage.ts';
 import type { Connection } from './database.ts';
 import { DatabaseFault } from './faults.ts';
@@ -184,12 +185,21 @@ export class SqlReader implements Reader {
     return this.queries.audit.before.rows(this.connection, { seq, limit });
   }
 
-  async auditAfter(seq: number, limit: number): Promise<AuditEntry[]> {
+  /** Of consecutive rows, in either order. One that is damaged is left out, and noted in `badRows`. */
+  async entriesOf(rows: Tables['audit'][]): Promise<AuditEntry[]> {
+    const bySeq = new Map(rows.map((row) => [row.seq, row]));
+    const leader = Math.min(...[rows[0], rows.at(-1)].map((row) => (row && leaderOf(row)) ?? LATEST));
+    if (leader < LATEST && !bySeq.has(leader))
+      for (const row of await this.auditRows(leader - 1, 1)) bySeq.set(row.seq, row);
     return this.badRows.decode(
-      await this.auditRows(seq, limit),
-      (row) => ({ seq: row.seq, ...JSON.parse(row.entry) }),
+      rows,
+      (row) => unpackEntry(row, (seq) => bySeq.get(seq)),
       (row) => `the audit row ${row.seq}`,
     );
+  }
+
+  async auditAfter(seq: number, limit: number): Promise<AuditEntry[]> {
+    return this.entriesOf(await this.auditRows(seq, limit));
   }
 
   async head(): Promise<Head> {

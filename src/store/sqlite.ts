@@ -28,7 +28,7 @@ const PRAGMAS = [
   `journal_size_limit = ${16 * 1024 * 1024}`,
 ];
 
-function databaseFile(dataDir: string): string {
+export function databaseFile(dataDir: string): string {
   return join(dataDir, 'countersign.db');
 }
 

@@ -1,4 +1,5 @@
 import type { Head } from '../core/model/store-port.ts';
+import { isHashOf } from './audit-chain.ts';
 import type { SqlReader } from './reader.ts';
 
 type Point = Pick<Head, 'auditSeq' | 'auditHash'>;
@@ -30,5 +31,5 @@ async function follows(head: Point, seen: Point, reader: SqlReader): Promise<boo
   if (head.auditSeq <= seen.auditSeq) return false;
   // Another replica may already have written past the loss.
   const [row] = await reader.auditRows(seen.auditSeq - 1, 1);
-  return row?.seq !== seen.auditSeq || row.hash === seen.auditHash;
+  return row?.seq !== seen.auditSeq || isHashOf(row, seen.auditHash);
 }

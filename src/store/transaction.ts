@@ -3,7 +3,8 @@ import type { HistoryWriter } from '../core/model/history-port.ts';
 import type { Presented } from '../core/model/record.ts';
 import { capKey, isPending } from '../core/model/record.ts';
 import type { AuditEntry, AuditFields, Collection, Head, OutboxItem, Pressure, Tx } from '../core/model/store-port.ts';
-import { chainHash } from './audit-chain.ts';
+import { chainHash, nextCheckpoint, SHORT_HASH } from './audit-chain.ts';
+import { packEntry, sharesFields } from './audit-rows.ts';
 import type { BadRows } from './damage.ts';
 import type { Transaction } from './database.ts';
 import { historyWriter } from './history.ts';
@@ -22,6 +23,8 @@ export class SqlTx extends SqlReader implements Tx {
   readonly #memo: Memo;
   readonly #head: Head;
   readonly #auditValues: (number | string)[] = [];
+  /** The latest audit entry that was stored whole. */
+  #leader?: AuditEntry;
 
   constructor(queries: Queries, transaction: Transaction, memo: Memo, head: Head, badRows: BadRows) {
     super(queries, transaction, badRows);
@@ -107,6 +110,14 @@ export class SqlTx extends SqlReader implements Tx {
     this.#memo.replace(record, false);
   }
 
+  erase(record: ApprovalRecord): void {
+    const { approvals, outbox } = this.queries;
+    this.#run(approvals.erase, record);
+    this.#run(approvals.eraseAsk, record);
+    this.#run(outbox.erase, record);
+    this.#memo.replace(record, false);
+  }
+
   override document<T>(collection: Collection<T>, key: string): Promise<T | undefined> {
     return this.#memo.fromCollection(collection.name, `key ${key}`, () => super.document(collection, key));
   }
@@ -154,11 +165,21 @@ export class SqlTx extends SqlReader implements Tx {
 
   audit(fields: AuditFields): AuditEntry {
     const head = this.#head;
-    const entry = JSON.stringify(fields);
+    const entry = { seq: ++head.auditSeq, ...fields };
+    const back = this.#leader && sharesFields(fields, this.#leader) ? entry.seq - this.#leader.seq : undefined;
+    if (!back) this.#leader = entry;
+    const text = packEntry(fields, back);
     this.changes++;
-    head.auditHash = chainHash(head.auditHash, ++head.auditSeq, entry);
-    this.#auditValues.push(head.auditSeq, entry, head.auditHash);
-    return { seq: head.auditSeq, ...fields };
+    head.auditHash = chainHash(head.auditHash, entry.seq, text);
+    this.#auditValues.push(entry.seq, text, back ? head.auditHash.slice(0, SHORT_HASH) : head.auditHash);
+    return entry;
+  }
+
+  async trimAudit(bounds: { beforeSeq: number; until: number }): ReturnType<Tx['trimAudit']> {
+    const cut = await nextCheckpoint(this, bounds);
+    if (cut && 'fault' in cut) return { brokenAt: cut.seq };
+    if (cut) this.#run(this.queries.audit.trim, cut);
+    return cut;
   }
 
   afterCommit(callback: () => void): void {

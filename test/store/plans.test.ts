@@ -29,6 +29,7 @@ const INDEXES: Record<string, string> = {
   'outbox.ofApproval': 'approval',
   'outbox.due': 'due',
   'outbox.wake': 'approval',
+  'outbox.erase': 'approval',
 };
 
 function flatten(node: object, path: string[] = []): [string, Prepared<object, unknown>][] {

@@ -33,6 +33,8 @@ const EVENTS = Object.keys({
   resumed: 0,
   'owner-added': 0,
   'owner-removed': 0,
+  reloaded: 0,
+  trimmed: 0,
 } satisfies Record<AuditEvent, 0>);
 
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;

@@ -15,8 +15,8 @@ export function jsonLine(entry: AuditEntry): string {
 
 /** Quoted unless plain, so that a tool's name cannot pass for another field or another line. */
 function word(value: unknown): string {
-  const text = String(value);
-  return PLAIN.test(text) ? text : sanitizeForCard(JSON.stringify(text));
+  const text = Array.isArray(value) ? value.join() : value;
+  return typeof text === 'string' && PLAIN.test(text) ? text : sanitizeForCard(JSON.stringify(text));
 }
 
 export function readableLine({ seq, at, event, approvalId, tenant, ...rest }: AuditEntry): string {

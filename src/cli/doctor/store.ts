@@ -2,6 +2,8 @@ import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Identity } from '../../base/types.ts';
 import type { StoreLocation } from '../../store/index.ts';
+import { refuseIfMoved } from '../../store/moved.ts';
+import { refuseToLeaveBehind } from '../left-behind.ts';
 import { peekAtStore } from './owners.ts';
 import { attempt, fault, ok, type Result, warning } from './report.ts';
 
@@ -10,6 +12,8 @@ export async function checkStore(location: StoreLocation): Promise<{ results: Re
   const { dataDir, databaseUrl } = location;
   let paired: Identity[] | undefined;
   const results = await attempt(async () => {
+    await refuseToLeaveBehind(location);
+    if (!databaseUrl) refuseIfMoved(dataDir);
     const store = await peekAtStore(location, { checked: true });
     paired = store?.paired ?? [];
     const place = databaseUrl ? 'PostgreSQL' : dataDir;

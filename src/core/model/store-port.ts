@@ -31,7 +31,9 @@ export type AuditEvent =
   | 'paused'
   | 'resumed'
   | 'owner-added'
-  | 'owner-removed';
+  | 'owner-removed'
+  | 'reloaded'
+  | 'trimmed';
 
 /** Metadata only: never a reason, an argument, a fingerprint or a lease's id. */
 export interface AuditFields {
@@ -57,11 +59,24 @@ export interface AuditFields {
   surface?: string;
   registrant?: string;
   grantId?: string;
+  /** Of the rules that a reload brought. */
+  digest?: string;
+  /** `SEQ:HASH` of the last row that was deleted. */
+  checkpoint?: string;
 }
 
 export interface AuditEntry extends AuditFields {
   seq: number;
 }
+
+/** The audit's rows up to `seq` are deleted, and its chain goes on from `hash`. */
+export interface Checkpoint {
+  seq: number;
+  hash: string;
+  at: number;
+}
+
+export const CHECKPOINT: Collection<Checkpoint> = { name: 'audit-checkpoint' };
 
 /** A kind of small JSON document, such as grants or seats. */
 export interface Collection<T> {
@@ -176,6 +191,13 @@ export interface Tx extends SurfaceTx {
   update(record: ApprovalRecord, previous: ApprovalRecord): void;
   /** The one way to change an ask. */
   redact(record: ApprovalRecord): void;
+  /** Deletes a request that has ended, with its cards. */
+  erase(record: ApprovalRecord): void;
+  /** Deletes a page of the oldest rows, if they are within both bounds and intact. Resolves to the last of them. */
+  trimAudit(bounds: {
+    beforeSeq: number;
+    until: number;
+  }): Promise<Omit<Checkpoint, 'at'> | { brokenAt: number } | undefined>;
   sweepDocuments(now: number): void;
   wakeOutbox(approvalId: string, now: number): void;
   audit(fields: AuditFields): AuditEntry;

@@ -27,39 +27,45 @@ export async function versionOf(connection: Connection, builder: Kysely<Tables>)
   throw new CountersignError('bad-config', `${found} Upgrade countersign; nothing was changed.`);
 }
 
-/** An older process would go on writing its own format into the migrated store. */
-async function refuseWhileInUse({ database, transaction }: Migrator): Promise<void> {
+export async function isInUse({ database, transaction }: Migrator): Promise<boolean> {
   for (const process of await new SqlReader(createQueries(database.builder), transaction).documents(PROCESSES)) {
     const lock = await lockProcess(database, process);
-    await lock?.release();
-    if (lock) continue;
+    if (!lock) return true;
+    await lock.release();
+  }
+  return false;
+}
+
+/** Brings the store to this format, from any earlier one or from nothing. */
+export async function upgrade(migrator: Migrator, format = FORMAT): Promise<void> {
+  const { builder } = migrator.database;
+  migrator.run(
+    builder.schema
+      .createTable('schema_version')
+      .ifNotExists()
+      .addColumn('version', 'integer', (column) => column.notNull()),
+  );
+  const version = await versionOf(migrator.transaction, builder);
+  // An older process would go on writing its own format into the migrated store.
+  if (version > 0 && version < format && (await isInUse(migrator))) {
     const fix = 'Stop every daemon and program that uses it, then start this one again. Nothing was changed.';
     throw new CountersignError(
       'bad-config',
       `The database must be upgraded, and an older countersign is using it. ${fix}`,
     );
   }
+  for (const [from, migration] of MIGRATIONS.slice(0, format).entries()) {
+    if (from < version) continue;
+    await migration(migrator);
+    migrator.run(builder.insertInto('schema_version').values({ version: from + 1 }));
+  }
 }
 
 /** Checks and migrates under the write lock, in one transaction, so that any number of processes can start at once. */
 export async function migrate(database: Database): Promise<void> {
-  const { builder } = database;
   const transaction = await database.begin();
   try {
-    const migrator = migratorOf(database, transaction);
-    migrator.run(
-      builder.schema
-        .createTable('schema_version')
-        .ifNotExists()
-        .addColumn('version', 'integer', (column) => column.notNull()),
-    );
-    const version = await versionOf(transaction, builder);
-    if (version > 0 && version < MIGRATIONS.length) await refuseWhileInUse(migrator);
-    for (const [from, migration] of MIGRATIONS.entries()) {
-      if (from < version) continue;
-      await migration(migrator);
-      migrator.run(builder.insertInto('schema_version').values({ version: from + 1 }));
-    }
+    await upgrade(migratorOf(database, transaction));
     await transaction.commit();
   } catch (error) {
     await transaction.rollback();
