@@ -16,6 +16,10 @@ export const sessionReportSchema = z
     text: z.string().optional().describe("The agent's last words, or what went wrong."),
     attended: z.boolean().optional().describe('It runs where a person may be. Without this it counts as headless.'),
     replyWithin: maxWait.describe('A duration for which the agent can wait for a reply, and then go on with it.'),
+    replyLimit: z
+      .strictObject({ count: z.int().min(1), between: z.enum(['prompts', 'calls']) })
+      .optional()
+      .describe('The agent drops any reply beyond so many in a row, so the notice then takes none.'),
     title,
     origin,
     scope,

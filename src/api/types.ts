@@ -234,6 +234,11 @@ export interface SessionReport {
   attended?: boolean;
   /** A duration for which the agent can wait for a reply, and then go on with it. */
   replyWithin?: string;
+  /** The agent drops any reply beyond so many in a row, so the notice then takes none. */
+  replyLimit?: {
+    count: number;
+    between: 'prompts' | 'calls';
+  };
   title?: string;
   origin?: Origin;
   scope?: {

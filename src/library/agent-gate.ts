@@ -108,11 +108,12 @@ export class AgentGate {
     return toView(await this.#engine.answeredAtTerminal(this.#target(id), outcome));
   }
 
-  async reportSession({ event, text, attended, replyWithin, ...session }: SessionReport): Promise<SessionReceipt> {
+  async reportSession(report: SessionReport): Promise<SessionReceipt> {
+    const { event, text, attended, replyWithin, replyLimit, ...session } = report;
     const { call, title, origin } = toRequest(this.#agent, { ...session, tool: event, args: {} });
     const replyWithinMs = replyWithin === undefined ? undefined : parseDuration(replyWithin);
     const news = { id: session.sessionId, title, scope: call.scope, origin, event, text, attended, replyWithinMs };
-    const notice = await this.#engine.sessions.report(news);
+    const notice = await this.#engine.sessions.report({ ...news, replyLimit });
     return { notice: notice && (await this.questions.get(notice.id)) };
   }
 

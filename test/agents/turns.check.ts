@@ -63,3 +63,12 @@ it("Claude Code's wait for a reply ends when someone types there", async () => {
   expect(await desk.heard(2)).toContain('back at my desk');
   await desk.chat.until(() => notice.buttons.length === 0);
 });
+
+it.each([claudeCode, copilot])('$name is offered no reply that it would drop', async (agent) => {
+  const answers = Array.from({ length: 9 }, (_, index) => `Answer ${index}.`);
+  const desk = await setUpDesk(agent, [agent.shell(RISKY), ...answers]);
+  await desk.terminal();
+  await desk.answer('Approve');
+  for (const words of answers.slice(0, 8)) await desk.reply(await desk.card(words), 'And then?');
+  expect((await desk.message(/Answer 8/)).buttons).toEqual([]);
+});

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { FakeClock } from '../support/clock.ts';
 import { startWithOwner } from '../support/owner.ts';
-import { HOUR, MINUTE, SECOND, withOwner } from './kit.ts';
+import { HOUR, MINUTE, OWNER, SECOND, withOwner } from './kit.ts';
 
 const SESSION = { sessionId: 's', title: 'Codex in shop', scope: { project: '/shop' } };
 const AT_DESK = { attended: true, replyWithin: '1h', text: 'Done.' };
@@ -80,6 +80,28 @@ describe('the end of a turn', () => {
     await tapped();
     expect(await report('finished', { replyWithin: '1h' })).toEqual({});
     expect(await notices()).toHaveLength(1);
+  });
+
+  it.each([
+    ['calls', true],
+    ['prompts', false],
+  ])('counts replies in a row between %s', async (between, takesAnother) => {
+    const { report, tapped, pass, notices, service } = await setUp();
+    const ignore = () => {};
+    const sink = { requested: ignore, settled: ignore };
+    await service.engine.surfaces
+      .register('phone', 'tests')
+      .attend(OWNER, sink, undefined, { asked: ignore, closed: ignore })
+      .presence(true);
+    const finish = () => report('finished', { ...AT_DESK, replyLimit: { count: 1, between } });
+    await tapped();
+    await finish();
+    await report('resumed');
+    await finish();
+    await pass(SECOND);
+    await tapped();
+    await finish();
+    expect((await notices()).map(({ takesReply = false }) => takesReply)).toEqual([true, false, takesAnother]);
   });
 
   it('is never told with turnNotices: false', async () => {

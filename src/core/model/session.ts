@@ -15,6 +15,8 @@ export interface SessionRecord {
   since: number;
   /** When a person last typed a prompt there. */
   typedAt: number;
+  /** How many replies from chat it has gone on with in a row. */
+  replies?: number;
   /** What to tell at that time, unless the session has moved on. */
   due?: { at: number; ending: TurnEnding; text: string };
   /** The notice whose reply the agent waits for. */

@@ -24,6 +24,8 @@ export interface SessionNews extends Pick<SessionRecord, 'id' | 'title' | 'scope
   attended?: boolean;
   /** How long the agent can wait for a reply, and then go on with it. */
   replyWithinMs?: number;
+  /** It drops any reply beyond so many in a row. */
+  replyLimit?: { count: number; between: 'prompts' | 'calls' };
 }
 
 const STATE_AFTER = {
@@ -70,6 +72,7 @@ export class Sessions {
     const { title, scope } = news.title === undefined && before ? before : news;
     const names = { id: maskSecrets(id), title: title && maskSecrets(title) };
     const session: SessionRecord = { key, ...names, scope, origin, state: STATE_AFTER[event], since, typedAt };
+    session.replies = await this.#repliesInRow(before, news);
     if (before?.noticeId) await cancel(this.#context, { id: before.noticeId, question: true, sees: () => true });
 
     let notice: ApprovalRecord | undefined;
@@ -78,9 +81,11 @@ export class Sessions {
       const cards = (await store.shown({ which: 'settled', limit: CARDS_READ })).filter((card) =>
         isSinceTyping(session, card),
       );
+      const canReply = session.replies < (news.replyLimit?.count ?? Infinity);
       if (!news.attended) {
         if (cards.some(({ ask }) => ask.question?.kind !== 'notice')) await this.#tell(session, told);
-      } else if (wasAnsweredInChat(cards)) notice = await this.#tell(session, told, news.replyWithinMs);
+      } else if (wasAnsweredInChat(cards))
+        notice = await this.#tell(session, told, canReply ? news.replyWithinMs : undefined);
       else session.due = { ...told, at: since + limits.idleMs };
     }
     const awaited = notice?.ask.question?.takesReply && isPending(notice) ? notice : undefined;
@@ -106,6 +111,12 @@ export class Sessions {
       live.push({ id, title, agent: scope.agent ?? 'default', project: scope.project, state, since, waitsFor });
     }
     return live.sort((a, b) => b.since - a.since);
+  }
+
+  async #repliesInRow(before: SessionRecord | undefined, { event, replyLimit }: SessionNews): Promise<number> {
+    if (!before || event === 'typed') return 0;
+    if (replyLimit?.between === 'calls' && (await this.#hasMovedOn(before))) return 0;
+    return (before.replies ?? 0) + Number(event === 'resumed' && before.noticeId !== undefined);
   }
 
   /** Those that wait for an answer. */

@@ -31,6 +31,7 @@ export async function reportTurn(
     text: text?.slice(0, LONGEST_TEXT),
     attended: agent.isAttended(process.env),
     replyWithin: canGoOn ? `${deadline.maxWaitMs}ms` : undefined,
+    replyLimit: agent.replyLimit,
   });
   if (!notice) return undefined;
   const { answer } = await waitForAnswer(httpQuestions(transport), notice, deadline.watch());

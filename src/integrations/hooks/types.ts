@@ -133,6 +133,8 @@ export interface Agent {
   isAttended(env: Env): boolean;
   /** What to print at the end of a turn to make it go on with this text. */
   goOn(text: string): object;
+  /** How often in a row it lets a hook do that. */
+  replyLimit?: SessionReport['replyLimit'];
   /** What to print for an event that decides no call. */
   noOpinion?: object;
   /** Whether it tells how a call ended. */

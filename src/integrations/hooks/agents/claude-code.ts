@@ -81,6 +81,7 @@ export const claudeCode: Agent = {
   },
   isAttended,
   goOn: blockStop,
+  replyLimit: { count: 8, between: 'calls' },
 
   answer(response, payload) {
     if (response.decision === 'pass') return undefined;

@@ -72,6 +72,7 @@ export const copilot: Agent = {
   ownPrompt: (_payload, _env, keyboard) => (keyboard ? 'instead-if-attended' : undefined),
   isAttended: () => isInteractive(/^(-p|--prompt)$/),
   goOn: blockStop,
+  replyLimit: { count: 8, between: 'prompts' },
 
   answer({ decision, reason }, payload) {
     if (decision === 'pass') return undefined;

@@ -68,6 +68,7 @@ export const cursor: Agent = {
   // In the editor it has no terminal.
   isAttended: () => !/ (-p|--print)( |$)/.test(agentProcess()?.command ?? ' -p'),
   goOn: (followup_message) => ({ followup_message }),
+  replyLimit: { count: 5, between: 'prompts' },
 
   settings: {
     userFile: (env) => join(homeDir(env), '.cursor', 'hooks.json'),
