@@ -16,6 +16,7 @@ import { Keyring } from '../../server/keys.ts';
 import { addMetrics } from '../../server/metrics.ts';
 import { createServer } from '../../server/server.ts';
 import { Webhooks } from '../../server/webhooks/index.ts';
+import { refuseToLeaveBehind } from '../left-behind.ts';
 import { loadAdapters } from './adapters.ts';
 import { agentKeysOf } from './agent-keys.ts';
 import { addControl } from './control.ts';
@@ -80,6 +81,7 @@ function unlessEmptied(old: DaemonConfig, next: DaemonConfig): DaemonConfig {
 export async function startDaemon(config: DaemonConfig, options: DaemonOptions): Promise<Daemon> {
   const { log, print, clock, readConfig = () => config } = options;
   const { settings, dataDir, databaseUrl, protectedPaths } = config;
+  await refuseToLeaveBehind(config);
   const adapters = await loadAdapters(config.platforms);
   const { terminal } = options;
   const extraOwners = terminal && adapters.length === 0 ? [TERMINAL] : [];
