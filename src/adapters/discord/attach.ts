@@ -11,7 +11,11 @@ export function attachTo(client: HostClient, { dispatch, connected }: Receiver):
     if (client.application) await connected(client.application.id);
   }
 
-  const listeners = Object.entries({ raw: dispatch, shardReady: onConnected, shardResume: onConnected });
+  const listeners = Object.entries({
+    raw: dispatch as (payload: unknown) => void,
+    shardReady: onConnected,
+    shardResume: onConnected,
+  });
 
   return {
     start() {

@@ -6,8 +6,8 @@ export interface HostClient {
   readonly rest: { readonly options: object; readonly agent: object | null };
   readonly ws: { readonly shards: { values(): Iterable<{ status: number }> } };
   isReady(): boolean;
-  on(event: string, listener: (...args: never[]) => void): unknown;
-  off(event: string, listener: (...args: never[]) => void): unknown;
+  on(event: string, listener: (...args: unknown[]) => void): unknown;
+  off(event: string, listener: (...args: unknown[]) => void): unknown;
 }
 
 interface HostUser {
