@@ -30,8 +30,14 @@ export function linesOf(text: string): string[] {
 }
 
 export function countLines(patch: string): { added: number; removed: number } {
-  const count = (sign: RegExp): number => patch.match(sign)?.length ?? 0;
-  return { added: count(/(?:^|\n)\+/g), removed: count(/(?:^|\n)-/g) };
+  const lines = { added: 0, removed: 0 };
+  let start = 0;
+  do {
+    if (patch[start] === '+') lines.added++;
+    else if (patch[start] === '-') lines.removed++;
+    start = patch.indexOf('\n', start) + 1;
+  } while (start > 0);
+  return lines;
 }
 
 /** The two texts of a patch that has no context, as the facts of an edit are. */

@@ -1,5 +1,8 @@
 import { describe, expect, it, vi } from 'vitest';
 import { PlatformError } from '../../src/chat-surface/adapter.ts';
+import { Keyring } from '../../src/server/keys.ts';
+import { addMetrics } from '../../src/server/metrics.ts';
+import { createServer } from '../../src/server/server.ts';
 import { DatabaseFault } from '../../src/store/faults.ts';
 import { MemoryAdapter } from '../support/memory-adapter.ts';
 import { ANA, MINUTE, SECOND, startChat } from './kit.ts';
@@ -14,11 +17,12 @@ function oneEvery(everyMs: number) {
 
 async function watched(options?: Parameters<typeof startChat>[0]) {
   const chat = await startChat(options);
-  const url = await chat.listen();
+  const app = createServer({ service: chat.service, keyring: new Keyring(chat.service, []) });
+  addMetrics(app, chat.service);
   async function told() {
-    const [ready, metrics] = await Promise.all([fetch(`${url}/readyz`), fetch(`${url}/metrics`)]);
+    const [ready, metrics] = await Promise.all([app.inject('/readyz'), app.inject('/metrics')]);
     const log = chat.log.lines.map(({ message }) => message).join('\n');
-    return { status: ready.status, body: await ready.text(), metrics: await metrics.text(), log };
+    return { status: ready.statusCode, body: ready.body, metrics: metrics.body, log };
   }
   return { ...chat, told };
 }
@@ -40,7 +44,7 @@ describe('a card that queues', () => {
     const { clock, ask, read, pass } = await startChat({ adapters: oneEvery(4 * SECOND) });
     const askedAt = clock.now();
     await ask();
-    const [sent, unsent] = [await ask({ maxWaitMs: 6 * SECOND }), await ask({ maxWaitMs: 6 * SECOND })];
+    const [sent, unsent] = [await ask({ maxWait: '6s' }), await ask({ maxWait: '6s' })];
     await pass(6 * SECOND);
     expect(await read(sent)).toMatchObject({ source: 'timeout', expiresAt: askedAt + 6 * SECOND });
     expect(await read(unsent)).toMatchObject({ source: 'absent', message: expect.stringMatching(/not be delivered/) });

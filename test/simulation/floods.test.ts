@@ -48,8 +48,8 @@ async function simulate(seed: number) {
   async function check(asked: Asked) {
     const now = time.monotonic();
     const { agent, name, id, askedAt } = asked;
-    if (bot.cards.some(({ text }) => text.includes(name))) asked.sentAt ??= now;
     const { state, source, message } = await gate(agent).get(id);
+    if (state === 'pending' && bot.cards.some(({ text }) => text.includes(name))) asked.sentAt ??= now;
     const end = asked.sentAt === undefined ? askedAt + WAIT + GRACE : asked.sentAt + WAIT;
     if (state === 'pending') {
       expect(now, `${name} is overdue`).toBeLessThanOrEqual(end + SLACK);

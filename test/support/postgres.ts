@@ -1,7 +1,16 @@
 import { execFile, spawn, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { chownSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  chownSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
@@ -77,6 +86,8 @@ export async function startServer() {
         ['-d', url, '-D', 'standby', '-c', 'fast', '-N'],
         options,
       );
+      // Recovery would first sync every file.
+      appendFileSync(join(cwd, 'standby', 'postgresql.auto.conf'), 'fsync = off\n');
       return {
         async promote() {
           await kill();

@@ -64,6 +64,7 @@ export function tellingParams(approval: Approval): JsonObject {
 }
 
 function without(params: JsonObject, names: unknown[]): JsonObject {
+  if (!names.some((name) => typeof name === 'string' && Object.hasOwn(params, name))) return params;
   return Object.fromEntries(Object.entries(params).filter(([name]) => !names.includes(name)));
 }
 

@@ -6,6 +6,8 @@ import type { Block } from '../message.ts';
 import type { Pen } from './pen.ts';
 import { bold, joined, line, small, spansOf } from './spans.ts';
 
+/** Comparing more lines would hold up everything else. All of both texts is shown then. */
+const MOST_COMPARED_LINES = 20_000;
 const UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
 
 export function sizeOf(bytes: number): string {
@@ -24,6 +26,8 @@ export function shownPatchOf(approval: Approval): string | undefined {
   if (!diff) return undefined;
   const measured = measuredFileOf(approval)?.patch;
   if (measured !== undefined) return measured;
+  const lines = countLines(diff.patch);
+  if (lines.added + lines.removed > MOST_COMPARED_LINES) return diff.patch;
   const { removed, added } = sidesOf(diff.patch);
   // Two secrets have the same mask, so such a line may have changed.
   return diffTexts(removed, added, { opaque: MASK });

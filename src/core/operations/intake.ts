@@ -5,9 +5,8 @@ import { CountersignError } from '../../base/errors.ts';
 import { formatIdentity } from '../../base/identity.ts';
 import { MAX_BODY_BYTES } from '../../base/limits.ts';
 import type { Call, Chat, Origin, Preview, Provenance } from '../../base/types.ts';
-import { factsOf } from '../../text/facts.ts';
 import { maskSecrets } from '../../text/mask.ts';
-import { ArgumentMasker } from '../../text/mask-arguments.ts';
+import { LARGE_CALL_CHARS, type MaskedCall, maskCall, maskLargeCall } from '../../text/mask-call.ts';
 import { maskPreview } from '../../text/mask-preview.ts';
 import type { CanAnswer, Context } from '../context.ts';
 import { digestsOf, fingerprintOver } from '../model/fingerprint.ts';
@@ -74,7 +73,14 @@ function checkDetachable({ callId, attached, canAnswer }: Request): void {
   if (canAnswer) refuse('cannot have `canAnswer`, which ends with this process. Name its approvers in a rule');
 }
 
-export function intake(context: Context, id: string, request: Request): { ask: Ask; verdict: Verdict } {
+interface Taken {
+  ask: Ask;
+  verdict: Verdict;
+  /** Gives the facts of a large call, which its ask still lacks. */
+  mask?(): Promise<MaskedCall>;
+}
+
+export function intake(context: Context, id: string, request: Request): Taken {
   const { call, turnId, callId, own, parents = [] } = request;
   const { scope, kind, tool, display, effects, estimate } = call;
   if (request.chat && !request.origin) {
@@ -82,8 +88,8 @@ export function intake(context: Context, id: string, request: Request): { ask: A
   }
   if (request.detached) checkDetachable(request);
   const input = canonicalArgs(call);
-  const masker = new ArgumentMasker(call.args, tool);
-  const facts = factsOf(call.args, display, masker);
+  const isLarge = input.length > LARGE_CALL_CHARS && !request.question;
+  const { facts, distinctSecrets }: MaskedCall = isLarge ? { facts: { params: {} } } : maskCall(call);
   refuseSecretNames(call, request);
   const fingerprint = fingerprintOver(
     { kind, scope: { ...scope, invocationId: id }, capability: tool, estimate },
@@ -125,7 +131,7 @@ export function intake(context: Context, id: string, request: Request): { ask: A
     server: masked(call.server),
     hints: call.hints,
     facts,
-    distinctSecrets: masker.distinct > 1 ? masker.distinct : undefined,
+    distinctSecrets,
     preview: request.preview && maskPreview(request.preview),
     effects: effects.map(maskSecrets),
     estimate,
@@ -156,5 +162,9 @@ export function intake(context: Context, id: string, request: Request): { ask: A
       replaces: request.replaces === undefined ? undefined : keyOf(agent, request.replaces),
     },
   };
-  return { ask: question ? asQuestion(id, ask, question) : ask, verdict };
+  return {
+    ask: question ? asQuestion(id, ask, question) : ask,
+    verdict,
+    mask: isLarge ? () => maskLargeCall(call) : undefined,
+  };
 }

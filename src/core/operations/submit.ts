@@ -114,10 +114,11 @@ export async function submit(context: Context, request: Request, options: Submit
   if (request.canAnswer) context.narrowers.set(id, request.canAnswer);
   let open = false;
   try {
-    const { ask, verdict } = intake(context, id, request);
+    const { ask, verdict, mask } = intake(context, id, request);
     if (request.canPass && verdict.onlyLooks) {
       throw new CountersignError('no-opinion', 'This call only looks, and is left to the agent. Nothing was stored.');
     }
+    if (mask) Object.assign(ask, await mask());
     const first = presented(context, { id, ask }, request.call, verdict);
     const admission = { signal: options.signal, canPreview: request.canPreview };
     const submitted = await transact<Submitted>(context, async (work) => {
