@@ -114,7 +114,7 @@ async function launch(binaries: string, data: string, port: number, options: obj
   process.once('exit', quit);
   await new Promise<void>((resolve, reject) => {
     let log = '';
-    server.stderr.on(data, (text) => {
+    server.stderr.on('data', (text) => {
       log = (log + text).slice(-4000);
       if (log.includes('ready to accept connections')) resolve();
     });

@@ -24,6 +24,10 @@ describe.each(AGENTS)('the hook for $name denies in its own form', ({ name, shel
     expect(JSON.stringify(denial)).not.toMatch(/serve|COUNTERSIGN_/);
   });
 
+  it('when its input is 40 MB, without asking the daemon', async () => {
+    expect(await answer([name], shell('a'.repeat(40_000_000)))).toEqual(deny(saying(/limit of 4 MiB/)));
+  });
+
   it('when its input is unreadable', async () => {
     for (const input of ['', '{"tool_name', '[]', '{}', shell(7)]) {
       expect(await answer([name], input)).toEqual(deny(saying(/cannot be read/)));
