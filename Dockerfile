@@ -1,9 +1,8 @@
-# The full image has the compiler that better-sqlite3 needs where it has no prebuilt binary.
-FROM node:22-bookworm AS build
+FROM node:22-bookworm-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json tsconfig.json ./
 COPY src src
-RUN npm ci && npm run build && npm prune --omit=dev --ignore-scripts
+RUN npm ci --ignore-scripts && npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:22-bookworm-slim
 ENV NODE_ENV=production COUNTERSIGN_HOST=0.0.0.0 COUNTERSIGN_DATA_DIR=/data
@@ -11,6 +10,8 @@ COPY --from=build /app/node_modules /app/node_modules
 COPY --from=build /app/dist /app/dist
 COPY package.json /app/
 COPY console /app/console
+COPY deploy /app/deploy
+COPY examples /app/examples
 RUN chmod +x /app/dist/cli/bin.cjs \
   && ln -s /app/dist/cli/bin.cjs /usr/local/bin/countersign \
   && install -d -o node -g node -m 700 /data

@@ -131,7 +131,9 @@ test.each(['cli/commands/serve.ts', 'index.ts'])(
   '%s loads no SDK or driver before it knows which it needs',
   (entry) => {
     expect(
-      loadedBy(entry).filter((file) => /^(adapters\/|pg$|better-sqlite3$)/.test(file) && !PLATFORM_TABLE.test(file)),
+      loadedBy(entry).filter(
+        (file) => /^(adapters\/|pg$|store\/sqlite-driver)/.test(file) && !PLATFORM_TABLE.test(file),
+      ),
     ).toEqual([]);
   },
 );

@@ -1,4 +1,4 @@
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
   cpSync,
@@ -13,13 +13,12 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
+import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import manifest from '../package.json' with { type: 'json' };
 import { startFakeTelegram } from './support/fake-telegram/index.ts';
+import { ROOT, run } from './support/npm.ts';
 
-const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const WORK = mkdtempSync(join(tmpdir(), 'countersign-package-'));
 const SOURCE = join(WORK, 'source');
 const PEERS = Object.keys(manifest.peerDependencies);
@@ -29,13 +28,8 @@ const ENTRIES = Object.keys(manifest.exports)
 const ON_PEERS = ['countersign/ai', 'countersign/openai-agents', 'countersign/langchain'];
 const PLAIN = ENTRIES.filter((entry) => !ON_PEERS.includes(entry));
 
-async function run(cwd, program, args, env = process.env) {
-  try {
-    return (await promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 26 })).stdout;
-  } catch (error) {
-    throw new Error(`${error.message}\n${error.stdout}`);
-  }
-}
+const AS_CONST = `const rules = [{ tool: ['read_*'], action: 'allow' }, { tool: 'x', action: 'ask', approvers: ['a'] }] as const;
+void import('countersign').then(({ createCountersign }) => createCountersign({ rules })).then((it) => it.reload({ rules }));`;
 
 // The checkout as it stands, with nothing built, in a repository of its own.
 beforeAll(async () => {
@@ -56,24 +50,54 @@ async function pack() {
   return join(WORK, `${manifest.name}-${manifest.version}.tgz`);
 }
 
+const npmInstall = (project, ...words) => run(project, 'npm', ['install', '--no-audit', '--no-fund', ...words]);
+
+/** Before Node 22 the driver must be compiled, and the error has to name the command that does that. */
+async function installWithoutScripts(project) {
+  await npmInstall(project, '--ignore-scripts', await pack());
+  if (Number.parseInt(process.versions.node, 10) >= 22) return;
+  const open = "await (await import('countersign')).createCountersign({ dataDir: 'scratch' })";
+  const failure = await run(project, process.execPath, ['--input-type=module', '-e', open]).catch(
+    (error) => error.message,
+  );
+  const [, cure] = /install scripts are blocked\. Run `npm (.*?)`/.exec(failure) ?? expect.unreachable(failure);
+  await run(project, 'npm', cure.split(' '));
+}
+
+it("installs from a fresh clone's folder, as the README says", async () => {
+  const [clone, project] = [join(WORK, 'clone'), mkdtempSync(join(WORK, 'project-'))];
+  await run(WORK, 'git', ['clone', '--quiet', SOURCE, clone]);
+  writeFileSync(join(project, 'package.json'), '{}');
+  await npmInstall(project, clone);
+  const open = "await (await (await import('countersign')).createCountersign({ dataDir: 'data' })).close()";
+  await run(project, process.execPath, ['--input-type=module', '-e', open]);
+  expect(existsSync(join(project, 'data', 'countersign.db'))).toBe(true);
+});
+
+it('the Docker image copies each folder that the code reads', () => {
+  const copied = [...readFileSync(join(ROOT, 'Dockerfile'), 'utf8').matchAll(/^COPY .* \/app\/(\w+)$/gm)];
+  const folders = manifest.files.filter((name) => !name.includes('.') && name !== 'docs');
+  expect(copied.map(([, folder]) => folder)).toEqual(expect.arrayContaining(folders));
+});
+
 describe.each([
-  ['npm pack', pack],
-  ['a git URL', async () => `git+${pathToFileURL(SOURCE)}`],
-])('installed from %s', (_name, specifier) => {
+  ['npm pack, with install scripts blocked', installWithoutScripts],
+  ['a git URL', (project) => npmInstall(project, `git+${pathToFileURL(SOURCE)}`)],
+])('installed from %s', (_name, install) => {
   const project = mkdtempSync(join(WORK, 'project-'));
   const installed = join(project, 'node_modules', 'countersign');
   const bin = join(project, 'node_modules', '.bin', 'countersign');
 
   beforeAll(async () => {
     writeFileSync(join(project, 'package.json'), JSON.stringify({ private: true, type: 'module' }));
-    await run(project, 'npm', ['install', '--no-audit', '--no-fund', await specifier()]);
+    await install(project);
   });
 
   /** Type-checks these imports. Resolves to the errors in them and in our declarations. */
   async function typeErrors(entries) {
     writeFileSync(
       join(project, 'uses.ts'),
-      entries.map((entry, at) => `export * as entry${at} from '${entry}';\n`).join(''),
+      entries.map((entry, at) => `export * as entry${at} from '${entry}';\n`).join('') + AS_CONST,
     );
     const compilerOptions = {
       module: 'nodenext',

@@ -5,7 +5,8 @@ const PATIENCE_MS = 20 * 60_000;
 
 export default defineConfig({
   test: {
-    include: ['test/package.check.ts'],
+    include: ['test/*.check.ts'],
+    maxWorkers: 2,
     testTimeout: PATIENCE_MS,
     hookTimeout: PATIENCE_MS,
     expect: { requireAssertions: true },

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '../../dist/store/sqlite-driver.js';
 import type { Contender, Place } from '../contender.ts';
 import { CREATE, floor, type Write } from './floor.ts';
 

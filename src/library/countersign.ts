@@ -35,6 +35,10 @@ export interface CountersignOptions extends SettingsInput {
   onAudit?(entry: AuditEntry): unknown;
 }
 
+/** Settings are only read, so they may be written `as const`. */
+type DeepReadonly<T> = { readonly [Key in keyof T]: DeepReadonly<T[Key]> };
+type GivenOptions = Omit<CountersignOptions, keyof SettingsInput> & DeepReadonly<SettingsInput>;
+
 export interface Countersign extends Guardian, Questioner {
   approvals: Approvals;
   leases: Leases;
@@ -45,7 +49,7 @@ export interface Countersign extends Guardian, Questioner {
   pause(): Promise<void>;
   resume(): Promise<void>;
   /** Replaces all the YAML's keys, and ignores the other options. Bad settings throw, and change nothing. */
-  reload(settings: SettingsInput): void;
+  reload(settings: DeepReadonly<SettingsInput>): void;
   bots(): BotStatus[];
   /** Cancels what this process awaits and stops its bots. Surfaces stay registered for the next `start`. */
   stop(): Promise<void>;
@@ -68,7 +72,7 @@ const optionsSchema = z.object({
 });
 
 /** Tells the YAML's keys from the other options. */
-function split(options: CountersignOptions): ServiceOptions & Agent & { settings: SettingsInput } {
+function split(options: GivenOptions): ServiceOptions & Agent & { settings: SettingsInput } {
   const { error } = optionsSchema.safeParse(options);
   if (error) throw new CountersignError('bad-config', z.prettifyError(error));
   const {
@@ -81,7 +85,7 @@ function split(options: CountersignOptions): ServiceOptions & Agent & { settings
     agent = 'default',
     tenant = 'default',
     ...settings
-  } = options;
+  } = options as CountersignOptions;
   return {
     dataDir,
     databaseUrl,
@@ -107,7 +111,7 @@ function logWarnings(service: Service): void {
  * const deploy = countersign.guard('deploy', (args: { env: string }) => ship(args.env));
  * await deploy({ env: 'prod' });
  */
-export async function createCountersign(options: CountersignOptions = {}): Promise<Countersign> {
+export async function createCountersign(options: GivenOptions = {}): Promise<Countersign> {
   const { agent, tenant, ...serviceOptions } = split(options);
   const service = await Service.open({ ...serviceOptions, library: { agent, tenant } });
   await service.start();

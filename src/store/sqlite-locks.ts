@@ -1,17 +1,17 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { sha256 } from '../base/canonical.ts';
 import type { Lock } from '../core/model/store-port.ts';
 import { DatabaseFault } from './faults.ts';
+import { Sqlite, type SqliteDatabase } from './sqlite-driver.ts';
 
 export function isBusy(error: unknown): boolean {
   return error instanceof Sqlite.SqliteError && error.code.startsWith('SQLITE_BUSY');
 }
 
 /** An exclusive transaction on an empty file: a lock that the system frees when the process dies, on every OS. */
-function lockFile(file: string): Sqlite.Database | undefined {
-  let db: Sqlite.Database | undefined;
+function lockFile(file: string): SqliteDatabase | undefined {
+  let db: SqliteDatabase | undefined;
   try {
     db = new Sqlite(file, { timeout: 0 });
     db.pragma('journal_mode = MEMORY');

@@ -1,12 +1,12 @@
 import { chmodSync, closeSync, openSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import Sqlite from 'better-sqlite3';
 import { DummyDriver, Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import { backoffMs } from '../base/backoff.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Database, ReadOnlyDatabase, Statement, Transaction } from './database.ts';
 import { DatabaseFault, rethrowAsFault } from './faults.ts';
+import { Sqlite, type SqliteDatabase, type SqliteStatement } from './sqlite-driver.ts';
 import { markAsMade, refuseIfDamaged, refuseIfLost, watchFile } from './sqlite-file.ts';
 import { FileLocks, isBusy } from './sqlite-locks.ts';
 
@@ -52,11 +52,11 @@ async function whenFree<T>(attempt: () => T): Promise<T> {
 }
 
 class SqliteConnection implements Transaction {
-  readonly db: Sqlite.Database;
+  readonly db: SqliteDatabase;
   damage?: DatabaseFault;
-  readonly #prepared = new Map<string, Sqlite.Statement>();
+  readonly #prepared = new Map<string, SqliteStatement>();
 
-  constructor(db: Sqlite.Database) {
+  constructor(db: SqliteDatabase) {
     this.db = db;
   }
 
@@ -101,7 +101,7 @@ class SqliteConnection implements Transaction {
     throw fault;
   }
 
-  #prepare({ name, sql }: Statement): Sqlite.Statement {
+  #prepare({ name, sql }: Statement): SqliteStatement {
     const prepared = this.#prepared.get(name) ?? this.db.prepare(sql);
     if (name) this.#prepared.set(name, prepared);
     return prepared;
@@ -184,7 +184,7 @@ export function readSqlite(dataDir: string): ReadOnlyDatabase {
   };
 }
 
-function openExisting(dataDir: string): Sqlite.Database {
+function openExisting(dataDir: string): SqliteDatabase {
   const file = databaseFile(dataDir);
   refuseIfLost(file);
   if (statSync(file, { throwIfNoEntry: false })) return new Sqlite(file, { readonly: true, timeout: BUSY_TIMEOUT_MS });

@@ -1,7 +1,7 @@
-import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { AskRequest } from '../../src/api/types.ts';
 import type { SettingsInput } from '../../src/index.ts';
+import { Sqlite } from '../../src/store/sqlite-driver.ts';
 import {
   ANA,
   AUTONOMOUS,

@@ -1,10 +1,10 @@
 import { readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { checkStore } from '../../src/cli/doctor/store.ts';
 import { readinessOf } from '../../src/server/readiness.ts';
 import { openStore } from '../../src/store/index.ts';
+import { Sqlite } from '../../src/store/sqlite-driver.ts';
 import { FakeClock } from '../support/clock.ts';
 import { startService } from '../support/service.ts';
 import { freshSqlite, onEachDatabase, type Place } from './databases.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { afterAll, describe, onTestFinished } from 'vitest';
 import { openStore, type StoreLocation } from '../../src/store/index.ts';
+import { Sqlite } from '../../src/store/sqlite-driver.ts';
 import { hasPostgres, queryPostgres, startPostgres } from '../support/postgres.ts';
 import { tempDir } from '../support/temp.ts';
 

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '../../src/store/sqlite-driver.ts';
 import { FakeClock } from '../support/clock.ts';
 import { MemoryAdapter, type Shown } from '../support/memory-adapter.ts';
 import { KEYS, startService } from '../support/service.ts';

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { createCountersign } from '../../src/index.ts';
+import { Sqlite } from '../../src/store/sqlite-driver.ts';
 import { freshSqlite, open } from './databases.ts';
 
 const HOLDER = `
