@@ -1,11 +1,10 @@
-import { backgroundClock, sleep } from './clock.ts';
 import type { Log } from './log.ts';
 
-const PATIENCE_MS = 300;
+/** So many are changed in a tenth of a second. */
+const FEW = 1000;
 
-/** Waits a moment for work that is nearly always short. If it takes longer it goes on alone, and a failure is logged. */
-export async function waitBriefly(work: Promise<unknown>, log: Log, what: string): Promise<void> {
-  const done = new AbortController();
-  await Promise.race([work, sleep(backgroundClock, PATIENCE_MS, done.signal)]).finally(() => done.abort());
+/** Waits for work on a few requests. Work on more goes on alone, so that whoever asked for it is answered at once. */
+export async function waitIfFew(count: number, work: Promise<void>, log: Log, what: string): Promise<void> {
+  if (count <= FEW) return work;
   work.catch((error) => log.error({ err: error }, `${what} failed`));
 }

@@ -1,7 +1,7 @@
 // `away` and `back`, and what they ask of the core.
 
 import { Alarm } from '../base/alarm.ts';
-import { waitBriefly } from '../base/background.ts';
+import { waitIfFew } from '../base/background.ts';
 import { formatIdentity } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
 import type { Engine } from '../core/engine.ts';
@@ -37,6 +37,11 @@ function samePerson({ policy }: Engine, who: Identity): (other: Identity) => boo
   return (other) => policy.personOf(other) === person;
 }
 
+async function changeOpenCards({ store, log }: Engine, change: () => Promise<void>): Promise<void> {
+  const open = Object.values((await store.head()).open).reduce((sum, count) => sum + count, 0);
+  await waitIfFew(open, change(), log, 'Changing the open cards after `away` or `back`');
+}
+
 export async function goAway(engine: Engine, who: Identity, until?: number): Promise<void> {
   const { cards } = engine;
   const isThem = samePerson(engine, who);
@@ -45,11 +50,8 @@ export async function goAway(engine: Engine, who: Identity, until?: number): Pro
     await removeAbsences(tx, isThem);
     tx.put(AWAY, formatIdentity(who), { ...who, until });
   });
-  const theirs = cards.find(EVERYWHERE, 'open', ({ status }) => status.pushes.some(isTheirs));
-  await waitBriefly(
-    theirs.then((ids) => cards.withdraw(ids, isTheirs)),
-    engine.log,
-    'Withdrawing cards',
+  await changeOpenCards(engine, async () =>
+    cards.withdraw(await cards.find(EVERYWHERE, 'open', ({ status }) => status.pushes.some(isTheirs)), isTheirs),
   );
 }
 
@@ -62,7 +64,7 @@ async function offerOpenCards(engine: Engine, who: Identity): Promise<void> {
 
 export async function comeBack(engine: Engine, who: Identity): Promise<void> {
   const wasAway = await engine.write(({ tx }) => removeAbsences(tx, samePerson(engine, who)));
-  if (wasAway) await waitBriefly(offerOpenCards(engine, who), engine.log, 'Offering the open cards');
+  if (wasAway) await changeOpenCards(engine, () => offerOpenCards(engine, who));
 }
 
 /** Gives those whose time away is over the cards that they lack. It also finds what another replica was told. */

@@ -1,4 +1,4 @@
-import { waitBriefly } from '../../base/background.ts';
+import { waitIfFew } from '../../base/background.ts';
 import { announce, type Context, transact } from '../context.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import type { Actor } from '../model/seats.ts';
@@ -24,5 +24,5 @@ export async function setPaused(context: Context, paused: boolean, actor?: Actor
   if (!paused) return;
   // Nothing can be approved or claimed from here on. Another process may resume before the last of them is reached.
   context.pausing = editAll(context, live, (work, draft) => cancelUnstarted(work, draft, REFUSALS.paused));
-  await waitBriefly(context.pausing, context.log, 'Cancelling the open requests');
+  await waitIfFew(live.length, context.pausing, context.log, 'Cancelling the open requests');
 }
