@@ -13,7 +13,7 @@ export const WRAPPER =
 const BEFORE_A_PROGRAM = /^([A-Za-z_]\w*=|(if|then|else|elif|do|while|until|!|\{)$)/;
 const INLINE_CODE = /^(-[cm]|-[lnpi]*e|--eval)$/;
 const SCRIPT_NAME = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|lua|ps1|go|java|jar|sql|mk|awk)$/i;
-const FOLDER_OPTION = /^(?:cd|pushd|-C|--prefix|--dir|--cwd)(?:=(.+))?$/s;
+const FOLDER_OPTION = /^(?:cd|pushd|-C|--prefix|--dir|--cwd|--directory|--working-dir(?:ectory)?)(?:=(.+))?$/s;
 const DEEPEST_INNER_LINE = 4;
 const MOST_FOLDERS = 16;
 

@@ -1,11 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { isPlainObject } from '../base/canonical.ts';
+import { CountersignError } from '../base/errors.ts';
 import { commandWords } from './command-words.ts';
 import { foldersUpFrom, readIfFile } from './project.ts';
+import { recipesOf } from './recipes/index.ts';
 import { foldersOf } from './scripts.ts';
 
-/** The bodies of `package.json` scripts, by their folder (from the command's own) and name. */
+/** The bodies of tasks, by their folder (from the command's own) and name. Another runner's is named as `make test`. */
 export type Tasks = Record<string, Record<string, string>>;
 
 const RUNNER = /\b(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|concurrently)\b|\s--run\b/;
@@ -21,27 +23,36 @@ const IMPLIED = new Map([
   ['publish', ['prepublishOnly', 'pack', 'prepare']],
 ]);
 const MOST_WORKSPACES = 200;
+const MOST_BODIES = 5000;
 
-/** The scripts that a line may run, and those that they may run in turn. One too many does no harm. */
+/** The tasks that a line may run, and those that they may run in turn. One too many does no harm. */
 export function findTasks(line: string, cwd: string): Tasks | undefined {
-  const packages = new Map<string, { scripts: [string, string][]; found: Map<string, string> }>();
+  const found = new Map<string, Map<string, string>>();
   const pending = [{ line, cwd }];
-  for (const step of pending) {
+  const foundIn = (folder: string): Map<string, string> =>
+    found.set(folder, found.get(folder) ?? new Map()).get(folder) as Map<string, string>;
+  function add(folder: string, name: string, body: string): void {
+    const known = foundIn(folder).get(name);
+    // One line may give a recipe different variables.
+    if (known?.includes(body)) return;
+    foundIn(folder).set(name, known === undefined ? body : `${known}\n${body}`);
+    pending.push({ line: body, cwd: folder });
+  }
+  for (const [index, step] of pending.entries()) {
+    if (index > MOST_BODIES) throw new CountersignError('bad-request', `The line runs over ${MOST_BODIES} tasks.`);
+    for (const { folder, name, body } of recipesOf(step.line, step.cwd)) add(folder, name, body);
     if (!RUNNER.test(step.line)) continue;
     const isNamed = namedBy(step.line);
     for (const folder of packagesOf(step.line, step.cwd)) {
-      const known = packages.get(folder) ?? { scripts: scriptsIn(folder), found: new Map<string, string>() };
-      packages.set(folder, known);
-      for (const [name, body] of known.scripts) {
-        if (known.found.has(name) || !(isNamed(name) || isNamed(name.replace(/^(pre|post)/, '')))) continue;
-        known.found.set(name, body);
-        pending.push({ line: body, cwd: folder });
+      foundIn(folder);
+      for (const [name, body] of scriptsIn(folder)) {
+        if (isNamed(name) || isNamed(name.replace(/^(pre|post)/, ''))) add(folder, name, body);
       }
     }
   }
   if (pending.length === 1) return undefined;
   const nameOf = (folder: string): string => relative(cwd, folder).replaceAll(sep, '/') || '.';
-  return Object.fromEntries([...packages].map(([folder, { found }]) => [nameOf(folder), Object.fromEntries(found)]));
+  return Object.fromEntries([...found].map(([folder, bodies]) => [nameOf(folder), Object.fromEntries(bodies)]));
 }
 
 /** `run-s "lint:*"` and `concurrently npm:lint` name scripts too. */

@@ -1,9 +1,11 @@
 // The policy judges from text. What it needs of this machine's files, a door looks up and sends with the call.
 
+import { existsSync } from 'node:fs';
 import { isAbsolute, resolve, sep } from 'node:path';
 import { type Display, type JsonObject, VOUCHED } from '../base/types.ts';
 import { type Binding, pathWithin, realPath } from './binding.ts';
 import { commandWords } from './command-words.ts';
+import { credentialsMet, searchesOf } from './credentials.ts';
 import { homeOrNothing } from './project.ts';
 import { foldersOf, locate } from './scripts.ts';
 import { findTasks, type Tasks } from './tasks.ts';
@@ -38,11 +40,11 @@ export function vouch(call: Omit<Vouched, 'binding'>, look: () => Findings, boun
     args[name] = value;
     Object.assign(display, { [name]: name });
   }
+  // That it looked and saw no link keeps the policy from looking on its own disk.
+  if ('links' in found && (display.kind === 'diff' || display.kind === 'patch')) display.links = 'links';
   async function findChange(): Promise<string | undefined> {
     const { links, tasks } = look();
-    const task = differing(found.tasks, tasks);
-    const changed = (await bound?.findChange()) ?? differing(found.links, links);
-    return changed ?? (task && `A script in ${task === '.' ? '' : `${task}/`}package.json`);
+    return (await bound?.findChange()) ?? differing(found.links, links) ?? changedTask(found.tasks, tasks);
   }
   return { args, display, binding: { findChange } };
 }
@@ -52,9 +54,16 @@ export function lookAtLine(line: string, cwd: string): Findings {
   // A program is often a link to an installed one, and is judged by its name.
   const operands = new Set(commands.flatMap((words) => words.slice(1)).map((word) => word.replace(/^[\w-]+=/, '')));
   const paths = [...operands].filter((word) => word !== '' && !/^-|\n/.test(word));
+  const folders = foldersOf(commands, cwd);
+  // Git takes a word for a file if no branch has that name.
+  const checkedOut = commands
+    .flatMap((words) => (words.includes('checkout') ? words.slice(words.indexOf('checkout') + 1) : []))
+    .flatMap((word) => folders.map((folder) => resolve(folder, word)).filter(existsSync));
+  const found = [...checkedOut, ...searchesOf(commandWords(line), folders).flatMap(credentialsMet)];
   return {
     tasks: findTasks(line, cwd),
-    links: linksAmong(paths, foldersOf(commands, cwd)),
+    found: found.length > 0 ? [...new Set(found)] : undefined,
+    links: linksAmong(paths, folders),
     home: /~|HOME/.test(line) ? unusualHome(cwd) : undefined,
   };
 }
@@ -62,6 +71,19 @@ export function lookAtLine(line: string, cwd: string): Findings {
 export function lookAtFiles(paths: string[], cwd: string, root: string): Findings {
   const isElsewhere = paths.some((path) => pathWithin(root, locate(path, cwd)) === undefined);
   return { links: linksAmong(paths, [cwd]), home: isElsewhere ? unusualHome(root) : undefined };
+}
+
+/** For an agent's own search tool. Like ripgrep, which most are, it passes over what git ignores. */
+export function lookAtSearch(root: string, pattern: string, glob: string | undefined): Findings {
+  const search = {
+    roots: [root],
+    patterns: [pattern],
+    globs: glob ? [glob] : [],
+    seesHidden: true,
+    seesIgnored: false,
+  };
+  const found = credentialsMet(search);
+  return found.length > 0 ? { found } : {};
 }
 
 function linksAmong(paths: string[], folders: string[]): Findings['links'] {
@@ -82,6 +104,13 @@ function linksAmong(paths: string[], folders: string[]): Findings['links'] {
 function unusualHome(folder: string): string | undefined {
   const home = homeOrNothing();
   return home && USUAL_HOME.test(home) && pathWithin(home, folder) !== undefined ? undefined : home;
+}
+
+function changedTask(before: Tasks = {}, now: Tasks = {}): string | undefined {
+  const folder = differing(before, now);
+  if (folder === undefined) return undefined;
+  const name = differing(before[folder], now[folder]);
+  return name?.includes(' ') ? `The task "${name}"` : `A script in ${folder === '.' ? '' : `${folder}/`}package.json`;
 }
 
 function differing(before: Record<string, unknown> = {}, now: Record<string, unknown> = {}): string | undefined {

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { CountersignError } from '../../base/errors.ts';
 import { formatChat, formatIdentity } from '../../base/identity.ts';
 import type { Call, Display, JsonObject, Why } from '../../base/types.ts';
@@ -9,7 +10,7 @@ import { loadSettingsFile } from '../../config/settings-file.ts';
 import { warningsOf } from '../../config/warnings.ts';
 import type { Escalation, Terms } from '../../core/model/format.ts';
 import type { Policy, Verdict } from '../../core/model/policy-port.ts';
-import { lookAtLine, vouch } from '../../integrations/vouch.ts';
+import { lookAtFiles, lookAtLine, lookAtSearch, vouch } from '../../integrations/vouch.ts';
 import { behavioursOf, type Part } from '../../policy/behaviour/part.ts';
 import { createPolicy, type Explanation } from '../../policy/index.ts';
 import type { Obstacle } from '../../policy/obstacles.ts';
@@ -97,7 +98,7 @@ function callOf(command: string[], options: CheckOptions, { agents }: Settings, 
   const scope = { tenant: agents[agent]?.tenant ?? 'default', user: 'default', agent, project: cwd };
   const call: Call = { scope, kind: 'dispatch', tool, server, args, effects: [], estimate: {} };
   const display = server ? undefined : FILE_TOOLS.get(tool);
-  if (command.length === 0) return display && typeof args[display.path] === 'string' ? { ...call, display } : call;
+  if (command.length === 0) return display ? asFileTool(call, display, cwd) : call;
   if (command[0]?.includes(' ') && command[1]?.startsWith('--')) {
     throw new CountersignError('bad-request', 'Put options before the line, as in: countersign check --json "ls -l"');
   }
@@ -108,6 +109,19 @@ function callOf(command: string[], options: CheckOptions, { agents }: Settings, 
     { args: { cwd, ...args, command: line }, display: { kind: 'command', command: 'command', cwd: 'cwd' } },
     () => lookAtLine(line, cwd),
   );
+  return { ...call, args: seen.args, display: seen.display };
+}
+
+/** With the links and credentials that a hook would find, so that the verdict is the same. */
+function asFileTool(call: Call, display: Display & { path: string }, cwd: string): Call {
+  const { [display.path]: path = display.path === 'path' ? cwd : undefined, pattern, glob } = call.args;
+  if (typeof path !== 'string') return call;
+  const seen = vouch({ args: { ...call.args, [display.path]: path }, display }, () => ({
+    ...lookAtFiles([path], cwd, cwd),
+    ...(call.tool === 'Grep' &&
+      typeof pattern === 'string' &&
+      lookAtSearch(resolve(cwd, path), pattern, glob?.toString())),
+  }));
   return { ...call, args: seen.args, display: seen.display };
 }
 
@@ -139,6 +153,14 @@ function describeVerdict(verdict: Verdict, policy: Policy, { parts, obstacle }: 
     index > 0 ? row('', line).replace(':', ' ') : row('Does', line),
   );
   const heading = (rule = 'none'): string[] => [row('Verdict', verdict.action), row('Rule', rule), ...doings];
+  if (verdict.action === 'ask' && verdict.onlyLooks) {
+    const lines = [
+      row('Verdict', "pass: no card, and the agent's own permissions decide"),
+      row('Rule', 'none'),
+      ...doings,
+    ];
+    return { data: { action: 'pass', does }, lines };
+  }
   if (verdict.action !== 'ask') {
     const reason = verdict.action === 'deny' && verdict.reason ? [row('Reason', verdict.reason)] : [];
     const budgets = ((verdict.action === 'allow' && verdict.charges) || []).map(({ amount, budget }) =>

@@ -5,7 +5,7 @@ import { type Binding, bindCommand, realPath } from '../binding.ts';
 import { commandWords } from '../command-words.ts';
 import { type Checkout, checkoutOf } from '../project.ts';
 import { locate } from '../scripts.ts';
-import { type Findings, lookAtFiles, lookAtLine, vouch } from '../vouch.ts';
+import { type Findings, lookAtFiles, lookAtLine, lookAtSearch, vouch } from '../vouch.ts';
 import { patchedFiles, singleFileEdit } from './patch.ts';
 import { required, text, unreadable } from './payload.ts';
 import type { Reader, ShownCall, ToolUse } from './types.ts';
@@ -63,7 +63,13 @@ function describeRead(use: ToolUse, { kind, paths: [path = 'path'], glob }: Read
   const { cwd: _cwd, ...input } = use.input;
   const named = nameOf(text(input[path]) ?? use.cwd, use);
   const display = { kind, path, ...(glob && text(input[glob]) && { glob }) };
-  return vouch({ args: { ...input, [path]: named }, display }, lookingAtFiles(use, [named]));
+  const printsLines = glob && !/^(files_with_matches|count)$/.test(String(input.output_mode));
+  const pattern = printsLines ? text(input.pattern ?? input.query) : undefined;
+  const look = looking(use, named, (root) => ({
+    ...lookAtFiles([named], use.cwd, root),
+    ...(glob && pattern !== undefined && lookAtSearch(named, pattern, text(input[glob]))),
+  }));
+  return vouch({ args: { ...input, [path]: named }, display }, look);
 }
 
 function describeEdit(use: ToolUse): BoundCall {

@@ -5,7 +5,8 @@ import { MAX_PATCH_CHARS } from '../../base/limits.ts';
 import type { Consequence, Preview } from '../../base/preview.ts';
 import type { Display, Json, JsonObject } from '../../base/types.ts';
 import { countLines, diffTexts } from '../../text/diff.ts';
-import { giveUp, holdsCredentials, LARGEST_FILE, type Look, sealOf, statOf } from './look.ts';
+import { holdsCredentials } from '../credentials.ts';
+import { giveUp, LARGEST_FILE, type Look, sealOf, statOf } from './look.ts';
 
 const WHOLE_CONTENT = /^(contents?|file_text)$/;
 /** A hunk from the middle of a key has nothing by which a mask would know it. */

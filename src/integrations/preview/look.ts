@@ -11,8 +11,6 @@ export const LARGEST_FILE = 1024 * 1024;
 const WALKING_SHARE = 0.6;
 /** In `link/..`, the system follows the link first. */
 const CLIMBS_BACK = /(^|\/)(?!\.\.?\/)[^/]+\/\.\.(\/|$)/;
-const CREDENTIALS =
-  /(^|[/\\])(\.env(?!.*\.(example|sample|template)$)[^/\\]*|\.(npmrc|netrc|pgpass|pypirc|git-credentials)|id_\w+|[^/\\]*(credentials|secrets?)(\.(json|ya?ml|toml|txt|env))?|[^/\\]*\.(env|pem|key|p12|tfvars|tfstate)|shadow)$|[/\\]\.(ssh|aws|kube|gnupg|docker)[/\\]/i;
 
 /** Ends the look at one command. Its card then says "not measured". */
 export function giveUp(): never {
@@ -22,11 +20,6 @@ export function giveUp(): never {
 /** Short, since it only tells whether something is still the same. */
 export function sealOf(...parts: unknown[]): string {
   return sha256(JSON.stringify(parts)).slice(0, 32);
-}
-
-/** Nothing of such a file is shown: a mask cannot know every line of it for a secret. */
-export function holdsCredentials(path: string): boolean {
-  return CREDENTIALS.test(path);
 }
 
 /** About the entry itself, even if it is a link. */

@@ -4,9 +4,10 @@ import { isUtf8 } from 'node:buffer';
 import { join } from 'node:path';
 import type { Consequence, Preview } from '../../base/preview.ts';
 import { pathWithin } from '../binding.ts';
+import { holdsCredentials } from '../credentials.ts';
 import { findScripts } from '../scripts.ts';
 import type { Step } from './commands.ts';
-import { folderWith, giveUp, holdsCredentials, type Look, sealOf, statOf } from './look.ts';
+import { folderWith, giveUp, type Look, sealOf, statOf } from './look.ts';
 import { type Options, optionsOf } from './options.ts';
 
 const FIRST_LINES = 8;

@@ -41,12 +41,20 @@ export function judgeBuild({ findings, words, options }: Command): void {
   }
 }
 
-/** A task whose body we cannot see. */
+/** A task goes by its name. What the door could read of its recipe may not be all, so that only adds to it. */
 export function judgeTaskByName(command: Command, task: string): void {
   const behaviour = behaviourOfTask(task);
   if (!isKnown(task) || /[*?[]/.test(task)) command.findings.giveUp(task);
   command.findings.add(behaviour, undefined, task);
   if (behaviour === 'build') judgeBuild(command);
+  judgeRecipe(command, task, behaviour === 'build');
+}
+
+export function judgeRecipe({ shell, findings, program }: Command, task: string, building: boolean): void {
+  for (const folder of findings.folders) {
+    const body = shell.tasks.get(folder)?.[`${program} ${task}`];
+    if (typeof body === 'string') shell.runRecipe(body, folder, building, [program, task]);
+  }
 }
 
 /** For `make` and its like: every operand is a task, or sets a variable. With none, the first task runs. */
@@ -62,11 +70,15 @@ export function judgeTasks(command: Command, byDefault = 'all'): void {
   const named = tasks.filter((task, index) => index === 0 || !/[/.]/.test(task) || isGrave(behaviourOfTask(task)));
   command.named(...named);
   for (const task of named.length > 0 ? named : [byDefault]) judgeTaskByName(command, task);
+  for (const task of tasks) if (!named.includes(task)) judgeRecipe(command, task, true);
 }
 
 /** The bodies that a script of this name may have, each with its folder. `exact` says that there is no other. */
 function bodiesOf({ shell, findings }: Command, task: string, anywhere: boolean) {
-  const folders = [...shell.tasks.keys()].sort((a, b) => b.length - a.length);
+  const isPackage = (names: string[]): boolean => names.length === 0 || names.some((name) => !name.includes(' '));
+  const folders = [...shell.tasks]
+    .flatMap(([folder, bodies]) => (isPackage(Object.keys(bodies)) ? folder : []))
+    .sort((a, b) => b.length - a.length);
   const nearest = findings.folders.map((folder) => folders.find((one) => below(one, folder) !== undefined));
   const bodies = [...new Set(anywhere ? folders : nearest)].flatMap((folder) => {
     const body = folder === undefined ? undefined : shell.tasks.get(folder)?.[task];

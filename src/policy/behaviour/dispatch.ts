@@ -1,11 +1,12 @@
 // From a command's first word to the table entry that judges it.
 
 import { Command, type Shell } from './command.ts';
+import { judgeByEntry } from './entry.ts';
 import { Findings } from './findings.ts';
 import { isGrave } from './part.ts';
 import { PROGRAMS } from './programs/index.ts';
 import type { Node } from './table.ts';
-import { behaviourOfTask, commandStarts, nameOfUnknown, runsScript } from './unknown.ts';
+import { behaviourOfTask, commandStarts, judgeVerbs, nameOfUnknown, runsScript } from './unknown.ts';
 import { ANYTHING, FILES, hasGlob, isOption, programName } from './values.ts';
 
 const ASKS_FOR_HELP = /^--(help|version)$/;
@@ -28,7 +29,7 @@ export function judgeWords(findings: Findings, shell: Shell, words: string[]): v
   if (node && isInstalled) {
     if (onlyAsksForHelp(node, args)) return;
     const command = new Command(findings, shell, words, node);
-    command.judge();
+    judgeByEntry(command);
     node.spec.always?.(command);
     return;
   }
@@ -44,6 +45,7 @@ export function judgeWords(findings: Findings, shell: Shell, words: string[]): v
   else {
     findings.add('unknown');
     findings.part.name = nameOfUnknown(words);
+    judgeVerbs(findings, words);
     for (const word of args) findings.mentions(word);
   }
   guessCommands(findings, shell, node ? words : args, false);

@@ -47,9 +47,14 @@ const SELF_RUNNING =
   .pre-commit-config.ya?ml prek.toml .?lefthook(-local)?.(ya?ml|toml|json) .lintstagedrc* .gitconfig .gitmodules .yarnrc .pnpmfile.cjs
   .cargo/config(.toml)? .bashrc .bash_profile .profile .zshrc .zshenv .zprofile .exrc .nvim.lua sitecustomize.py site-packages/*.pth
   node_modules/.bin .?venv/bin`);
+/** They say what `task test` and its like run, and no door reads them. */
+const UNREAD_TASKS =
+  passes(`taskfile(.*)?.ya?ml .?mise[/-]tasks .mise/config.toml .config/mise(.toml)? makefile.toml earthfile magefile.go magefiles
+  rakefile *.rake noxfile.py tox.(ini|toml)`);
 const ARTEFACT =
   passes(`dist dist-* build out lib target coverage .coverage htmlcov node_modules tmp temp .tmp .cache .next .nuxt .turbo
-  .output .svelte-kit .parcel-cache .nyc_output __pycache__ .pytest_cache generated storybook-static esm cjs *.tsbuildinfo`);
+  .output .svelte-kit .parcel-cache .nyc_output __pycache__ .pytest_cache generated storybook-static esm cjs *.tsbuildinfo
+  bin obj _build .build .*_cache .tox *.egg-info *.(o|a|so|out|test|pyc|class) cover(age)?.(html|xml|txt)`);
 
 const namesIn = (...lists: string[]): string[] => lists.join(' ').split(/\s+/);
 const SECRET_SAMPLES = namesIn(
@@ -90,9 +95,11 @@ export function isOurDatabase(path: string): boolean {
   return DATABASE.test(path);
 }
 
-/** Git, a shell, an editor or CI will run what it says, unasked. */
+/** Git, a shell, an editor, CI or an allowed task will run what it says, unasked. */
 export function runsByItself(path: string): boolean {
-  return SELF_RUNNING.test(path) || couldExpand(path, ['.git', '.husky', '.github', '.vscode']);
+  return (
+    SELF_RUNNING.test(path) || UNREAD_TASKS.test(path) || couldExpand(path, ['.git', '.husky', '.github', '.vscode'])
+  );
 }
 
 /** A build makes it, and can make it again. */

@@ -1,4 +1,5 @@
 import type { Behaviour, Why } from '../../base/types.ts';
+import { below } from '../paths.ts';
 import { isArtefact } from './files.ts';
 import { gravity, isMild, type Part } from './part.ts';
 import type { Places } from './places.ts';
@@ -9,6 +10,7 @@ const NETWORK = /^\/dev\/(tcp|udp)\//;
 /** A folder that is moved or copied to one of these names brings its files along. */
 const HOLDS_SELF_RUNNING = /\/\.(github|vscode|cargo)$/i;
 const LOOPBACK = /^(localhost|[\w.-]+\.localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
+const OPEN = new RegExp(`[*?[${FILES}]`);
 /** What could be a path of its own in another language's code. */
 const PATH_LIKE = /[^\s'"`=,;|&<>(){}]+/g;
 
@@ -82,6 +84,7 @@ export class Findings {
       if (path.includes(ANYTHING) || word.includes(ANYTHING)) this.giveUp(word);
       else if (NETWORK.test(path)) this.surprise('publish', undefined, word);
       else if (hasGlob(path) && this.#sweepsSecrets(path)) this.add('secret', undefined, word);
+      else if (path.includes(FILES)) this.#checkFound(path);
     }
   }
 
@@ -89,6 +92,7 @@ export class Findings {
   searches(word: string): void {
     this.reads(word);
     if (this.pathsOf(word).some((path) => this.places.holdsSecrets(path))) this.add('secret', undefined, word);
+    for (const path of this.pathsOf(word)) this.#checkFound(path);
   }
 
   /** `inProject` is what the write amounts to there. */
@@ -164,6 +168,15 @@ export class Findings {
     if (!this.places.isSecret(path)) return;
     this.add('secret', undefined, word);
     if (this.places.isOurSecret(path)) this.part.protected = true;
+  }
+
+  /** The secrets that the door found below a folder, or below the part of a path that is spelled out. */
+  #checkFound(path: string): void {
+    const open = path.search(OPEN);
+    const folder = open < 0 ? path : path.slice(0, path.lastIndexOf('/', open));
+    for (const file of this.places.found) {
+      if (below(folder, file) !== undefined) this.#checkSecret(file, this.places.inProject(file) ?? file);
+    }
   }
 
   /** A glob such as `~/.docker/*`, which takes every file of a folder with credentials, or runs through several. */

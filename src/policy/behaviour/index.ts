@@ -1,10 +1,11 @@
 import type { Json } from '../../base/types.ts';
 import { isAbsolute, resolvePath } from '../paths.ts';
 import type { Subject } from '../subject.ts';
+import { partsOfLine } from './line.ts';
 import { behavioursOf, type Part } from './part.ts';
 import { Places } from './places.ts';
 import { partsOfTool } from './tools.ts';
-import { partsOfLine, type Tasks } from './walk.ts';
+import type { Tasks } from './walk.ts';
 
 /** What a call does, part by part. `ownPaths` are our own files and folders, in lower case. */
 export function partsOf(subject: Subject, ownPaths: string[]): Part[] {
@@ -18,6 +19,7 @@ export function partsOf(subject: Subject, ownPaths: string[]): Part[] {
     cwd: subject.base,
     home: home && isAbsolute(home) ? resolvePath(home) : undefined,
     links: new Map(links),
+    found: [(display?.found && subject.argument(display.found)) || []].flat().map((path) => resolvePath(String(path))),
     ownPaths,
   });
   const { commandText } = subject;

@@ -27,6 +27,8 @@ export interface Part {
   name?: string[];
   /** The command that runs the task in whose body this is. */
   task?: Part;
+  /** The recipe that it is in, if we could not follow it there. A grant holds until that changes. */
+  recipe?: string;
   /** It is grave, though that task's name says that it builds. */
   strays?: boolean;
   /** The folder that a command runs in, where that is known. */

@@ -11,6 +11,8 @@ export interface Surroundings {
   home?: string;
   /** Where links lead, as the door saw them. */
   links: Map<string, string>;
+  /** Files that the door saw the call reach, though its text does not say so. */
+  found: string[];
   /** Our own files and folders, in lower case. */
   ownPaths: string[];
 }
@@ -32,15 +34,17 @@ export class Places {
   readonly project: string;
   readonly cwd: string;
   readonly home: string;
+  readonly found: string[];
   readonly #links: Map<string, string>;
   readonly #ownPaths: string[];
   /** The project under each of its names. */
   readonly #roots: string[];
 
-  constructor({ project, cwd, home, links, ownPaths }: Surroundings) {
+  constructor({ project, cwd, home, links, found, ownPaths }: Surroundings) {
     this.project = trimmed(project ?? cwd ?? `/${TOKEN}`);
     this.cwd = trimmed(cwd ?? this.project);
     this.home = trimmed(home ?? homeOf(this.project) ?? resolvePath(homedir()));
+    this.found = found;
     this.#links = links;
     this.#ownPaths = ownPaths;
     this.#roots = this.namesOf(this.project, '/');

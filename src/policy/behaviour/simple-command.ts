@@ -96,6 +96,8 @@ function run(
     runLine: (text, folders) => void walk.line(text, from(folders), { span: part.span }),
     runTask: (body, folders, building) =>
       walk.task(body, from(folders), { span: part.span, task: part.task ?? part, building }),
+    runRecipe: (body, folder, building, name) =>
+      walk.recipe(body, from([folder]), { span: part.span, task: part.task ?? part, building }, name),
   };
   judgeWords(findings, shell, words);
   return leaving(state, shell.prints);

@@ -1,7 +1,7 @@
 // Calls that are no shell line: edits, reads, patches, fetches, and tools of which we know only the arguments.
 
 import type { Behaviour, Json } from '../../base/types.ts';
-import { followLinks } from '../paths.ts';
+import { followLinks, isAbsolute } from '../paths.ts';
 import { remember } from '../remember.ts';
 import type { Subject } from '../subject.ts';
 import { Findings } from './findings.ts';
@@ -92,6 +92,7 @@ function writesThroughLinks(findings: Findings, file: string): void {
   }
 }
 
+/** No door knows which of its arguments are files, so here too links are followed, and only to be stricter. */
 function partOfOtherTool(subject: Subject, places: Places): Part {
   const { tool, args, display } = subject.call;
   const nature = natureOf(tool);
@@ -113,8 +114,13 @@ function partOfOtherTool(subject: Subject, places: Places): Part {
       const inPatch = isPatch ? Array.from(text.matchAll(PATCH_HEADER), ([, path = '']) => path.trim()) : [];
       for (const path of PATH_ARGUMENT.test(name) ? [text, ...inPatch] : inPatch) {
         if (!nature.lists) findings.mentions(path);
-        if (nature.reads || path.includes('\n')) continue;
+        if (path.includes('\n')) continue;
         const real = lookups++ < MOST_LOOKUPS ? followLinks(path, subject.base) : undefined;
+        const isLinked = real !== undefined && isAbsolute(real) && !findings.pathsOf(path).includes(real);
+        if (isLinked && !nature.lists) findings.mentions(real);
+        if (isLinked && /^(file_)?path$/.test(name) && typeof args[name] === 'string')
+          findings.part.file = [path, real];
+        if (nature.reads) continue;
         if ([...findings.pathsOf(path), real ?? ''].some((one) => places.isProtected(one))) findings.protect(path);
         else if (nature.writes && subject.project) findings.writes(path, 'unknown');
       }

@@ -18,6 +18,9 @@ const BUILDS =
 const REACHES_OUT =
   words(`db database data migrate migrations? seed docker compose k8s infra terraform aws cloud remote live staging
   install uninstall start serve server dev up down sync send git secrets? keys? certs? tokens? volumes? run exec flyway liquibase jib helm prisma`);
+/** Subcommands that mean the same in nearly every tool that has them. */
+const SURELY_PUBLISHES = words('deploy publish push upload');
+const SURELY_DESTROYS = words('destroy delete terminate purge prune drop rm');
 const PLAIN_WORD = /^[a-z][\w:-]*$/i;
 const MOST_STARTS = 8;
 
@@ -53,6 +56,18 @@ export function nameOfUnknown(command: string[]): string[] {
     .slice(last + 1)
     .filter((word) => [PUBLISHES, DESTROYS].some((verbs) => verbs.test(word.replace(/^--/, ''))));
   return [...command.slice(0, last + 1), ...new Set(grave)];
+}
+
+/** One tap on `dokku deploy` must not let every later one through. */
+export function judgeVerbs(findings: Findings, command: string[]): void {
+  if (command.includes('--help')) return;
+  for (const word of command
+    .slice(1)
+    .filter((one) => !isOption(one))
+    .slice(0, 3)) {
+    if (SURELY_PUBLISHES.test(word)) findings.add('publish', undefined, word);
+    if (SURELY_DESTROYS.test(word)) findings.add('destroy', undefined, word);
+  }
 }
 
 function mayTakeValue(previous: string | undefined, index: number): boolean {

@@ -1,14 +1,13 @@
 // Follows a bash line in the order that it would run, and gives each command and redirection its part.
 
-import { forEachChild, type ParsedScript, parse, type SyntaxNode, type TestExpression } from 'unbash';
-import { finishesWithin } from '../../base/time-limit.ts';
+import { forEachChild, type ParsedScript, parse, type SyntaxNode } from 'unbash';
+import { judgeCompound } from './compound.ts';
 import { Findings } from './findings.ts';
-import { isGrave, isMild, type Part } from './part.ts';
+import { gravity, isGrave, isMild, type Part } from './part.ts';
 import type { Places } from './places.ts';
 import { judgeRedirections, judgeSimpleCommand } from './simple-command.ts';
-import { either, leaving, type Outcome, type State, withVariable } from './state.ts';
-import { ANYTHING, isNumeric } from './values.ts';
-import { judgeVariable } from './variables.ts';
+import { either, leaving, type Outcome, type State } from './state.ts';
+import { ANYTHING } from './values.ts';
 import { Expansion } from './words.ts';
 
 export type Tasks = Map<string, Record<string, unknown>>;
@@ -23,41 +22,18 @@ interface Source {
   building: boolean;
 }
 
-const LONGEST_LINE = 131_072;
 // Shells disagree on control characters, on a line continuation inside a token, and on where `$[` ends.
 const UNCERTAIN_TEXT = /[^\P{Cc}\t\n]|[^ \t]\\\n(?![ \t])|(?<!(?<!\\)\\)\$\[/u;
-const OPENER = /[(`]|\$[{[]|<</g;
-const SHORT_TEXT = 4096;
-const FEW_OPENERS = 12;
-const LONGEST_WALK_MS = 1000;
 const DEEPEST = 12;
 const MOST_STEPS = 50_000;
 const STEPS_A_PART = 10;
-
-/** What a bash line does. What is not understood becomes an opaque part. */
-export function partsOfLine(text: string, places: Places, tasks: Tasks): Part[] {
-  const walk = new Walk(text, places, tasks);
-  const run = (): void => void walk.line(text, { folders: [places.cwd], variables: new Map() }, {});
-  try {
-    if (text.length <= LONGEST_LINE) {
-      // A kilobyte of openers that are never closed can keep the parser busy for seconds.
-      const all = [text, ...[...tasks.values()].flatMap(Object.values)].join();
-      const mayBeSlow = all.length > SHORT_TEXT || (all.match(OPENER)?.length ?? 0) > FEW_OPENERS;
-      if (!mayBeSlow) run();
-      if (!mayBeSlow || finishesWithin(LONGEST_WALK_MS, run)) {
-        return walk.parts.length > 0 ? walk.parts : [{ does: ['unknown'], text, fixed: true }];
-      }
-    }
-  } catch {
-    // It ran out of steps, or deep nesting overflowed the stack.
-  }
-  return [{ does: ['unknown'], why: 'opaque', text, fixed: false, opaque: true, unread: true }];
-}
 
 export class Walk {
   readonly parts: Part[] = [];
   readonly places: Places;
   readonly tasks: Tasks;
+  /** The recipes that are being walked. One may run itself on a branch that is not taken. */
+  readonly #recipes = new Set<string>();
   #source: Source;
   #steps = 0;
 
@@ -93,6 +69,19 @@ export class Walk {
       this.parts.push(Object.assign(part, { strays: part.strays || isSurprise }));
     }
     return kept.length === 0;
+  }
+
+  /** Much of a Makefile cannot be followed. That asks, but unlike on a line it has a grant, for this very recipe. */
+  recipe(body: string, state: State, from: Partial<Source>, name: string[]): void {
+    const [start, key] = [this.parts.length, `${state.folders} ${name}`];
+    if (this.#recipes.has(key)) return;
+    this.#recipes.add(key);
+    this.task(body, state, from);
+    this.#recipes.delete(key);
+    for (const part of this.parts.slice(start)) {
+      if (part.fixed || part.does.some((one) => gravity(one) > gravity('code'))) continue;
+      Object.assign(part, { does: ['unknown'], fixed: true, name, recipe: body, cwd: state.folders[0] });
+    }
   }
 
   /** Starts the part for a piece of the text. */
@@ -165,42 +154,12 @@ export class Walk {
         if (redirected.isWritten || findings.part.does[0] !== 'read') this.parts.push(findings.part);
         return this.node(node.command, state, redirected.input ?? input);
       }
-      case 'If': {
-        this.open(node, state);
-        let [rest, after] = [state, state];
-        for (const branch of [node, ...node.elif]) {
-          const test = this.node(branch.clause, rest, input);
-          rest = test.any;
-          after = either(after, this.node(branch.then, test.ok, input).any);
-        }
-        return leaving(either(after, node.else ? this.node(node.else, rest, input).any : rest));
-      }
-      case 'For': {
-        const { findings, expansion } = this.#keyword(node, state, input);
-        const values = node.wordlist?.flatMap((word) => expansion.fields(word)) ?? [ANYTHING];
-        for (const value of values) judgeVariable(findings, node.name.value, value, false);
-        for (const name of expansion.secrets) findings.add('secret', 'variable', name);
-        const round = (from: State, value: string): State =>
-          this.node(node.body, withVariable(from, node.name.value, value), input).any;
-        const rounds = values.length > 0 ? [...new Set(values)] : [ANYTHING];
-        const start = withVariable(state, node.name.value, ANYTHING);
-        return this.#repeat(start, (from) => rounds.reduce((all, value) => either(all, round(from, value)), from));
-      }
+      case 'If':
+      case 'For':
       case 'While':
-        this.open(node, state);
-        return this.#repeat(state, (from) => this.node(node.body, this.node(node.clause, from, input).any, input).any);
-      case 'Case': {
-        const { expansion } = this.#keyword(node, state, input);
-        for (const word of [node.word, ...node.items.flatMap((item) => item.pattern)]) expansion.value(word);
-        return this.#repeat(state, (from) =>
-          node.items.reduce((all, { body }) => either(all, this.node(body, from, input).any), from),
-        );
-      }
-      case 'TestCommand': {
-        const { findings, expansion } = this.#keyword(node, state, input);
-        if (!isInertTest(node.expression, expansion)) findings.giveUp();
-        return leaving(state);
-      }
+      case 'Case':
+      case 'TestCommand':
+        return judgeCompound(this, node, state, input);
       default:
         this.#giveUp(node, state);
         this.#search(node, state);
@@ -223,20 +182,6 @@ export class Walk {
     return statements.length === 1 ? last : { ...last, prints: ANYTHING };
   }
 
-  /** Walks a loop's body until another round could change nothing. Only the last walk's parts count. */
-  #repeat(state: State, round: (from: State) => State): Outcome {
-    const start = this.parts.length;
-    const next = either(state, round(state));
-    if (next === state) return leaving(state);
-    this.parts.length = start;
-    return this.#repeat(next, round);
-  }
-
-  #keyword(node: { pos: number; end: number }, state: State, input: string) {
-    const findings = this.open(node, state);
-    return { findings, expansion: this.expansion(findings, state, input) };
-  }
-
   #search(node: SyntaxNode, state: State): void {
     forEachChild(node, (child) => {
       if (child.type === 'Script' || child.type === 'Statement') this.node(child, state, ANYTHING);
@@ -256,22 +201,5 @@ export class Walk {
     const outcome = walk();
     this.#source = outer;
     return outcome;
-  }
-}
-
-/** `[[ … ]]` evaluates both sides of a numeric comparison, and the name after `-v`. */
-function isInertTest(test: TestExpression, expansion: Expansion): boolean {
-  switch (test.type) {
-    case 'TestUnary':
-      expansion.value(test.operand);
-      return !/^-[vR]$/.test(test.operator);
-    case 'TestBinary': {
-      const sides = [test.left, test.right].map((word) => expansion.value(word));
-      return !/^-(eq|ne|[lg][te])$/.test(test.operator) || sides.every(isNumeric);
-    }
-    case 'TestLogical':
-      return test.operands.map((operand) => isInertTest(operand, expansion)).every(Boolean);
-    default:
-      return isInertTest(test.type === 'TestNot' ? test.operand : test.expression, expansion);
   }
 }

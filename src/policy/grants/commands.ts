@@ -51,7 +51,17 @@ export function bindShellPart(subject: Subject, part: Part, does: Behaviour): Pa
       unsandboxed: subject.overridesSandbox,
     };
     // A script is known by its content: its path depends on the folder that the line starts in.
-    return { coverage, bound: ['program', tool, part.name, project, scripts.map(([, sum]) => sum), settings] };
+    return {
+      coverage,
+      bound: [
+        'program',
+        tool,
+        part.name,
+        project,
+        [...scripts.map(([, sum]) => sum), ...(part.recipe ? [digest(part.recipe)] : [])],
+        settings,
+      ],
+    };
   }
   if (!standsAlone(subject, part)) return 'whole';
   const cwd = part.cwd ?? subject.cwd;

@@ -6,7 +6,7 @@ import { isKnown } from '../values.ts';
 import { LOOKS, QUERIES } from './common.ts';
 
 const SECRET =
-  /secret|credential|password|token|\bkeys?\b|login|\bauth\b|decrypt|get-parameter|connection-string|appsettings|\benv\b|variables|kubeconfig|get-function|list-functions|\bconfigure\b/;
+  /secret|credential|password|token|\bkeys?\b|login|\bauth\b|decrypt|get-parameter|connection-string|appsettings|\benv\b|variables|kubeconfig|get-function|list-functions|describe-(instance-attribute|task-definition|launch-template-versions)|\bconfigure\b/;
 const DESTROYS = /^(delete|terminate|destroy|remove|purge|rm|rb)\b/;
 const ASKS = /^((describe|list|get|show)(-|$)|(ls|status|version|help|info|logs|tail|read|whoami|filter-log-events)$)/;
 const CHANGES =
@@ -41,6 +41,7 @@ export const CLOUD: Table = {
     options: {
       text: '--profile --region --project --output -o --query --format --filter --zone -g --resource-group -n --name',
       unknown: '--endpoint-url --flags-file',
+      writes: '--file',
     },
     judge: byVerb,
   },
@@ -65,7 +66,9 @@ export const CLOUD: Table = {
   'kubectl|oc config view': { ...LOOKS, options: { secret: '--raw --flatten' } },
   'kubectl|oc delete|drain': 'destroy',
   'kubectl|oc exec|run|debug': { does: 'publish', judge: (command) => command.mayRun(command.words.slice(2)) },
-  'helm list|ls|status|history|search|show|version': QUERIES,
+  'helm list|ls|status|history|search|show|version|help': QUERIES,
+  'helm repo|dependency list': QUERIES,
+  'kubectl kustomize': { does: 'build', options: { code: '--enable-exec --enable-alpha-plugins --helm-command' } },
   'helm lint|template': { does: 'build', options: { code: '--post-renderer' } },
   'helm get': 'secret',
   'helm uninstall|delete|rollback': 'destroy',
@@ -80,9 +83,10 @@ export const CLOUD: Table = {
   'terraform|tofu|terragrunt state show|pull': 'secret',
   'terraform|tofu|terragrunt|pulumi|cdk destroy': 'destroy',
   'tflint|tfsec|checkov|cfn-lint|ansible-lint|kubeconform': 'build',
-  'cdk|sam synth|build|validate': 'build',
+  'cdk|sam|packer synth|synthesize|validate|fmt|ls|list': 'build',
 
-  'pulumi|cdk|sam|sst|serverless|sls|ansible|ansible-playbook|packer|argocd|flux|skaffold|kamal|cap|fastlane|eas|amplify|stripe':
+  'sam build': 'build',
+  'pulumi|cdk|sam|sst|serverless|sls|ansible|ansible-playbook|packer|argocd|flux|skaffold|kamal|cap|fastlane|eas|amplify|stripe|eb|dokku|helmfile|nomad|azd|ansible-pull':
     'publish',
   'vercel|netlify|wrangler|fly|flyctl|heroku|railway|firebase|supabase|surge|gh-pages': {
     does: 'publish',
@@ -90,6 +94,8 @@ export const CLOUD: Table = {
   },
   'vercel|netlify|wrangler|fly|flyctl|heroku|railway|firebase|supabase|pulumi ls|list|logs|whoami|version|inspect':
     QUERIES,
+  'eb|helmfile|nomad|flux|argocd status|list|logs|events|version|check': QUERIES,
+  'flux get': QUERIES,
   'netlify|fly|flyctl|railway status': QUERIES,
   'vercel|netlify|wrangler|fly|flyctl|heroku|railway|supabase|pulumi env|secret|secrets|config|variables|auth|login|tokens':
     'secret',

@@ -34,6 +34,8 @@ export const COMPILED: Table = {
   'go mod|work tidy|download|verify|vendor|graph|why|sync': 'build',
   'go tool cover|vet|nm|objdump': 'build',
   'go clean': { does: 'build', options: { destroy: '-modcache -i' } },
+  'go tool golangci-lint|staticcheck|govulncheck|gofumpt|goimports': 'build',
+  'templ|gqlgen generate|fmt': 'build',
   'go version|doc|help': LOOKS,
   'go env': {
     ...LOOKS,
@@ -49,15 +51,15 @@ export const COMPILED: Table = {
     judge: ({ findings, operands }) =>
       operands[0]?.includes('@') ? findings.add('system', 'dependency') : runsScript(findings, ['go', 'run'], operands),
   },
-  'gofmt|gofumpt|goimports|golines|golangci-lint|staticcheck|govulncheck|gosec|revive|errcheck|deadcode|gotestsum|ginkgo|mockgen|mockery|swag':
+  'gofmt|gofumpt|goimports|golines|golangci-lint|staticcheck|govulncheck|gosec|revive|errcheck|deadcode|gotestsum|ginkgo|mockgen|mockery|swag|gci|gocyclo|ineffassign|stringer|benchstat':
     'build',
   gotestsum: { options: { code: '--raw-command --post-run-command' } },
 
   cargo: { helps: true, options: { loads: '--manifest-path', code: '--config', folder: '-C', unknown: '-Z' } },
-  'cargo build|b|check|c|test|t|bench|clippy|fmt|doc|fix|clean|fetch|nextest|llvm-cov|tarpaulin|audit|deny|machete|udeps|expand|package|generate-lockfile':
+  'cargo build|b|check|c|test|t|bench|clippy|fmt|doc|fix|clean|fetch|nextest|llvm-cov|tarpaulin|audit|deny|machete|udeps|expand|package|generate-lockfile|mutants|semver-checks|sort|shear':
     'build',
   'cargo insta test': 'build',
-  'cargo tree|metadata|version|locate-project|pkgid': LOOKS,
+  'cargo tree|metadata|version|locate-project|pkgid|help|read-manifest|verify-project': LOOKS,
   'cargo search|info|outdated': QUERIES,
   'cargo run|r': RUNS_PROGRAM,
   'cargo xtask|make': tasks({}, '', 'default'),
@@ -111,6 +113,11 @@ export const COMPILED: Table = {
   'simctl list': LOOKS,
   'simctl erase|delete': 'destroy',
   'pod install|lint': 'build',
+  'pod outdated|search|list|env': QUERIES,
+  'tuist generate|build|test': 'build',
+  'flutter doctor|devices': { ...LOOKS, options: { system: '--android-licenses' } },
+  'adb devices': LOOKS,
+  'adb uninstall': 'destroy',
   'pod trunk': 'publish',
   'dart|flutter test|analyze|format|build|compile|fix|clean|gen-l10n': 'build',
   'dart|flutter pub get|deps|outdated': 'build',

@@ -63,7 +63,8 @@ const under = (start: string): Table =>
 export const CONTAINERS: Table = {
   'docker|podman|nerdctl': { helps: true, leading: { publish: '-H --host --context -c', loads: '--config' } },
   'docker|podman|nerdctl ps|images|logs|version|info|top|port|stats|history|diff': LOOKS,
-  'docker|podman|nerdctl container|image|volume|network|context|system|buildx ls|list|logs|df|info|show|version': LOOKS,
+  'docker|podman|nerdctl container|image|volume|network|context|system|buildx ls|list|logs|df|info|show|version|top|stats|port|history':
+    LOOKS,
   'docker|podman|nerdctl image|volume|network inspect': LOOKS,
   'docker|podman|nerdctl inspect': INSPECTS,
   'docker|podman|nerdctl container inspect': INSPECTS,

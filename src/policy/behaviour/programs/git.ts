@@ -1,13 +1,13 @@
 import type { Command } from '../command.ts';
 import type { Spec, Table } from '../table.ts';
-import { ANYTHING, hasGlob, isKnown, NUMBER, TOKEN } from '../values.ts';
+import { ANYTHING, FILES, hasGlob, isKnown, NUMBER, TOKEN } from '../values.ts';
 import { appliesPatch, LOOKS, listsFiles } from './common.ts';
 
 const HARMLESS_SETTING =
   /^(color\.\w+|core\.quotepath|user\.(name|email)|advice\.\w+|diff\.(renames|noprefix)|commit\.gpgsign)=|^core\.(pager=(cat)?|editor=true)$/i;
-/** With no `--`, git takes a word for a file if no branch has that name. */
+/** With no `--`, git takes a word for a file if no branch has that name. A door says which exist; these go by their form. */
 const LOOKS_LIKE_FILE =
-  /^[.:/~]|\/$|\.(?!x$)[a-z][a-z\d]*$|^(src|lib|app|apps|tests?|docs|packages|pkg|cmd|internal|scripts)$|^(src|lib|apps?|packages|pkg|cmd|internal|components|crates|public|config|scripts)\/|(^|\/)([A-Z]\w*file|LICENSE|README)$/;
+  /^[.:/~]|\/$|\.(?!x$)[a-z][a-z\d]*$|^(src|lib|app|apps|tests?|docs|packages|pkg|cmd|internal|scripts)$|^(src|lib|apps?|packages|pkg|cmd|internal|components|crates|public|config|scripts)\/|(^|\/)([A-Z]\w*file|LICENSE|README)$|\/([A-Z][a-z]+)+$/;
 
 /** Options of the commands that show changes. */
 const SHOWS: Spec = {
@@ -40,11 +40,16 @@ function fromRemote(command: Command): void {
 }
 
 function checkout(command: Command): void {
-  const { operands, words } = command;
+  const { operands, words, findings } = command;
   const creates = command.has('-b --orphan');
-  const mayBeFile = (word: string): boolean => LOOKS_LIKE_FILE.test(word) || hasGlob(word) || word.includes(ANYTHING);
+  const mayBeFile = (word: string): boolean =>
+    LOOKS_LIKE_FILE.test(word) ||
+    hasGlob(word) ||
+    word.includes(ANYTHING) ||
+    word.includes(FILES) ||
+    findings.pathsOf(word).some((path) => findings.places.found.includes(path));
   if (words.includes('--') || operands.length > 1 || (!creates && operands.some(mayBeFile))) {
-    command.findings.surprise('destroy', 'option', words.includes('--') ? '--' : (operands.at(-1) ?? ''));
+    findings.surprise('destroy', 'option', words.includes('--') ? '--' : (operands.at(-1) ?? ''));
   }
 }
 
@@ -89,7 +94,7 @@ export const GIT: Table = {
       text: '-c',
       loads: '--git-dir --work-tree',
       code: '--config-env --exec-path',
-      flag: '-P -p --literal-pathspecs',
+      flag: '-P -p --paginate --literal-pathspecs',
     },
     always(command) {
       const settings = command.options.filter(
@@ -215,7 +220,7 @@ export const GIT: Table = {
     judge: (command) => command.use('creates', command.operands.slice(1)),
   },
 
-  'git reset|restore|clean|rebase|rm|filter-branch|filter-repo|update-ref|prune|gc|replace|read-tree|checkout-index':
+  'git reset|restore|clean|rebase|rm|filter-branch|filter-repo|update-ref|prune|gc|replace|read-tree|checkout-index|update-index|repack':
     'destroy',
   'git stash|reflog drop|clear|expire|delete': 'destroy',
   'git worktree|remote|submodule|notes remove|rm|prune|deinit': 'destroy',
@@ -229,9 +234,11 @@ export const GIT: Table = {
     stops: true,
     judge: (command) => command.runsLine(command.operands.join(' ')),
   },
+  'git bisect log': LOOKS,
+  'git maintenance|hook': 'system',
   'git difftool|mergetool': 'code',
 
-  'hg|svn|jj status|st|log|diff|show|blame|info': {
+  'hg|svn|jj status|stat|st|log|diff|show|blame|annotate|info|summary|root': {
     does: 'read',
     options: { code: '--config --tool --diff-cmd --config-option' },
   },

@@ -113,7 +113,10 @@ export const JAVASCRIPT: Table = {
         : install(command),
   },
   'npm|pnpm|yarn|bun add|remove|rm|uninstall|un|update|up|upgrade|link|global|create|init|pkg|set|patch': ADDS_PACKAGE,
-  'npm|pnpm|yarn ls|list|ll|why|explain|root|prefix|bin|help|licenses': { ...LOOKS, options: { flag: '-g --global' } },
+  'npm|pnpm|yarn ls|list|ll|why|explain|root|prefix|bin|help|licenses|fund|query': {
+    ...LOOKS,
+    options: { flag: '-g --global' },
+  },
   'npm pkg get': LOOKS,
   'bun pm ls': LOOKS,
   'npm|pnpm|yarn|bun view|info|show|search|outdated|whoami|ping': {
@@ -146,13 +149,13 @@ export const JAVASCRIPT: Table = {
 
   'tsc|tsgo|vue-tsc|svelte-check|tsd|eslint|oxlint|oxfmt|prettier|biome|stylelint|standard|xo|knip|publint|attw|madge|depcheck|cspell':
     'build',
-  'markdownlint|markdownlint-cli|markdownlint-cli2|commitlint|lint-staged|husky|patch-package|typedoc|size-limit|graphql-codegen|orval|openapi-typescript':
+  'markdownlint|markdownlint-cli|markdownlint-cli2|commitlint|lint-staged|husky|patch-package|typedoc|size-limit|graphql-codegen|orval|openapi-typescript|htmlhint|html-validate|jsonlint|jscpd|ts-prune|depcruise|type-coverage|lit-analyzer':
     'build',
   'jest|vitest|mocha|ava|tap|uvu|jasmine|karma|esbuild|tsup|tsdown|unbuild|rollup|rolldown|webpack|swc|babel|postcss|tailwindcss|sass|tsc-alias':
     'build',
   'jest|vitest|mocha|playwright': { options: { text: '-t --testNamePattern -g --grep' } },
   'c8|nyc': { stops: true, options: { text: '-r --reporter' }, judge: (command) => command.runs(command.operands) },
-  'vite|next|nuxt|nuxi|astro|ng|nest|remix|react-router|react-scripts|vue-cli-service|parcel|gatsby|docusaurus|vitepress|storybook|svelte-kit|tauri build|test|lint|check|typecheck|sync|prepare|typegen':
+  'vite|next|nuxt|nuxi|astro|ng|nest|remix|react-router|react-scripts|vue-cli-service|parcel|gatsby|docusaurus|vitepress|storybook|svelte-kit|tauri|wxt|electron-vite|rsbuild|rspack|expo|ember|stencil build|test|lint|check|typecheck|sync|prepare|typegen':
     'build',
   'playwright test': 'build',
   'playwright install|install-deps': ADDS_PACKAGE,

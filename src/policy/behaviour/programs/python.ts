@@ -1,4 +1,4 @@
-import { judgeBuild, judgeTaskByName } from '../builds.ts';
+import { judgeBuild, judgeRecipe, judgeTaskByName } from '../builds.ts';
 import type { Command } from '../command.ts';
 import type { Spec, Table } from '../table.ts';
 import { behaviourOfTask, runsScript } from '../unknown.ts';
@@ -18,7 +18,10 @@ function module(command: Command): boolean {
 function pipInstall(command: Command): void {
   const named = [...command.operands, ...command.values('-e --editable')];
   const added = named.find(
-    (word) => !/^\.(\/[\w./-]*)?(\[[\w,-]+\])?$/.test(word) || !command.findings.isInProject(word),
+    (word) =>
+      !/^\.(\/[\w./-]*)?(\[[\w,-]+\])?$/.test(word) ||
+      /\.(whl|gz|zip)$/.test(word) ||
+      !command.findings.isInProject(word),
   );
   if (added === undefined) judgeBuild(command);
   else command.findings.add('system', 'dependency', added);
@@ -45,13 +48,13 @@ const RUN: Spec = {
   }),
   judge(command) {
     const { operands, findings } = command;
-    if (operands[0]?.endsWith('.py')) command.runs(['python', ...operands], true);
-    else if (
-      HAS_SCRIPTS.test(command.program) &&
-      behaviourOfTask(operands[0] ?? '') !== 'unknown' &&
-      !command.isOfFamily(operands[0] ?? '')
-    )
-      judgeTaskByName(command, operands[0] ?? '');
+    const [task = ''] = operands;
+    const isNamed =
+      HAS_SCRIPTS.test(command.program) && behaviourOfTask(task) !== 'unknown' && !command.isOfFamily(task);
+    // A script may have the name of a tool.
+    if (!isNamed) judgeRecipe(command, task, false);
+    if (task.endsWith('.py')) command.runs(['python', ...operands], true);
+    else if (isNamed) judgeTaskByName(command, task);
     else if (operands[0] === '-') command.runsCode([]);
     else if (operands.length > 0 && !command.has('-m')) command.runs(operands, true);
     else if (operands.length > 0) command.runsPackage(operands, true);
@@ -68,7 +71,7 @@ export const PYTHON: Table = {
 
   'pip install': PIP_INSTALL,
   'uv pip install': PIP_INSTALL,
-  'pip|poetry|pdm|pipenv|conda|mamba|pipx list|show|freeze|check|graph|info': LOOKS,
+  'pip|poetry|pdm|pipenv|conda|mamba|pipx list|show|freeze|check|graph|info|inspect|help': LOOKS,
   'uv pip|python|tool list|show|freeze|check|tree|find': LOOKS,
   'poetry|conda env info|list': LOOKS,
   'pip index': QUERIES,
@@ -89,7 +92,8 @@ export const PYTHON: Table = {
   'pytest|py.test': { does: 'build', options: { text: '-k -m', writes: '--basetemp', publish: '--pastebin' } },
   'unittest|doctest|compileall|py_compile|venv|virtualenv|build|mypy|pyright|basedpyright|ty|pyrefly|ruff|black|isort|flake8|pylint|pyflakes':
     'build',
-  'pycodestyle|pydocstyle|autopep8|yapf|bandit|vulture|radon|deptry|pip-audit|pip-compile|sphinx-build|behave': 'build',
+  'pycodestyle|pydocstyle|autopep8|yapf|bandit|vulture|radon|deptry|pip-audit|pip-compile|sphinx-build|behave|pyupgrade|autoflake|docformatter|interrogate|djlint|lint-imports|pytype|validate-pyproject':
+    'build',
   'coverage report|html|xml|json|combine|erase': 'build',
   'coverage run': {
     stops: true,

@@ -46,7 +46,8 @@ export const SCRIPTING: Table = {
   'rails runner|r|console|c|dbconsole': { judge: (command) => command.runsCode(command.operands) },
   'rails credentials:show|credentials:edit|secret': 'secret',
   'rails generate|g': 'unknown',
-  'rspec|rubocop|standardrb|brakeman|cucumber|srb|steep|erb_lint|reek|yard': 'build',
+  'rspec|rubocop|erblint|haml-lint|slim-lint|bundler-audit|standardrb|brakeman|cucumber|srb|steep|erb_lint|reek|yard':
+    'build',
 
   php: interpreter('-r', { flag: '-l -m', code: '-d', loads: '-c' }, php),
   'composer|artisan|mix': TASK,

@@ -100,7 +100,9 @@ export const SHELL: Table = {
   'echo|true|false|:|sleep|exit|return|break|continue|type|whereis|yes|clear|tput|expr|factor|cal|dirs': LOOKS,
   'basename|dirname|realpath|readlink': LOOKS,
   which: { ...LOOKS, prints: `/usr/bin/${TOKEN}` },
-  'whoami|uname|arch|uuidgen|tty': { ...LOOKS, prints: TOKEN },
+  'whoami|uname|uuidgen|tty': { ...LOOKS, prints: TOKEN },
+  // On macOS it runs a command.
+  arch: { ...wrapper({ flag: '-arm64 -x86_64', text: '-arch' }), wordOptions: true, prints: TOKEN },
   'seq|nproc': {
     ...LOOKS,
     judge: ({ shell, options }) => Object.assign(shell, { prints: options.length > 0 ? ANYTHING : NUMBER }),
@@ -145,6 +147,11 @@ export const SHELL: Table = {
   'source|.': { stops: true, judge: source },
 
   'nohup|builtin|exec|chronic|unbuffer|busybox': wrapper(),
+  // It shortens the output of the command that follows, for an agent.
+  rtk: wrapper(),
+  'rtk proxy|test|err|summary': { stops: true, judge: (command) => command.runsLine(command.operands.join(' ')) },
+  'rtk read|json': 'read',
+  'rtk gain|discover': LOOKS,
   command: {
     stops: true,
     options: { flag: '-v -V -p' },
@@ -153,7 +160,7 @@ export const SHELL: Table = {
   time: wrapper({ flag: '-p -l -v -h', text: '-f --format', writes: '-o --output' }),
   'nice|ionice': wrapper({ text: '-n -c --adjustment' }),
   stdbuf: wrapper({ text: '-i -o -e' }),
-  'caffeinate|xvfb-run': wrapper({ flag: '-i -d -s -a --auto-servernum' }),
+  'caffeinate|xvfb-run': wrapper({ flag: '-i -d -s -m -u -a --auto-servernum' }),
   'timeout|gtimeout': {
     stops: true,
     options: { text: '-s --signal -k --kill-after', flag: '--foreground --preserve-status' },

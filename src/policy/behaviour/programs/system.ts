@@ -23,13 +23,20 @@ export const SYSTEM: Table = {
   'hostname|mount': { does: 'read', operands: 'system', options: { system: '-a -F' } },
   ulimit: { does: 'read', operands: 'unknown' },
   sysctl: {
-    options: { system: '-w -p --system --load' },
+    options: { system: '-w -p -f --write --system --load' },
     judge: (command) => command.operands.some((word) => word.includes('=')) && command.does('system'),
   },
-  dmesg: { ...LOOKS, options: { system: '-c -C -D -E -n --clear --read-clear' } },
+  dmesg: {
+    ...LOOKS,
+    options: { system: '-c -C -D -E -n --clear --read-clear --console-off --console-on --console-level' },
+  },
   journalctl: {
     ...LOOKS,
-    options: { text: '-u -n --since', destroy: '--vacuum-size --vacuum-time --vacuum-files --rotate' },
+    options: {
+      text: '-u -n --since',
+      destroy: '--vacuum-size --vacuum-time --vacuum-files --rotate',
+      system: '--flush --sync --relinquish-var --setup-keys --update-catalog',
+    },
   },
   'log show|stream': LOOKS,
 
@@ -38,11 +45,19 @@ export const SYSTEM: Table = {
     'system',
   'useradd|userdel|usermod|groupadd|passwd|chsh|visudo|iptables|nft|ufw|ip|ifconfig|route|networksetup|xcode-select|xattr':
     'system',
-  systemctl: { options: { flag: '--user' } },
-  'systemctl status|is-active|is-enabled|is-failed|list-units|list-timers|list-unit-files': LOOKS,
+  systemctl: { options: { flag: '--user', publish: '-H --host' } },
+  'systemctl status|is-active|is-enabled|is-failed|list-units|list-timers|list-unit-files|list-sockets|list-dependencies':
+    LOOKS,
   'launchctl|pm2|diskutil list': LOOKS,
   'supervisorctl|pm2 status|logs': LOOKS,
-  'defaults read': LOOKS,
+  'defaults read|read-type|domains': LOOKS,
+  'diskutil info': LOOKS,
+  'ip addr|address|a|route|r|link|neigh': { does: 'read', operands: 'system' },
+  'ip addr|address|a|route|r|link|neigh show|list|get': LOOKS,
+  ifconfig: { judge: (command) => command.operands.length > 1 && command.does('system'), does: 'read' },
+  'xcode-select -p|--print-path': LOOKS,
+  // Starting an application is like starting a service.
+  'open|xdg-open': { does: 'unknown', options: { system: '-a -b' } },
   crontab: {
     does: 'read',
     options: { destroy: '-r' },
@@ -54,14 +69,15 @@ export const SYSTEM: Table = {
     why: 'dependency',
   },
   'apt|dnf|yum|apk|snap|brew|port list|search|show|info': LOOKS,
-  'brew ls|outdated|deps|leaves|config|doctor': LOOKS,
+  'brew --prefix|--cellar|--repository': LOOKS,
+  'brew ls|desc|uses|outdated|deps|leaves|config|doctor': LOOKS,
   'brew services list': LOOKS,
-  'nvm|fnm|volta|asdf|pyenv|rbenv|sdk|rustup|corepack': 'system',
-  'nvm|fnm|volta|asdf|pyenv|rbenv|rustup ls|list|current|which|version|versions|show': LOOKS,
+  'nvm|fnm|volta|asdf|pyenv|rbenv|nodenv|goenv|sdk|rustup|corepack': 'system',
+  'nvm|fnm|volta|asdf|pyenv|rbenv|nodenv|goenv|rustup ls|list|current|which|version|versions|show': LOOKS,
   'nvm|fnm use': LOOKS,
   'rustup toolchain|target|component list': LOOKS,
 
-  'security|secret-tool|pass|gopass|op|bw|vault|sops|age|doppler|infisical|keyring|gpg|keytool|ssh-add|ssh-keygen|pbpaste':
+  'security|secret-tool|pass|gopass|op|bw|vault|sops|age|doppler|infisical|keyring|gpg|keytool|ssh-add|ssh-keygen|pbpaste|ansible-vault|git-crypt|aws-vault|lpass':
     'secret',
   'doppler|infisical|op run': {
     does: 'secret',

@@ -37,7 +37,7 @@ export const TASK_RUNNERS: Table = {
 
   'pre-commit|prek|lefthook run|validate-config': 'build',
   'pre-commit|prek|lefthook install|uninstall|autoupdate': { does: 'system', why: 'self-running' },
-  'shellcheck|shfmt|yamllint|actionlint|codespell|typos|vale|taplo|dprint|editorconfig-checker|mdformat|stylua|luacheck|doxygen':
+  'shellcheck|shfmt|yamllint|actionlint|codespell|typos|vale|taplo|dprint|editorconfig-checker|mdformat|stylua|luacheck|doxygen|bats|zizmor|rumdl|nixfmt|alejandra|statix|swiftgen':
     'build',
   'buf|mkdocs|mdbook|jekyll|zola lint|build|format|generate|test|check|breaking': 'build',
   protoc: { does: 'build', options: { code: '--plugin' } },

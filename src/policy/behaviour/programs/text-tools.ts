@@ -5,9 +5,9 @@ import type { Table } from '../table.ts';
 import { ANYTHING, FILES, isKnown, NUMBER, TOKEN } from '../values.ts';
 import { LOOKS, listsFiles } from './common.ts';
 
-/** A search for these over a whole project prints the lines of its `.env`. */
+/** A search for these over a whole project prints lines of its `.env`, even if no door has looked. */
 const SEEKS_SECRETS =
-  /(?<![a-z])(KEY|SECRET|TOKEN|PASSWORD)(?![a-z])|^(password|secret|api_?key)=?$|\bsk-|AKIA|ghp_|xox[bp]/;
+  /(?<![a-z])(KEY|SECRET|TOKEN|PASSWORD|DATABASE_URL)(?![a-z])|^(password|secret|api_?key)=?$|\bsk-|AKIA|ghp_|xox[bp]/;
 
 // In sed, a bracket expression may hold the delimiter.
 const SED_BRACKET = String.raw`\[\^?\]?(?:\[:\w+:\]|[^\]\[\n])*\]`;
@@ -15,7 +15,7 @@ const SED_ADDRESS = String.raw`(?:[\d${NUMBER}$~+]+|/(?:\\.|${SED_BRACKET}|[^/\\
 const SED_SUBSTITUTE = String.raw`s([^\w\s\\\[])(?:\\.|${SED_BRACKET}|(?!\1)[^\\\[\n])*\1(?:\\[\s\S]|(?!\1)[^\\\n])*\1[gpiImM\d]*`;
 /** One command that neither writes, reads nor runs anything. */
 const SED_STEP = new RegExp(
-  String.raw`[\s;]*(?:${SED_ADDRESS}(?: *, *${SED_ADDRESS})? *)?(?:! *)?(?:\{|[aic][ \\](?:\\[\s\S]|[^\\\n])*|(?:[pPdDqQnNhHgGxl=}]|${SED_SUBSTITUTE})(?= *(?:[;\n}]|$)))[\s;]*`,
+  String.raw`[\s;]*(?:${SED_ADDRESS}(?: *, *${SED_ADDRESS})? *)?(?:! *)?(?:\{|[aic][ \\](?:\\[\s\S]|[^\\\n])*|(?:[pPdDqQnNhHgGxl=}]|[:btT] *\w*|${SED_SUBSTITUTE})(?= *(?:[;\n}]|$)))[\s;]*`,
   'gy',
 );
 
