@@ -147,6 +147,7 @@ describe.each([
     await fake.tap(owner, card, 'Approve');
     expect(await running).toBe('hello\n');
     expect(await (await fetch(`${url}/console/`)).text()).toContain('<html');
+    for (const file of ['app.js', 'app.css']) expect((await fetch(`${url}/console/${file}`)).status).toBe(200);
     expect(await run(project, bin, ['audit', 'verify'], env)).toContain('intact');
     await run(project, bin, ['hook', 'install', 'claude-code', '--project', '--rules', 'countersign.yaml'], client);
     expect(readFileSync(join(project, 'countersign.yaml'), 'utf8')).toContain('rules:');

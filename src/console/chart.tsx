@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { language, say } from './words.ts';
 
-export interface Series {
+interface Series {
   /** Also the class that gives it its colour. */
   name: string;
   label: string;

@@ -17,7 +17,7 @@ const REST_MS = 10_000;
 const number = (value: number): string => value.toLocaleString(language(), { maximumFractionDigits: 1 });
 
 function duration(ms: number): string {
-  const [count, unit] = inUnits(ms);
+  const [count, unit] = inUnits(Math.max(ms, 1000));
   return count.toLocaleString(language(), { style: 'unit', unit, unitDisplay: 'long' });
 }
 

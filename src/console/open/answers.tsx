@@ -22,8 +22,8 @@ interface Props {
   readFirst?(): void;
 }
 
-function hintOf({ queued, voted, buttons }: Card): string | false {
-  if (queued) return say('page.queued-hint');
+function hintOf({ queued, batched, voted, buttons }: Card): string | false {
+  if (queued) return say(batched ? 'page.queued-hint' : 'page.queued');
   if (voted) return say('notice.already-voted');
   return buttons.length === 0 && say('notice.forbidden');
 }

@@ -15,7 +15,11 @@ import { useDraft } from './draft.tsx';
 
 function FullScreen({ card, children }: { card: Card; children: ComponentChildren }): VNode {
   const node = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => node.current?.showModal(), []);
+  useLayoutEffect(() => {
+    node.current?.showModal();
+    // So that the arrow keys and the space bar scroll.
+    node.current?.querySelector('section')?.focus();
+  }, []);
   const close = (): void => go({ params: { file: undefined } }, 'replace');
   return (
     <dialog ref={node} aria-label={say('page.whole')} onClose={close}>

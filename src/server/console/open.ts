@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import { setImmediate } from 'node:timers/promises';
 import { gistOf } from '../../chat-surface/views/action.ts';
 import { entriesOf } from '../../chat-surface/views/files.ts';
@@ -69,13 +70,18 @@ function says(record: ApprovalRecord, { title, project }: Row, wanted: string[])
 }
 
 /** Requests, questions and notices that wait: the nearest expiry first, then the queued in their order of arrival. */
-export async function openList({ engine, words }: Drawing, filter: OpenFilter & { limit: number }): Promise<OpenList> {
+export async function openList(
+  { engine, words, response }: Drawing & { response: ServerResponse },
+  filter: OpenFilter & { limit: number },
+): Promise<OpenList> {
   const { text = '', agent, project, limit } = filter;
   const wanted = text.toLowerCase().split(/\s+/).filter(Boolean);
   const [agents, projects] = [new Set<string>(), new Set<string>()];
   const rows: Row[] = [];
   const most = text || agent || project ? Infinity : Math.max(MOST_READ, limit + 1);
   for await (const record of openRecords(engine.store, most)) {
+    // Each letter typed into the search drops the one before.
+    if (response.destroyed) break;
     const row = rowOf(record, words);
     agents.add(row.agent);
     if (row.project) projects.add(row.project);
