@@ -2,6 +2,7 @@
 
 import { below } from '../paths.ts';
 import type { Command } from './command.ts';
+import { holdsTasks } from './files.ts';
 import { isGrave } from './part.ts';
 import { behaviourOfTask } from './unknown.ts';
 import { ANYTHING, isKnown, isNumeric, isOption, quoted } from './values.ts';
@@ -50,11 +51,18 @@ export function judgeTaskByName(command: Command, task: string): void {
   judgeRecipe(command, task, behaviour === 'build');
 }
 
-export function judgeRecipe({ shell, findings, program }: Command, task: string, building: boolean): void {
+export function judgeRecipe(command: Command, task: string, building: boolean): void {
+  const { shell, findings, program } = command;
+  if (building) distrustRewritten(command, task);
   for (const folder of findings.folders) {
     const body = shell.tasks.get(folder)?.[`${program} ${task}`];
     if (typeof body === 'string') shell.runRecipe(body, folder, building, [program, task]);
   }
+}
+
+/** The door read the bodies before the line ran. */
+export function distrustRewritten({ shell, findings }: Command, task: string): void {
+  if (shell.hasEdited(holdsTasks)) findings.giveUp(task);
 }
 
 /** For `make` and its like: every operand is a task, or sets a variable. With none, the first task runs. */
@@ -119,6 +127,7 @@ export function judgeScript(command: Command, task: string, args: string[]): voi
   const around = judgeBodies(command, [`pre${task}`, `post${task}`], building);
   const isMild = judgeBodies(command, [task], building, args) && around;
   command.findings.part.name = [command.program, 'run', task];
+  distrustRewritten(command, task);
   // What a body leaves unknown, a name such as `deploy` may tell.
   if (bodies.length === 0 || (isGrave(byName) && !(exact && isMild))) judgeTaskByName(command, task);
   else judgeBuild(command);

@@ -3,7 +3,7 @@ import { guessCommands, judgeWords } from './dispatch.ts';
 import type { Findings } from './findings.ts';
 import { PROGRAMS } from './programs/index.ts';
 import { type Node, type Option, type Reading, type Role, readWords } from './table.ts';
-import { nameOfUnknown } from './unknown.ts';
+import { judgeVerbs, nameOfUnknown } from './unknown.ts';
 import { programName } from './values.ts';
 
 /** What a command needs of the line that it is in. */
@@ -21,6 +21,8 @@ export interface Shell {
   runRecipe(body: string, folder: string, building: boolean, name: string[]): void;
   /** The bodies of tasks that the door sent, by folder and name. */
   tasks: Map<string, Record<string, unknown>>;
+  /** Whether the line has edited such a file so far. The test gets its path in lower case. */
+  hasEdited(test: (path: string) => boolean): boolean;
   /** Counts work, and throws when a line has asked for too much. */
   spend(steps: number): void;
 }
@@ -93,6 +95,8 @@ export class Command {
       this.does('unknown');
       this.named(...nameOfUnknown(words));
       this.mayRun(words, true);
+      judgeVerbs(this.findings, words);
+      if (/^(add|install)$/.test(rest[0] ?? '')) this.findings.add('system', 'dependency', rest[1]);
       for (const word of rest) this.findings.mentions(word);
     }
   }

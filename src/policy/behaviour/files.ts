@@ -51,6 +51,9 @@ const SELF_RUNNING =
 const UNREAD_TASKS =
   passes(`taskfile(.*)?.ya?ml .?mise[/-]tasks .mise/config.toml .config/mise(.toml)? makefile.toml earthfile magefile.go magefiles
   rakefile *.rake noxfile.py tox.(ini|toml)`);
+const READ_TASKS = endsIn(
+  'package.json (gnu)?makefile *.mk .?justfile *.just composer.json deno.jsonc? pyproject.toml pixi.toml pipfile',
+);
 const ARTEFACT =
   passes(`dist dist-* build out lib target coverage .coverage htmlcov node_modules tmp temp .tmp .cache .next .nuxt .turbo
   .output .svelte-kit .parcel-cache .nyc_output __pycache__ .pytest_cache generated storybook-static esm cjs *.tsbuildinfo
@@ -100,6 +103,11 @@ export function runsByItself(path: string): boolean {
   return (
     SELF_RUNNING.test(path) || UNREAD_TASKS.test(path) || couldExpand(path, ['.git', '.husky', '.github', '.vscode'])
   );
+}
+
+/** A door reads the bodies of tasks from it. */
+export function holdsTasks(path: string): boolean {
+  return READ_TASKS.test(path);
 }
 
 /** A build makes it, and can make it again. */

@@ -92,6 +92,8 @@ function run(
     ...input,
     prints: ANYTHING,
     tasks: walk.tasks,
+    hasEdited: (test) =>
+      walk.parts.some(({ does, paths }) => does.includes('edit') && paths?.some((path) => test(path.toLowerCase()))),
     spend: (steps) => walk.spend(steps),
     runLine: (text, folders) => void walk.line(text, from(folders), { span: part.span }),
     runTask: (body, folders, building) =>

@@ -10,6 +10,7 @@ const PUBLISHES = words('(re)?deploy(ment)?s? release publish(ing)? push upload 
 const DESTROYS = words(
   'reset drop wipe purge destroy nuke delete remove rm prune truncate teardown rollback flush erase fresh',
 );
+const EMPTIES_DATABASE = /^(flyway|db|database)[:_-]?clean$|(schema|structure):load$|seed:replant$/i;
 const BUILDS =
   words(`tests? specs? unit e2e integration cov(erage)? bench(marks?)? lint(er)? vet clippy fmt format(ting)? prettier
   eslint tsc mypy ruff pytest rubocop checks? typecheck types verify validate analy[sz]e (re)?build compile assemble bundle package jar
@@ -36,7 +37,7 @@ export function behaviourOfTask(name: string): Behaviour {
   const makes = /(^|:)(build|assemble|compile|bundle|lint|test)(?![^:]*and)/i.test(name);
   const rest = pieces.filter((piece) => !(makes && piece === 'release' && pieces[0] !== piece));
   if (rest.some((piece) => PUBLISHES.test(piece))) return 'publish';
-  if (rest.some((piece) => DESTROYS.test(piece))) return 'destroy';
+  if (rest.some((piece) => DESTROYS.test(piece)) || EMPTIES_DATABASE.test(name)) return 'destroy';
   const isOwnWork = (piece: string): boolean =>
     /^prod(uction)?$/.test(piece)
       ? pieces[0] === 'build'

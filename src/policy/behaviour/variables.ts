@@ -15,6 +15,7 @@ const HARMLESS = new RegExp(
   `^${oneOf(String.raw`(GIT_|GH_|MAN|AWS_|SYSTEMD_)?PAGER=(cat)? GIT_EDITOR=(true|:) GIT_(TERMINAL_PROMPT|OPTIONAL_LOCKS|TRACE)=\d
     GIT_(AUTHOR|COMMITTER)_\w+=.* (NO_PROXY|no_proxy)=.* NODE_OPTIONS=(--(max[-_]old[-_]space[-_]size=\d+|experimental-vm-modules|no-\w+|trace-\w+)(\s|$))*
     RUST(DOC)?FLAGS=(-[DAW]\s?\w[\w:-]*(\s|$))* GOFLAGS=(-(mod|count|tags|buildvcs)=[\w,]+(\s|$))* MAKEFLAGS=-j\d* (JAVA|MAVEN|GRADLE)_OPTS=(-Xm[sx]\w+(\s|$))*
+    JAVA_HOME=/(usr/lib/jvm|Library/Java|opt/homebrew/opt)(/\w[\w@.-]*)+
     (DEBUG|RUST_LOG|TZ|LANG|LC_\w+|TERM)=[\w*:=,./+-]* (GO(MOD)?CACHE|GOTMPDIR|TMPDIR|\w+_CACHE(_DIR|_HOME)?|CARGO_TARGET_DIR|npm_config_cache)=(/private)?/tmp(/[\w-][\w.-]*)*/?`)}$`,
   's',
 );

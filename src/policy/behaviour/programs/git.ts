@@ -243,6 +243,8 @@ export const GIT: Table = {
     options: { code: '--config --tool --diff-cmd --config-option' },
   },
   'hg|svn|jj revert|purge|strip|abandon|restore|delete|rm': 'destroy',
+  'jj new|describe|desc|commit': { does: 'commit', operands: 'text', options: { code: '--config' } },
+  'jj rebase|squash|undo': 'destroy',
   'hg push': 'publish',
   'svn commit|ci': 'publish',
   'jj git push': 'publish',

@@ -1,4 +1,4 @@
-import { hasBody, judgeBodies, judgeBuild, judgeScript } from '../builds.ts';
+import { distrustRewritten, hasBody, judgeBodies, judgeBuild, judgeScript } from '../builds.ts';
 import type { Command } from '../command.ts';
 import type { Spec, Table } from '../table.ts';
 import { runsScript } from '../unknown.ts';
@@ -40,6 +40,7 @@ function scriptOrTool(command: Command, words = command.operands): void {
 
 function install(command: Command): void {
   judgeBuild(command);
+  distrustRewritten(command, 'install');
   if (!command.has('--ignore-scripts')) judgeBodies(command, ['preinstall', 'install', 'postinstall', 'prepare'], true);
 }
 
@@ -141,6 +142,8 @@ export const JAVASCRIPT: Table = {
   'turbo|nx|lerna run|run-many|affected': { judge: monorepoTasks },
   concurrently: { options: { text: '-n --names -c --prefix-colors' }, judge: concurrently },
   'rimraf|del-cli': { does: 'read', judge: (command) => command.use('deletes', command.operands) },
+  'kill-port|fkill': 'destroy',
+  'expo install': ADDS_PACKAGE,
   'deno test|lint|fmt|check|bench|doc|coverage|info': 'build',
   'deno task': script(),
   'deno run': interpreter('--eval'),

@@ -56,5 +56,6 @@ export const JVM_AND_DOTNET: Table = {
   'dotnet nuget push|delete': 'publish',
   'nuget push|delete': 'publish',
   'dotnet user-secrets': 'secret',
+  'dotnet ef migrations remove': 'destroy',
   'dotnet ef database drop|update': 'destroy',
 };

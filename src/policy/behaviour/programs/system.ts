@@ -77,6 +77,10 @@ export const SYSTEM: Table = {
   'nvm|fnm use': LOOKS,
   'rustup toolchain|target|component list': LOOKS,
 
+  // These change a coding agent's settings.
+  'claude|codex|gemini mcp|config|plugin|extensions': 'system',
+  'claude|codex|gemini mcp|plugin|extensions list': 'unknown',
+
   'security|secret-tool|pass|gopass|op|bw|vault|sops|age|doppler|infisical|keyring|gpg|keytool|ssh-add|ssh-keygen|pbpaste|ansible-vault|git-crypt|aws-vault|lpass':
     'secret',
   'doppler|infisical|op run': {

@@ -35,6 +35,16 @@ export const TASK_RUNNERS: Table = {
     options: { code: '--run_under' },
   },
 
+  'nix build|fmt': {
+    judge: (command) =>
+      command.does(
+        command.words.slice(2).every((word) => /^(\.(#[\w.-]+)?|-L|--no-link)$/.test(word)) ? 'build' : 'unknown',
+      ),
+  },
+  'nix profile': ADDS_PACKAGE,
+  'nix-collect-garbage': 'destroy',
+  'nixos-rebuild|darwin-rebuild|home-manager': 'system',
+
   'pre-commit|prek|lefthook run|validate-config': 'build',
   'pre-commit|prek|lefthook install|uninstall|autoupdate': { does: 'system', why: 'self-running' },
   'shellcheck|shfmt|yamllint|actionlint|codespell|typos|vale|taplo|dprint|editorconfig-checker|mdformat|stylua|luacheck|doxygen|bats|zizmor|rumdl|nixfmt|alejandra|statix|swiftgen':

@@ -171,6 +171,8 @@ export const TEXT_TOOLS: Table = {
     },
   },
   'ag|ack': { options: { code: '--pager --output --ackrc' }, judge: search },
+  'ast-grep': { options: { text: '-p --pattern -l --lang -r --rewrite', unknown: '-U --update-all -i --interactive' } },
+  'ast-grep run|scan': { does: 'read', operands: 'searches' },
   'sed|gsed': { options: { text: '-e --expression', edit: '-i -I --in-place', code: '-f --file' }, judge: sed },
   'awk|gawk|mawk|nawk': {
     options: {
