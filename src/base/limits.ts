@@ -11,8 +11,10 @@ export interface Limits {
   cooldownMs: number;
   /** Unsettled requests that one agent may have. */
   open: number;
-  /** How long the facts of a settled approval are kept. Unset: for ever. */
+  /** How long a settled request is kept. Unset: for ever. */
   keepMs?: number;
+  /** If it is longer: how long the audit is kept, and each request without its facts. */
+  keepAuditMs?: number;
   /** How long a coding agent's terminal stays untouched before the end of a turn is told. Unset: it never is. */
   idleMs?: number;
 }

@@ -157,7 +157,8 @@ const limitsSchema = section(
     per: period.optional().describe('The period of cards.'),
     cooldown: duration.optional().describe('How long a denied call is refused without a card.'),
     open: count.optional().describe('Unsettled requests that one agent may have.'),
-    keep: period.optional().describe('How long the facts of a settled approval are kept. Default: for ever.'),
+    keep: period.optional().describe('How long a settled request and its audit rows are kept. Default: for ever.'),
+    keepAudit: period.optional().describe('Keeps the audit, and requests without their facts, for longer than keep.'),
   },
   '{ wait: 5m }',
 );

@@ -57,6 +57,7 @@ function readLimits({ limits: written, turnNotices = true }: WrittenSettings): L
     cooldownMs: written.cooldown ?? DEFAULT_LIMITS.cooldownMs,
     open: written.open ?? DEFAULT_LIMITS.open,
     keepMs: written.keep,
+    keepAuditMs: written.keepAudit,
     idleMs: turnNotices === true ? DEFAULT_LIMITS.idleMs : turnNotices === false ? undefined : turnNotices,
   };
 }

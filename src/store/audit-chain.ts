@@ -4,15 +4,17 @@ import { leaderOf, unpackEntry } from './audit-rows.ts';
 import type { SqlReader } from './reader.ts';
 import type { Tables } from './schema.ts';
 
-/** A row that shares its leader's fields stores this much of its hash: enough to name it if it is altered. */
-export const SHORT_HASH = 16;
-
 export function chainHash(previous: string, seq: number, entry: string): string {
   return sha256(`${previous}\n${seq}\n${entry}`);
 }
 
+/** A row about a request stores only the start of its hash: enough to name it if it is altered. A head is always whole. */
+export function storedHash(entry: string, hash: string): string {
+  return entry.startsWith('[') ? hash.slice(0, 16) : hash;
+}
+
 export function isHashOf(row: Tables['audit'], hash: string): boolean {
-  return row.hash === (leaderOf(row) === undefined ? hash : hash.slice(0, SHORT_HASH));
+  return row.hash === storedHash(row.entry, hash);
 }
 
 /** A row and its hash, which vouches for every row up to it. */

@@ -2,6 +2,7 @@ import { keyOf } from '../base/canonical.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
 import { awaitsRunner, capKey, dueAt, isPending, queueOf } from '../core/model/record.ts';
 import type { Head, OutboxItem } from '../core/model/store-port.ts';
+import { askText, presentationText, readAsk, readPresentation, readStatus, statusText } from './allowed-rows.ts';
 import { SHOWN, type Tables } from './schema.ts';
 
 export type ApprovalRow = Pick<Tables['approvals'], 'seq' | 'id' | 'status'> &
@@ -48,7 +49,7 @@ export function movingRow(record: ApprovalRecord): MovingRow {
     missed: pending && status.pushes.some((push) => !push.received) ? 1 : null,
     process: pending ? (ask.process ?? null) : null,
     due_at: dueAt(record) ?? null,
-    status: JSON.stringify(status),
+    status: statusText(status),
   };
 }
 
@@ -61,8 +62,8 @@ export function newRow(record: ApprovalRecord): Tables['approvals'] {
   return Object.assign(movingRow(record), fixed);
 }
 
-export function askRow({ seq, ask, presentation }: ApprovalRecord): Tables['asks'] {
-  return { approval_seq: seq, ask: JSON.stringify(ask), presentation: JSON.stringify(presentation) };
+export function askRow(record: ApprovalRecord): Tables['asks'] {
+  return { approval_seq: record.seq, ask: askText(record), presentation: presentationText(record) };
 }
 
 /** Any text as a key: JSON carries NUL and lone surrogates, and PostgreSQL indexes no more than 2,704 bytes. */
@@ -75,9 +76,9 @@ export function toRecord({ id, seq, ask, presentation, status }: ApprovalRow): A
   const record: ApprovalRecord = {
     id,
     seq,
-    ask: JSON.parse(ask),
-    presentation: JSON.parse(presentation),
-    status: JSON.parse(status),
+    ask: readAsk(id, ask),
+    presentation: readPresentation(presentation),
+    status: readStatus(status),
   };
   if (record.ask.keys && record.presentation.place !== undefined && record.status.pushes) return record;
   throw new TypeError('It is no record.');

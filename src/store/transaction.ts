@@ -3,7 +3,7 @@ import type { HistoryWriter } from '../core/model/history-port.ts';
 import type { Presented } from '../core/model/record.ts';
 import { capKey, isPending } from '../core/model/record.ts';
 import type { AuditEntry, AuditFields, Collection, Head, OutboxItem, Pressure, Tx } from '../core/model/store-port.ts';
-import { chainHash, nextCheckpoint, SHORT_HASH } from './audit-chain.ts';
+import { chainHash, nextCheckpoint, storedHash } from './audit-chain.ts';
 import { packEntry, sharesFields } from './audit-rows.ts';
 import type { BadRows } from './damage.ts';
 import type { Transaction } from './database.ts';
@@ -171,7 +171,7 @@ export class SqlTx extends SqlReader implements Tx {
     const text = packEntry(fields, back);
     this.changes++;
     head.auditHash = chainHash(head.auditHash, entry.seq, text);
-    this.#auditValues.push(entry.seq, text, back ? head.auditHash.slice(0, SHORT_HASH) : head.auditHash);
+    this.#auditValues.push(entry.seq, text, storedHash(text, head.auditHash));
     return entry;
   }
 

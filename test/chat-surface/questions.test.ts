@@ -115,7 +115,7 @@ describe('a question', () => {
   });
 
   it('loses its words and its answer to the keep limit', async () => {
-    const { put, reply, bot, pass, service } = await start({ limits: { keep: '1h' } });
+    const { put, reply, bot, pass, service } = await start({ limits: { keep: '1h', keepAudit: '1d' } });
     const id = await put({ question: 'Private?', options: ['Privately'] });
     await reply(ANA, bot.messages[0], 'Private too');
     await pass(180 * MINUTE);

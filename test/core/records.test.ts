@@ -99,8 +99,8 @@ describe('the record of what was asked', () => {
     expect(await cs.leases.gate(id)).toMatchObject({ facts: { params: CALL.args }, reason: 'release' });
   });
 
-  test('`keep` blanks the facts of what ended that long ago, and leaves open requests and the audit', async () => {
-    const { cs, ask, owner, pass, audit } = await withOwner({ limits: { keep: '1d', wait: '3d' } });
+  test('under `keepAudit`, `keep` blanks the facts of what ended that long ago, and leaves open requests and the audit', async () => {
+    const { cs, ask, owner, pass, audit } = await withOwner({ limits: { keep: '1d', keepAudit: '365d', wait: '3d' } });
     const [open, denied] = [await ask(CALL), await ask({ reason: 'release' })];
     await owner.answer(denied, 'deny', { note: 'no' });
     const entries = await audit();

@@ -37,7 +37,7 @@ onEachDatabase((fresh) => {
   it('blanks the facts of old approvals and leaves the audit whole, on a clock with fractions', async () => {
     const clock = new FakeClock();
     clock.skip(0.25);
-    const { gate, service, desk, idle } = await start({ clock, settings: { limits: { keep: '1h' } } });
+    const { gate, service, desk, idle } = await start({ clock, settings: { limits: { keep: '1h', keepAudit: '1d' } } });
     const { id } = (await gate.ask({ tool: 'mail', args: { to: 'someone' } }, {})).asked;
     await desk.answer(await desk.next(), 'deny');
     await idle();

@@ -9,8 +9,8 @@ export interface HistoryEntry {
   at: number;
 }
 
-/** Positions are indexed in blocks of this many. */
-export const BLOCK = 4096;
+/** Positions are indexed in blocks of this many. In a larger one, each common word would take a page of its own on SQLite. */
+export const BLOCK = 2048;
 
 /** Where a word stands within one block. `offsets` is text, so that adding to it is a concatenation. */
 export interface Postings {

@@ -78,6 +78,9 @@ export interface Checkpoint {
 
 export const CHECKPOINT: Collection<Checkpoint> = { name: 'audit-checkpoint' };
 
+/** Present in a store that was upgraded from format 1. `at`: when `keep` first saw it. */
+export const UPGRADED: Collection<{ at?: number }> = { name: 'upgraded' };
+
 /** A kind of small JSON document, such as grants or seats. */
 export interface Collection<T> {
   name: string;

@@ -1,6 +1,6 @@
 // Turns a request into what is stored of it. The raw call goes no further than here.
 
-import { canonicalJson, isPlainObject, keyOf, sha256 } from '../../base/canonical.ts';
+import { canonicalJson, isPlainObject } from '../../base/canonical.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { formatIdentity } from '../../base/identity.ts';
 import { MAX_BODY_BYTES } from '../../base/limits.ts';
@@ -9,10 +9,9 @@ import { maskSecrets } from '../../text/mask.ts';
 import { LARGE_CALL_CHARS, type MaskedCall, maskCall, maskLargeCall } from '../../text/mask-call.ts';
 import { maskPreview } from '../../text/mask-preview.ts';
 import type { CanAnswer, Context } from '../context.ts';
-import { digestsOf, fingerprintOver } from '../model/fingerprint.ts';
+import { digestRequest } from '../model/digests.ts';
 import type { Ask, Question } from '../model/format.ts';
 import type { Verdict } from '../model/policy-port.ts';
-import { agentKey } from '../model/record.ts';
 import { windowPlace } from '../model/seats.ts';
 import { asQuestion, questionVerdict } from './questions.ts';
 import { refuseSecretNames } from './secret-names.ts';
@@ -52,11 +51,6 @@ function chatSession(chat: Chat, { participants }: Origin): string {
   return `${address}/${[...new Set(participants.map(formatIdentity))].sort().join(',')}`;
 }
 
-/** A plain id is kept as it is, so that the calls of one turn or one client share a page of the index. */
-function callKey(turn: string, callId: string, maskedId: string | undefined): string {
-  return callId === maskedId && /^[\w-]{1,64}$/.test(callId) ? `${turn} ${callId}` : keyOf(turn, callId);
-}
-
 function canonicalArgs({ args }: Call): string {
   if (!isPlainObject(args)) throw new CountersignError('bad-request', '`args` must be an object.');
   const text = canonicalJson(args);
@@ -81,7 +75,7 @@ interface Taken {
 }
 
 export function intake(context: Context, id: string, request: Request): Taken {
-  const { call, turnId, callId, own, parents = [] } = request;
+  const { call, turnId, callId, own, replaces, parents = [] } = request;
   const { scope, kind, tool, display, effects, estimate } = call;
   if (request.chat && !request.origin) {
     throw new CountersignError('bad-request', 'A request with `chat` needs `origin`: who typed there, if anyone.');
@@ -91,12 +85,12 @@ export function intake(context: Context, id: string, request: Request): Taken {
   const isLarge = input.length > LARGE_CALL_CHARS && !request.question;
   const { facts, distinctSecrets }: MaskedCall = isLarge ? { facts: { params: {} } } : maskCall(call);
   refuseSecretNames(call, request);
-  const fingerprint = fingerprintOver(
-    { kind, scope: { ...scope, invocationId: id }, capability: tool, estimate },
-    input,
-  );
   const { question } = request;
   const origin = request.origin ?? { kind: 'hand', participants: context.policy.owners() };
+  const session = request.sessionId ?? (request.chat && chatSession(request.chat, origin));
+  const maskedCallId = masked(callId);
+  const ids = { id, session, parents: parents.map((parent) => parent.id), turnId, callId, maskedCallId, replaces };
+  const { fingerprint, contentHash, digest, keys } = digestRequest(call, input, ids);
   const verdict = question ? questionVerdict(context, { chat: request.chat, origin }) : context.policy.decide(call);
   if (verdict.fingerprint !== undefined && verdict.fingerprint !== fingerprint) {
     throw new CountersignError(
@@ -105,13 +99,9 @@ export function intake(context: Context, id: string, request: Request): Taken {
     );
   }
 
-  const session = request.sessionId ?? (request.chat && chatSession(request.chat, origin));
   const root = parents[0]?.id ?? session;
   const sessionId = session ?? id;
   const below = [...parents.slice(1), { id: sessionId, title: request.title }];
-  const agent = agentKey(scope);
-  const digests = digestsOf(call, input);
-  const maskedCallId = masked(callId);
   const now = context.clock.now();
 
   const ask: Ask = {
@@ -136,13 +126,13 @@ export function intake(context: Context, id: string, request: Request): Taken {
     effects: effects.map(maskSecrets),
     estimate,
     reason: masked(request.reason),
-    contentHash: sha256(JSON.stringify([sessionId, turnId, callId, digests.input])),
+    contentHash,
     createdAt: now,
     scope,
     kind,
     display,
     fingerprint,
-    digest: digests.whole,
+    digest,
     own: own && { rule: masked(own.rule), ownerOnly: own.ownerOnly, window: windowPlace(root ?? '') },
     narrowed: request.canAnswer && true,
     deadline: request.maxWaitMs === undefined ? undefined : now + request.maxWaitMs,
@@ -152,15 +142,7 @@ export function intake(context: Context, id: string, request: Request): Taken {
     acceptsEdits: request.acceptsEdits,
     program: context.program,
     process: request.awaited ? context.run?.process : undefined,
-    keys: {
-      agent,
-      session: keyOf(agent, sessionId),
-      parents: parents.map((parent) => keyOf(agent, parent.id)),
-      twin: keyOf(agent, root, digests.input),
-      call: callId === undefined ? undefined : callKey(keyOf(agent, session, turnId), callId, maskedCallId),
-      turn: turnId === undefined ? undefined : keyOf(agent, turnId),
-      replaces: request.replaces === undefined ? undefined : keyOf(agent, request.replaces),
-    },
+    keys,
   };
   return {
     ask: question ? asQuestion(id, ask, question) : ask,

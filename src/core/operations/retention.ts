@@ -1,12 +1,18 @@
-import { type Context, transact } from '../context.ts';
+// The `keep` limit. A program deletes only its own requests, and the audit only up to the oldest that anyone still has.
+
+import { announce, type Context, transact, type Work } from '../context.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { programName } from '../model/program.ts';
 import { dueAt } from '../model/record.ts';
-import type { Collection } from '../model/store-port.ts';
+import { CHECKPOINT, type Collection, UPGRADED } from '../model/store-port.ts';
+import { rememberSpent } from '../steps/spent-calls.ts';
 
-/** By program: each of its approvals up to this `seq` has been blanked. */
+/** By program: each of its requests up to this `seq` has been blanked, or deleted. */
 const BLANKED: Collection<number> = { name: 'blanked' };
-const PAGE = 200;
+const DELETED: Collection<number> = { name: 'deleted' };
+const PAGE = 100;
+/** How long a request outlasts `keep` for a card that has yet to say how it ended. */
+const LAST_EDIT_MS = 86_400_000;
 
 function blanked(record: ApprovalRecord): ApprovalRecord {
   const question = record.ask.question && { ...record.ask.question, text: '', options: [] };
@@ -25,29 +31,93 @@ function blanked(record: ApprovalRecord): ApprovalRecord {
   };
 }
 
-/** Blanks the facts of this program's approvals that ended longer ago than the `keep` limit. The audit is untouched. */
-export async function blankOldFacts(context: Context): Promise<void> {
-  const { keepMs } = context.limits;
-  if (keepMs === undefined) return;
+async function blank({ tx }: Work, record: ApprovalRecord): Promise<boolean> {
+  const bare = blanked(record);
+  if (JSON.stringify(bare) === JSON.stringify(record)) return true;
+  tx.redact(bare);
+  await tx.historyWriter.forget(record.seq);
+  return true;
+}
+
+/** Deleting it would reset a cap or a cool-down, or leave its card with buttons. */
+async function isNeeded({ context: { limits }, tx, now }: Work, { id, status }: ApprovalRecord): Promise<boolean> {
+  const { settlement, pushedAt = -Infinity, lease, outboxed } = status;
+  const agoMs = now - (settlement?.at ?? now);
+  if (!lease && (now - pushedAt < limits.perMs || (settlement?.source === 'answer' && agoMs < limits.cooldownMs)))
+    return true;
+  return !!outboxed && agoMs < LAST_EDIT_MS && (await tx.outboxOf(id)).some((card) => card.dueAt !== undefined);
+}
+
+async function erase(work: Work, record: ApprovalRecord): Promise<boolean> {
+  if (await isNeeded(work, record)) return false;
+  rememberSpent(work, record);
+  work.tx.erase(record);
+  await work.tx.historyWriter.forget(record.seq);
+  return true;
+}
+
+/** Does this to each of the program's requests that ended so long ago. One for which it gives false is tried again later. */
+async function forEachOld(
+  context: Context,
+  progress: Collection<number>,
+  ageMs: number,
+  handle: (work: Work, record: ApprovalRecord) => Promise<boolean>,
+): Promise<void> {
   const program = programName(context.program);
-  let after = (await context.store.document(BLANKED, program)) ?? 0;
+  let after = (await context.store.document(progress, program)) ?? 0;
   let unbroken = true;
   for (let more = true; more && context.run; ) {
-    ({ after, unbroken, more } = await transact(context, async ({ tx, now }) => {
-      const page = await tx.approvalsAfter(after, PAGE);
-      const old = page.filter((record) => record.ask.createdAt <= now - keepMs);
+    ({ after, unbroken, more } = await transact(context, async (work) => {
+      const until = work.now - ageMs;
+      const old = (await work.tx.approvalsAfter(after, PAGE)).filter((record) => record.ask.createdAt <= until);
       let allSoFar = unbroken;
+      let doneUpTo: number | undefined;
       for (const record of old) {
         const isOurs = programName(record.ask.program ?? program) === program;
-        const isOver = dueAt(record) === undefined && (record.status.settlement?.at ?? now) <= now - keepMs;
-        if (isOurs && isOver) {
-          tx.redact(blanked(record));
-          await tx.historyWriter.forget(record.seq);
-        }
-        allSoFar &&= isOver || !isOurs;
-        if (allSoFar) tx.put(BLANKED, program, record.seq);
+        const isOver = dueAt(record) === undefined && (record.status.settlement?.at ?? work.now) <= until;
+        if (isOurs && !(isOver && (await handle(work, record)))) allSoFar = false;
+        if (allSoFar) doneUpTo = record.seq;
       }
+      if (doneUpTo) work.tx.put(progress, program, doneUpTo);
       return { after: old.at(-1)?.seq ?? after, unbroken: allSoFar, more: old.length === PAGE };
     }));
   }
+}
+
+/** Resolves to whether there may be more. */
+async function trimAudit(work: Work, ageMs: number): Promise<boolean> {
+  const { context, tx, now } = work;
+  const [oldest] = await tx.approvalsAfter(0, 1);
+  const cut = await tx.trimAudit({ beforeSeq: oldest?.seq ?? Infinity, until: now - ageMs });
+  if (!cut) return false;
+  if ('brokenAt' in cut) {
+    const message = `The audit is broken at row ${cut.brokenAt}, so \`keep\` deletes no more of it.`;
+    tx.afterCommit(() => context.log.error({}, `${message} Run \`countersign audit verify\`.`));
+    return false;
+  }
+  tx.put(CHECKPOINT, '', { seq: cut.seq, hash: cut.hash, at: now });
+  announce(work, { event: 'trimmed', checkpoint: `${cut.seq}:${cut.hash}` });
+  return true;
+}
+
+/** Whoever set `keep` when it only blanked facts has one more period in which to set `keepAudit`. */
+async function mayDelete({ context, tx, now }: Work, ageMs: number): Promise<boolean> {
+  const upgraded = await tx.document(UPGRADED, '');
+  if (!upgraded) return true;
+  if (upgraded.at !== undefined) return now >= upgraded.at + ageMs;
+  tx.put(UPGRADED, '', { at: now });
+  const warning = `From ${new Date(now + ageMs).toJSON()} on, \`keep\` also deletes old requests and their audit rows.`;
+  tx.afterCommit(() => context.log.warn({}, `${warning} To keep those for longer, set \`limits.keepAudit\`.`));
+  return false;
+}
+
+/** Deletes what is older than the limits, and blanks the facts of what must stay for now. */
+export async function applyKeep(context: Context): Promise<void> {
+  const { keepMs, keepAuditMs = 0 } = context.limits;
+  if (keepMs === undefined) return;
+  const ageMs = Math.max(keepMs, keepAuditMs);
+  const deletes = await transact(context, (work) => mayDelete(work, ageMs));
+  if (deletes) await forEachOld(context, DELETED, ageMs, erase);
+  await forEachOld(context, BLANKED, keepMs, blank);
+  for (let more = deletes; more && context.run; ) more = await transact(context, (work) => trimAudit(work, ageMs));
 }

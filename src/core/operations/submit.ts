@@ -18,6 +18,7 @@ import { judge, pressureOn } from '../steps/judge.ts';
 import { currentDraft, save } from '../steps/lifecycle.ts';
 import { presentationOf } from '../steps/presentation.ts';
 import { supersede } from '../steps/replacing.ts';
+import { refusalIfSpent } from '../steps/spent-calls.ts';
 import { type EndedTurn, isWithin, rememberEnded } from '../steps/turns.ts';
 import { act, editAll } from './change.ts';
 import { intake, type Request } from './intake.ts';
@@ -124,6 +125,9 @@ export async function submit(context: Context, request: Request, options: Submit
     const submitted = await transact<Submitted>(context, async (work) => {
       const earlier = ask.keys.call === undefined ? undefined : await work.tx.approvalOfCall(ask.keys.call);
       if (earlier && earlier.ask.digest !== ask.digest) return conflict();
+      const mayBeDeleted = !earlier && context.limits.keepMs !== undefined;
+      const spent = mayBeDeleted && ask.keys.call !== undefined && (await refusalIfSpent(work, ask.keys.call));
+      if (spent) return spent;
       const draft = await (earlier
         ? currentDraft(work, await adopt(work, earlier, ask))
         : chargesOf(verdict).length > 0

@@ -3,7 +3,7 @@ import { type Context, transact } from '../context.ts';
 import type { Lock } from '../model/store-port.ts';
 import { editAll } from '../operations/change.ts';
 import { cancelAll } from '../operations/pause.ts';
-import { blankOldFacts } from '../operations/retention.ts';
+import { applyKeep } from '../operations/retention.ts';
 import { followClock } from '../steps/clock-steps.ts';
 import { advanceQueue, nextUp } from '../steps/queue.ts';
 import { ClockWatch, SMALLEST_STEP_MS } from './clock-watch.ts';
@@ -160,7 +160,7 @@ export class Maintenance {
 
   async #tidyUp(): Promise<void> {
     await transact(this.#context, async ({ tx, now }) => tx.sweepDocuments(now));
-    await blankOldFacts(this.#context);
+    await applyKeep(this.#context);
     this.#tidy.ringIn(Math.max(LOOK_EVERY_MS, Math.min(TIDY_EVERY_MS, this.#context.limits.keepMs ?? Infinity)));
   }
 }

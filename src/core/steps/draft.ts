@@ -9,6 +9,7 @@ import { awaitsRunner, changesCard, isPending, REPLACEABLE } from '../model/reco
 import type { Refusal } from '../model/refusals.ts';
 import type { Actor } from '../model/seats.ts';
 import type { AuditEntry, AuditEvent, AuditFields } from '../model/store-port.ts';
+import { summaryOf } from '../model/summary.ts';
 import { periodsFor } from './eligibility.ts';
 import { point } from './places.ts';
 
@@ -121,11 +122,18 @@ function endsUnseen({ status: { settlement, pushedAt }, stored }: Draft): boolea
   return !!settlement && settlement.source !== 'answer' && pushedAt === undefined && !stored?.status.settlement;
 }
 
+/** Of a request that ends unseen. */
+function whatIsKept({ ask, presentation, status }: Draft): Omit<Presented, 'id'> {
+  if (status.lease) return { ask: withoutContents(ask), presentation };
+  // The grant that no card will offer may hold the whole command.
+  return { ask: summaryOf(withoutContents(ask)), presentation: { ...presentation, grant: undefined } };
+}
+
 export function write(work: Work, draft: Draft): ApprovalRecord {
   const { context, tx, now } = work;
-  const { id, seq, presentation, status, stored, entries } = draft;
+  const { id, seq, status, stored, entries } = draft;
   if (stored && !isChanged(draft, stored)) return stored;
-  const ask = endsUnseen(draft) ? withoutContents(draft.ask) : draft.ask;
+  const { ask, presentation } = endsUnseen(draft) ? whatIsKept(draft) : draft;
   const record: ApprovalRecord = { id, seq, ask, presentation, status };
   if (stored) tx.update(record, stored);
   else tx.insert(record);

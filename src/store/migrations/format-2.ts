@@ -5,6 +5,7 @@ import type { Chat, Coverage, Decision } from '../../base/types.ts';
 import type { Ask, Keys, Presentation } from '../../core/model/format.ts';
 import { DAEMON } from '../../core/model/program.ts';
 import { capKey } from '../../core/model/record.ts';
+import { UPGRADED } from '../../core/model/store-port.ts';
 import { Prepared } from '../prepared.ts';
 import type { Tables } from '../schema.ts';
 import type { Migrator } from './migrator.ts';
@@ -89,6 +90,13 @@ function addHistory({ database: { builder, keyType, bytewiseText, keyedTable }, 
   run(schema.createIndex('words_block').on('words').column('block'));
 }
 
+/** In format 1, `keep` deleted nothing. */
+async function noteUpgrade({ database: { builder }, transaction, run }: Migrator): Promise<void> {
+  const [head] = await new Prepared(() => builder.selectFrom('head').select('audit_seq')).rows(transaction, {});
+  if (!head?.audit_seq) return;
+  run(builder.insertInto('documents').values({ shelf: UPGRADED.name, key: '""', grp: '""', body: '{}' }));
+}
+
 export async function toFormat2(migrator: Migrator): Promise<void> {
   const { database, run } = migrator;
   const { schema } = database.builder;
@@ -102,5 +110,6 @@ export async function toFormat2(migrator: Migrator): Promise<void> {
       .where(sql.ref('pushed_at'), 'is', null),
   );
   addHistory(migrator);
+  await noteUpgrade(migrator);
   await splitAsks(migrator);
 }

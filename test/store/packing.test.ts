@@ -1,0 +1,91 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { copyJson } from '../../src/base/canonical.ts';
+import { askRow, movingRow, toRecord } from '../../src/store/rows.ts';
+import { setUp } from '../core/kit.ts';
+import { freshSqlite, open } from './databases.ts';
+
+const ALLOW = { rules: [{ name: 'all', tool: '*', action: 'allow' }] };
+const HOOK = {
+  tool: 'Bash',
+  args: { command: 'git status', cwd: '/home/dev/shop' },
+  display: { kind: 'command', command: 'command', cwd: 'cwd', syntax: 'bash' },
+  scope: { project: '/home/dev/shop' },
+  sessionId: 's',
+  turnId: 't',
+  callId: 'c',
+  title: 'Claude Code in shop',
+  reason: 'Look',
+  maxWait: '1m',
+  attached: true,
+  keyboard: true,
+  claim: { claimId: 'claim-1', result: 'handed-off' },
+};
+const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined });
+const text = fc.oneof(fc.string({ unit: 'binary', minLength: 1 }), fc.constantFrom('default', 'a/b', '0', '\ud800'));
+
+test('an allowed request comes back from its row as it was, whatever it holds', async () => {
+  const { service, gate } = await setUp(ALLOW);
+  let written: object;
+  service.engine.subscribe(({ record }) => {
+    written = record;
+  });
+  const changes = fc.record(
+    {
+      ...Object.fromEntries(['sessionId', 'turnId', 'title', 'reason', 'server'].map((name) => [name, maybe(text)])),
+      args: fc.record({
+        command: fc.oneof(text, fc.constant(`TOKEN=ghp_${'aB3x'.repeat(9)} ls`)),
+        cwd: text,
+        more: fc.jsonValue({ maxDepth: 2 }).map((value) => JSON.parse(JSON.stringify(value))),
+      }),
+      display: fc.constantFrom(undefined, { kind: 'command', command: 'command' }),
+      parents: fc.constantFrom([{ id: 'a' }], [{ id: 'x' }, { id: 'y' }]),
+      scope: maybe(fc.record({ user: text })),
+      maxWait: fc.constant(undefined),
+      claim: fc.constantFrom(undefined, { claimId: 'claim-1' }),
+    },
+    { requiredKeys: [] },
+  );
+  let calls = 0;
+  await fc.assert(
+    fc.asyncProperty(changes, async (changed) => {
+      const { asked } = await gate.ask({ ...HOOK, ...changed, callId: `c${calls++}` });
+      expect(copyJson(await service.store.approval(asked.id))).toStrictEqual(copyJson(written));
+    }),
+    { seed: 1, numRuns: 100 },
+  );
+});
+
+test("a hook's command leaves nothing to its differences, and its stored form keeps its meaning", async () => {
+  const { service, ask } = await setUp(ALLOW, { newId: () => 'id-1' });
+  await ask(HOOK);
+  const record = await service.store.approval('id-1');
+  const { ask: asked, presentation, status } = { ...askRow(record), ...movingRow(record) };
+  for (const part of [asked, presentation, status]) expect(part).toMatch(/^\[.*,\{\}\]$/);
+  const stored = {
+    ask: '[5,"Bash","telegram:1","ls","/p",0,"s","t","c","Title","Why",60000,{}]',
+    presentation: '["all",{}]',
+    status: '[5,"consumed",9,"claim-1","succeeded",{}]',
+  };
+  expect(toRecord({ id: 'id-1', seq: 1, ...stored })).toMatchInlineSnapshot();
+});
+
+test('audit entries come back as they were written, from any row on', async () => {
+  const entry = fc.record(
+    {
+      at: fc.constantFrom(0, 7),
+      event: fc.constantFrom('requested', 'settled', 'finished'),
+      approvalId: fc.constantFrom('a', 'a', 'a', undefined),
+      agent: fc.constantFrom('default', 'default', 'default', '0'),
+      state: text,
+      outcome: text,
+      actor: text,
+    },
+    { requiredKeys: ['at', 'event', 'approvalId', 'agent'] },
+  );
+  const store = await open(await freshSqlite());
+  const fields = fc.sample(entry, { seed: 1, numRuns: 200 });
+  const written = copyJson(await store.write(async (tx) => fields.map((each) => tx.audit({ ...each }))));
+  for (let from = 0; from < 200; from++) expect(await store.auditAfter(from, 3)).toEqual(written.slice(from, from + 3));
+  expect((await store.auditRows(0, 200)).filter(({ entry }) => /^\["\w+",-/.test(entry)).length).toBeGreaterThan(10);
+});
