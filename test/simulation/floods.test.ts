@@ -64,7 +64,7 @@ async function simulate(seed: number) {
     if (asked.sentAt === undefined) expect(message).toContain('could not be delivered');
   }
 
-  for (let second = 0; second < 80; second++) {
+  for (let second = 0; second < 95; second++) {
     if (second === 0 || (second < 40 && random.percent(3)))
       await Promise.all(Array.from({ length: 50 }, () => ask('flood')));
     if (second < 40 && random.percent(20)) await ask(random.pick(['ann', 'bob']));
