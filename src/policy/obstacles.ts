@@ -1,6 +1,5 @@
 import type { Behaviour } from '../base/types.ts';
 import { isMild, type Part } from './behaviour/part.ts';
-import { programName } from './behaviour/values.ts';
 import type { Entry } from './rulebook.ts';
 import type { Subject } from './subject.ts';
 
@@ -92,14 +91,24 @@ export class Obstacles {
   }
 }
 
+const BETWEEN_WORDS = /[\s'"`=,;|&<>(){}$]/;
+
 /** A rule whose command is spelled anywhere in the line, where a program unknown to us might run it. */
 export function mentioned({ commandText = '', parts }: Subject, entries: Entry[]): Entry | undefined {
   const spellings = [commandText, commandText.replace(/['"\\]/g, ''), ...parts.flatMap(({ words = [] }) => words)];
-  const tokens = new Set<string>();
-  for (const token of new Set(spellings.join(' ').split(/[\s'"`=,;|&<>(){}$]+/))) {
-    tokens.add(token.toLowerCase()).add(programName(token));
+  const text = ` ${spellings.join(' ').toLowerCase()} `;
+  return entries.find(({ prefixes }) => prefixes.some((prefix) => prefix.occursIn((word) => spells(text, word))));
+}
+
+/** As a word of its own, or as the program at the end of a path. The text may be megabytes, so it is not split. */
+function spells(text: string, word: string): boolean {
+  for (let at = text.indexOf(word); at >= 0 && at < text.length; at = text.indexOf(word, at + 1)) {
+    const before = text.charAt(at - 1);
+    const end = at + word.length;
+    const after = text.charAt(text.startsWith('.exe', end) ? end + 4 : end);
+    if (BETWEEN_WORDS.test(after) && (BETWEEN_WORDS.test(before) || before === '/' || before === '\\')) return true;
   }
-  return entries.find(({ prefixes }) => prefixes.some((prefix) => prefix.occursIn(tokens)));
+  return false;
 }
 
 function outranks(guard: Entry, entry: Entry): boolean {

@@ -152,6 +152,7 @@ export class Auditor {
       model.paused = event === 'paused';
       for (const each of model.stored) each.wasPaused ||= model.paused;
     } else if (event === 'grant-revoked') model.grants.delete(entry.grantId ?? '');
+    else if (event === 'reloaded') return;
     else if (event === 'requested') {
       hold('nothing runs twice', call && !call.id, `${call?.name} was stored twice`);
       Object.assign(call, { id: entry.approvalId, askedAt: at, watchedUntil: at });

@@ -21,9 +21,12 @@ const AWAITS_INPUT = new RegExp(
 );
 const QUOTED = /'[^']*'|"[^"]*"/g;
 const LONGEST_BARE_COMMAND = 200;
+/** A longer line is mostly in the file, and searching it would hold up everything else. */
+const LONGEST_SEARCHED = 262_144;
 
 /** A program of the line that is given no input, and so would take whatever the agent types into it later. */
 function awaitsInput(command: string): boolean {
+  if (command.length > LONGEST_SEARCHED) return false;
   return withoutHereDocuments(command)
     .replace(QUOTED, 'x')
     .split(/&&|\|\||[;\n]/)

@@ -9,7 +9,7 @@ const LONGEST_LINE = 131_072;
 const OPENER = /[(`]|\$[{[]|<</g;
 const SHORT_TEXT = 4096;
 const FEW_OPENERS = 12;
-const LONGEST_WALK_MS = 1000;
+const LONGEST_WALK_MS = 200;
 
 /** What a bash line does. What is not understood becomes an opaque part. */
 export function partsOfLine(text: string, places: Places, tasks: Tasks): Part[] {

@@ -95,9 +95,9 @@ export class Prefix {
     return wanted.some(isExpansion) && wanted.every((word) => isExpansion(word) || isWritten(word));
   }
 
-  /** Whether its words all occur among these lower-case ones, as they would inside a wrapper that we do not know. */
-  occursIn(tokens: Set<string>): boolean {
-    return tokens.has(this.name) && (this.keyword === undefined || tokens.has(this.keyword));
+  /** Whether its words all occur in a text, as they would inside a wrapper that we do not know. */
+  occursIn(has: (lowerCaseWord: string) => boolean): boolean {
+    return has(this.name) && (this.keyword === undefined || has(this.keyword));
   }
 }
 
