@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFinished, vi } from 'vitest';
@@ -62,13 +62,23 @@ export async function startTerminal(argv: string[], { cwd, env }: { cwd: string;
     async type(line: string) {
       await press('-l', line);
       await sees(new RegExp(line));
-      await press('Enter');
+      await pressUntil(
+        'Enter',
+        (text) =>
+          !text
+            .match(/^\s*[❯>*]\s.*/gm)
+            ?.at(-1)
+            .includes(line),
+      );
     },
   };
 }
 
 /** Ends a process that a test started as the leader of a group, and all that it started in turn. */
 export function endGroup(pid: number) {
+  // An agent gives each hook a group of its own.
+  const children = spawnSync('ps', ['-o', 'pid=', '--ppid', String(pid)], { encoding: 'utf8' }).stdout.match(/\d+/g);
+  for (const child of children ?? []) endGroup(Number(child));
   try {
     process.kill(-pid, 'SIGKILL');
   } catch {
