@@ -8,7 +8,7 @@ const VOCABULARY = /^(base|text)\//;
 /** All that the core shows of itself. Its steps, operations and runtime are behind the engine. */
 const CORE = /^core\/(engine\.ts|model\/)/;
 const MODEL = /^core\/model\//;
-const PLATFORM_TABLE = /^adapters\/(platforms|entry|\w+\/entry)\.ts$/;
+const PLATFORM_TABLE = /^adapters\/(platforms|entry|text|\w+\/entry)\.ts$/;
 
 /** What each folder may import, beside itself. */
 const MAY_IMPORT = {

@@ -1,12 +1,11 @@
 import { messageOf } from '../base/errors.ts';
-import type { Sending } from '../chat-surface/outbox/send-health.ts';
-import type { Service } from '../library/index.ts';
+import type { BotStatus, Service } from '../library/index.ts';
 
 export interface Readiness {
   ready: boolean;
   store: { open: boolean; problem?: string };
   /** `sending` is there only while it has a problem. */
-  bots: { platform: string; connected: boolean; standby: boolean; problem?: string; sending?: Sending }[];
+  bots: Omit<BotStatus, 'account'>[];
 }
 
 /** Ready: the store takes writes, and each bot that this process runs is connected and can send. */
