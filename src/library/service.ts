@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Alarm } from '../base/alarm.ts';
-import { canonicalJson, sha256 } from '../base/canonical.ts';
+import { canonicalJson, copyJson, sha256 } from '../base/canonical.ts';
 import { type Clock, systemClock } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
@@ -115,7 +115,7 @@ export class Service {
     this.#settings = parseSettings(settings);
     this.#configure();
     this.#chat?.setLanguage(this.#settings.language);
-    const digest = `sha256:${sha256(canonicalJson(settings?.rules ?? []))}`;
+    const digest = `sha256:${sha256(canonicalJson(copyJson(settings?.rules ?? [])))}`;
     this.engine
       .write(async (writer) => writer.audit({ event: 'reloaded', digest }))
       .catch((err) => this.engine.log.error({ err, digest }, 'The reload could not be audited'));

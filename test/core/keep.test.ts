@@ -109,6 +109,15 @@ describe('with `keep`', () => {
     await expect.poll(() => kit.service.store.documents({ name: 'spent' })).toEqual([]);
   });
 
+  test('a spent standing lease goes, and an active one stays', async () => {
+    const { cs, pass, service } = await setUp({ limits: { keep: '1d' } });
+    const issue = () => cs.leases.issue({ capability: 'send', grantee: 'mailer', uses: 1 });
+    const [spent, active] = [await issue(), await issue()];
+    await cs.leases.consume(spent.id);
+    await pass(2 * DAY);
+    await expect.poll(() => service.store.documents({ name: 'lease' })).toMatchObject([{ id: active.id }]);
+  });
+
   test('a short one does not reset the cool-down', async () => {
     const kit = await withOwner({ limits: { keep: '1s' } });
     await kit.owner.answer(await kit.ask(CALL), 'deny');

@@ -52,7 +52,7 @@ onEachDatabase((fresh) => {
 
   it(`loses nothing acknowledged and runs nothing twice through ${KILLS} kills`, { timeout }, async ({ signal }) => {
     const place = await fresh();
-    const { telegram, env, closed } = await startRig(place);
+    const { fake: telegram, env, closed } = await startRig(place);
     const replicas = place.databaseUrl ? 2 : 1;
     const fleet = createFleet(replicas, env, signal);
     writeFileSync(join(fleet.cwd, 'countersign.yaml'), stringify(SETTINGS));

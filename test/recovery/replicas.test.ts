@@ -1,4 +1,5 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { PLATFORMS } from '../e2e/kit.ts';
 import { onPostgres, type Place } from '../store/databases.ts';
 import { startCli } from '../support/daemon.ts';
 import { startRelay } from './relay.ts';
@@ -18,79 +19,81 @@ function expectNoSecret({ databaseUrl = '' }: Place, ...texts: string[]) {
 }
 
 onPostgres((fresh) => {
-  async function startPair({ dropNotifications = false } = {}) {
+  async function startPair({ dropNotifications = false, startFake = undefined } = {}) {
     const place = await fresh();
     const relay = await startRelay(place.databaseUrl ?? '', { dropNotifications });
-    const rig = await startRig(place);
+    const rig = await startRig(place, undefined, startFake);
     const env = dropNotifications ? { COUNTERSIGN_DATABASE_URL: relay.url } : undefined;
     return { place, relay, rig, holder: await rig.start(env), standby: await rig.start(env) };
   }
 
-  it.each([false, true])('serves any call at any replica (notifications lost: %s)', async (dropNotifications) => {
-    const { place, relay, rig, holder, standby } = await startPair({ dropNotifications });
-    await eventually(() => Promise.all([holder, standby].map(roleOf))).toEqual(['holder', 'standby']);
-    expect((await readiness(standby)).ready).toBe(true);
-    const call = { tool: 'deploy', args: {} };
-    const id = await ask(standby, 'deploy', { callId: 'c' });
-    const again = await holder.api('POST', '/v1/approvals', { ...call, callId: 'c' });
-    expect(again).toMatchObject({ status: 200, body: { id } });
+  describe.each(PLATFORMS)('with %s', (_, startFake) => {
+    it.each([false, true])('serves any call at any replica (notifications lost: %s)', async (dropNotifications) => {
+      const { place, relay, rig, holder, standby } = await startPair({ dropNotifications, startFake });
+      await eventually(() => Promise.all([holder, standby].map(roleOf))).toEqual(['holder', 'standby']);
+      expect((await readiness(standby)).ready).toBe(true);
+      const call = { tool: 'deploy', args: {} };
+      const id = await ask(standby, 'deploy', { callId: 'c' });
+      const again = await holder.api('POST', '/v1/approvals', { ...call, callId: 'c' });
+      expect(again).toMatchObject({ status: 200, body: { id } });
 
-    const waiting = read(standby, id, 50);
-    const card = await rig.cardOf('deploy');
-    await rig.tap(card);
-    expect((await waiting).state).toBe('approved');
-    const claims = await Promise.all(
-      Array.from({ length: 10 }, (_, at) => [holder, standby][at % 2].api('POST', `/v1/approvals/${id}/claim`, call)),
-    );
-    const won = claims.filter(({ status }) => status !== 409);
-    expect(won).toMatchObject([{ status: 200 }]);
-    await standby.api('POST', `/v1/approvals/${id}/finish`, { claimId: won[0].body.claimId, result: 'succeeded' });
-    await rig.closed(card, 'succeeded');
-    expect(rig.telegram.messages).toHaveLength(1);
-    expect(relay.dropped() > 0).toBe(dropNotifications);
-    expectNoSecret(place, holder.stderr(), standby.stderr());
-  });
+      const waiting = read(standby, id, 50);
+      const card = await rig.cardOf('deploy');
+      await rig.tap(card);
+      expect((await waiting).state).toBe('approved');
+      const claims = await Promise.all(
+        Array.from({ length: 10 }, (_, at) => [holder, standby][at % 2].api('POST', `/v1/approvals/${id}/claim`, call)),
+      );
+      const won = claims.filter(({ status }) => status !== 409);
+      expect(won).toMatchObject([{ status: 200 }]);
+      await standby.api('POST', `/v1/approvals/${id}/finish`, { claimId: won[0].body.claimId, result: 'succeeded' });
+      await rig.closed(card, 'succeeded');
+      expect(rig.fake.messages).toHaveLength(1);
+      expect(relay.dropped() > 0).toBe(dropNotifications);
+      expectNoSecret(place, holder.stderr(), standby.stderr());
+    });
 
-  it.each(['SIGKILL', 'SIGTERM', 'SIGSTOP'] as const)('hands the bot over after %s', async (signal) => {
-    const { place, rig, holder, standby } = await startPair();
-    const id = await ask(holder, 'before');
-    const card = await rig.cardOf('before');
-    await cardsStored(place, 1);
-    const stoppedAt = performance.now();
-    holder.child.kill(signal);
-    await ask(standby, 'during');
-    await eventually(() => roleOf(standby)).toBe('holder');
-    console.info(`Taken over ${Math.round(performance.now() - stoppedAt)} ms after ${signal}`);
-    await rig.tap(card);
-    await rig.closed(card, 'Approved');
+    it.each(['SIGKILL', 'SIGTERM', 'SIGSTOP'] as const)('hands the bot over after %s', async (signal) => {
+      const { place, rig, holder, standby } = await startPair({ startFake });
+      const id = await ask(holder, 'before');
+      const card = await rig.cardOf('before');
+      await cardsStored(place, 1);
+      const stoppedAt = performance.now();
+      holder.child.kill(signal);
+      await ask(standby, 'during');
+      await eventually(() => roleOf(standby)).toBe('holder');
+      console.info(`Taken over ${Math.round(performance.now() - stoppedAt)} ms after ${signal}`);
+      await rig.tap(card);
+      await rig.closed(card, 'Approved');
 
-    if (signal === 'SIGSTOP') {
-      holder.child.kill('SIGCONT');
-      await eventually(() => Promise.all([holder, standby].map(roleOf))).toEqual(['standby', 'holder']);
-      expect((await read(holder, id)).state).toBe('approved');
-    }
-    const during = await rig.cardOf('during');
-    await rig.tap(during, 'Deny');
-    await rig.closed(during, 'Denied');
-    expect(rig.telegram.messages).toHaveLength(2);
-  });
+      if (signal === 'SIGSTOP') {
+        holder.child.kill('SIGCONT');
+        await eventually(() => Promise.all([holder, standby].map(roleOf))).toEqual(['standby', 'holder']);
+        expect((await read(holder, id)).state).toBe('approved');
+      }
+      const during = await rig.cardOf('during');
+      await rig.tap(during, 'Deny');
+      await rig.closed(during, 'Denied');
+      expect(rig.fake.messages).toHaveLength(2);
+    });
 
-  it('goes on after the server has ended all its connections', async () => {
-    const { place, rig, holder, standby } = await startPair();
-    const id = await ask(standby, 'deploy');
-    const card = await rig.cardOf('deploy');
-    const waiting = read(standby, id, 50);
-    await cardsStored(place, 1);
-    const ours = "application_name = current_setting('application_name') and pid <> pg_backend_pid()";
-    const ended = await place.sql(`select pg_terminate_backend(pid, 5000) from pg_stat_activity where ${ours}`);
-    expect(ended.length).toBeGreaterThanOrEqual(6);
-    await rig.tap(card);
-    expect((await waiting).state).toBe('approved');
-    await rig.closed(card, 'Approved');
-    await eventually(async () => (await Promise.all([holder, standby].map(roleOf))).sort()).toEqual([
-      'holder',
-      'standby',
-    ]);
+    it('goes on after the server has ended all its connections', async () => {
+      const { place, rig, holder, standby } = await startPair({ startFake });
+      const id = await ask(standby, 'deploy');
+      const card = await rig.cardOf('deploy');
+      const waiting = read(standby, id, 50);
+      await cardsStored(place, 1);
+      const ours = "application_name = current_setting('application_name') and pid <> pg_backend_pid()";
+      const ended = await place.sql(`select pg_terminate_backend(pid, 5000) from pg_stat_activity where ${ours}`);
+      expect(ended.length).toBeGreaterThanOrEqual(6);
+      await rig.tap(card);
+      expect((await waiting).state).toBe('approved');
+      await rig.closed(card, 'Approved');
+      await eventually(async () => (await Promise.all([holder, standby].map(roleOf))).sort()).toEqual([
+        'holder',
+        'standby',
+      ]);
+    });
   });
 
   it.each(['refusing', 'silent'] as const)('refuses while the server is %s, and then resumes', async (how) => {

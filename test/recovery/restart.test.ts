@@ -25,7 +25,7 @@ it('keeps requests waiting through kill -9: the old buttons work, and so does a 
   expect(await claim()).toBe(200);
   await second.stop('SIGKILL');
   expect(await claim(await second.startAgain())).toBe(409);
-  expect(rig.telegram.messages).toHaveLength(2);
+  expect(rig.fake.messages).toHaveLength(2);
 });
 
 it('settles a deadline that passed while it was down, corrects the card, and moves the queue on', async () => {
@@ -51,9 +51,9 @@ it('makes the edit that a kill cut off', async () => {
   const first = await rig.start();
   await ask(first, 'deploy');
   const card = await rig.cardOf('deploy');
-  rig.telegram.failNext('edit', 'hang');
+  rig.fake.failNext('edit', 'hang');
   await rig.tap(card, 'Deny');
-  await rig.telegram.until(() => rig.telegram.calls.includes('editMessageText'));
+  await rig.fake.until(() => rig.fake.calls.includes('editMessageText'));
   await first.stop('SIGKILL');
   expect(card.buttons).not.toEqual([]);
   await first.startAgain();
@@ -76,7 +76,7 @@ it('answers its long polls on SIGTERM and closes the store, with the platform no
   const place = await freshSqlite();
   const rig = await startRig(place);
   const daemon = await rig.start();
-  rig.telegram.failNext('send', 'hang', 9);
+  rig.fake.failNext('send', 'hang', 9);
   const polls = ['a', 'b', 'c'].map((tool) => daemon.api('POST', '/v1/approvals?wait=60', { tool, args: {} }));
   const events = await fetch(`${daemon.url}/v1/events`, { headers: { authorization: `Bearer ${daemon.key}` } });
   await eventually(async () => (await daemon.api('GET', '/v1/approvals')).body.items.length).toBe(3);

@@ -11,27 +11,27 @@ export function eventually<T>(read: () => T | Promise<T>) {
   return expect.poll(read, { timeout: 40_000, interval: 100 });
 }
 
-/** A fake Telegram with one owner, and daemons on one store. */
-export async function startRig(place: Place, settings?: object) {
-  const telegram = await startFakeTelegram();
-  onTestFinished(() => telegram.close());
-  const [owner] = telegram.users;
+/** A fake platform with one owner, and daemons on one store. */
+export async function startRig(place: Place, settings?: object, startFake = startFakeTelegram) {
+  const fake = await startFake();
+  onTestFinished(() => fake.close());
+  const [owner] = fake.users;
   const env = {
-    ...telegram.env,
+    ...fake.env,
     ...place.env,
-    COUNTERSIGN_OWNERS: `telegram:${owner}`,
+    COUNTERSIGN_OWNERS: `${fake.platform}:${owner}`,
     COUNTERSIGN_API_KEY: 'the-key-of-the-default-agent',
   };
-  const cardsOf = (tool: string) => telegram.messages.filter(({ text }) => text.includes(tool));
+  const cardsOf = (tool: string) => fake.messages.filter(({ text }) => text.includes(tool));
   return {
-    telegram,
+    fake,
     env,
     cardsOf,
     start: (more: Record<string, string> = {}) => startDaemon({ env: { ...env, ...more }, settings }),
-    cardOf: (tool: string) => telegram.until(() => cardsOf(tool)[0]),
-    tap: (card: Seen, label = 'Approve') => telegram.tap(owner, card, label),
+    cardOf: (tool: string) => fake.until(() => cardsOf(tool)[0]),
+    tap: (card: Seen, label = 'Approve') => fake.tap(owner, card, label),
     /** Resolves once the card says this and has no buttons. */
-    closed: (card: Seen, word: string) => telegram.until(() => card.text.includes(word) && card.buttons.length === 0),
+    closed: (card: Seen, word: string) => fake.until(() => card.text.includes(word) && card.buttons.length === 0),
   };
 }
 

@@ -29,7 +29,10 @@ async function readStanding(reader: Reader, scope: Scope, id: string): Promise<L
 
 function keep(work: Work, lease: Lease, event: LeaseEvent): Lease {
   const { scope, capability, issuer } = lease;
-  work.tx.put(STANDING, lease.id, lease);
+  const { keepMs } = work.context.limits;
+  const endsAt = lease.status === 'active' ? lease.expiresAt : work.now;
+  const goneAt = keepMs && endsAt && endsAt + keepMs;
+  work.tx.put({ ...STANDING, expiryOf: () => goneAt }, lease.id, lease);
   const actor = issuer && formatIdentity(issuer);
   announce(work, { event, tenant: scope.tenant, agent: scope.agent, tool: maskSecrets(capability), actor });
   return structuredClone(lease);
