@@ -149,8 +149,8 @@ describe.each([
     expect(await (await fetch(`${url}/console/`)).text()).toContain('<html');
     for (const file of ['app.js', 'app.css']) expect((await fetch(`${url}/console/${file}`)).status).toBe(200);
     expect(await run(project, bin, ['audit', 'verify'], env)).toContain('intact');
-    await run(project, bin, ['hook', 'install', 'claude-code', '--project', '--rules', 'countersign.yaml'], client);
-    expect(readFileSync(join(project, 'countersign.yaml'), 'utf8')).toContain('rules:');
+    await run(project, bin, ['hook', 'install', 'claude-code', '--project', '--rules'], client);
+    expect(readFileSync(join(project, '.config/countersign/countersign.yaml'), 'utf8')).toContain('rules:');
     expect(await run(project, bin, ['doctor'], client)).toContain('no faults');
   });
 
