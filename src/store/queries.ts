@@ -81,12 +81,6 @@ function approvalQueries(db: Kysely<Tables>) {
     missedAt: prepare((v: Page & { place: string }) => pageAt(v).where('missed', 'is not', null)),
     askedByAgent: asked('agent_key'),
     askedInSession: asked('session_key'),
-    search: prepare((v: Page & { fromSeq: number; pattern: string }) =>
-      page(v)
-        .where('seq', '>=', v.fromSeq)
-        .where('state', 'not in', [pending, sql.lit('discarded')])
-        .where(sql<boolean>`lower(${ASK}) like lower(${v.pattern}) escape '!'`),
-    ),
     after: prepare((v: { seq: number; limit: number }) =>
       records.where('seq', '>', v.seq).orderBy('seq').limit(v.limit),
     ),

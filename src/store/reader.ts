@@ -113,11 +113,6 @@ export class SqlReader implements Reader {
       .slice(0, limit);
   }
 
-  async search({ text, ...range }: Parameters<Reader['search']>[0]): Promise<ApprovalRecord[]> {
-    const pattern = `%${JSON.stringify(text).slice(1, -1).replace(/[!%_]/g, '!$&')}%`;
-    return this.#records(await this.queries.approvals.search.rows(this.connection, { ...range, pattern }));
-  }
-
   approvalsAfter(from: number, size: number): Promise<ApprovalRecord[]> {
     return this.#page(from, size, (seq, limit) => this.queries.approvals.after.rows(this.connection, { seq, limit }));
   }

@@ -33,6 +33,8 @@ inBrowser('open requests in the console', () => {
     await page.clock.runFor(2000);
     await page.keyboard.press('d');
     expect(await nightly.get(asked.id, { waitMs: 20_000 })).toMatchObject({ state: 'denied' });
+    await buttonOf(cardWith(page, 'deploy web'), 'Approve').waitFor();
+    await page.keyboard.press('k');
     await buttonOf(cardWith(page, 'deploy api'), 'Approve').waitFor();
     await page.keyboard.press('a');
     expect(await settled(soon.id)).toMatchObject({ state: 'approved' });

@@ -76,22 +76,6 @@ onEachDatabase((fresh) => {
     expect(await asked({ beforeSeq: Number.NaN })).toEqual([]);
   });
 
-  it('searches settled approvals for a text taken literally, in any case', async () => {
-    const store = await start();
-    const texts = ['100% Done', '100x done', 'a_b!', 'axb', 'C:\\dir "q"', 'nul\0here'];
-    await insert(store, ...texts.map((text, at) => record(at + 1, settled('denied'), {}, { text })));
-    await insert(store, record(7, {}, {}, { text: 'done, but pending' }));
-    const found = async (text: string, fromSeq = 0) =>
-      seqs(await store.search({ text, fromSeq, beforeSeq: 99, limit: 9 }));
-    expect(await Promise.all(['0% d', 'a_b!', '\\dir "', 'l\0h'].map((text) => found(text)))).toEqual([
-      [1],
-      [3],
-      [5],
-      [6],
-    ]);
-    expect([await found('DONE'), await found('done', 2)]).toEqual([[2, 1], [2]]);
-  });
-
   it('knows what can still change, and what is due first', async () => {
     const store = await start();
     const approved = record(2, { ...settled('approved'), lease: { status: 'active', expiresAt: 200 } }, { turn: 't' });

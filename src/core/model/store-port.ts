@@ -129,8 +129,6 @@ export interface Reader {
   queuedSessions(): Promise<string[]>;
   /** Their `seq`s. */
   asked(query: AskedQuery): Promise<number[]>;
-  /** Settled approvals below `beforeSeq` and from `fromSeq` on whose ask holds the text, newest first. */
-  search(query: { text: string; fromSeq: number; beforeSeq: number; limit: number }): Promise<ApprovalRecord[]>;
   /** Oldest first. */
   approvalsAfter(seq: number, limit: number): Promise<ApprovalRecord[]>;
   /** Ids of the approvals that can still change, newest first. */
