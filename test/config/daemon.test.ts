@@ -96,6 +96,10 @@ describe('the environment', () => {
     ]);
   });
 
+  it('does not take a Python environment called .env for its own file', () => {
+    expect(load({}, { '.env/bin/python': '' }).protectedPaths.join()).not.toContain('.env');
+  });
+
   it('protects its own files, but not the rest of a shared data folder', () => {
     const cwd = tempDir({ 'countersign.yml': '' });
     const { protectedPaths } = loadDaemonConfig({ cwd, env: { HOME: cwd, COUNTERSIGN_DATA_DIR: '.' } });

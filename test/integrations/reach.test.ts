@@ -76,6 +76,11 @@ ship:
     ['pdm run pytest', { 'pyproject.toml': '[tool.pdm.scripts.pytest]\nhelp = "Test"\nshell = "git push"' }],
   ])('is found for %s', async (line, files) => expect(await gravest(files, line)).toBe('publish'));
 
+  it('that doubles a variable again and again asks', async () => {
+    const Makefile = `A := a\n${'A := $(A)$(A)\n'.repeat(60)}test:\n\t$(A)`;
+    expect(await gravest({ Makefile }, 'make test')).toBe('unknown');
+  });
+
   it('that cannot be followed has a grant until it changes', async () => {
     const cwd = tempDir({ Makefile: 'test:\n\t$(subst a,b,aats) .' });
     const keyNow = async () => policy.decide(await sent(cwd, 'make test')).grant.key;

@@ -25,6 +25,7 @@ const REFERENCE = /\$(.)/gs;
 const MOST_FILES = 32;
 const MOST_REFERENCES = 20_000;
 const DEEPEST = 16;
+const LONGEST_TEXT = 65_536;
 
 export function readMakefile(file: string, folder: string, args: string[]): Recipes {
   const given = new Map(
@@ -131,7 +132,7 @@ class Makefile {
     let [result, end] = ['', 0];
     for (const { index, 1: letter = '' } of text.matchAll(REFERENCE)) {
       if (index < end) continue;
-      if (depth > DEEPEST || this.#references++ > MOST_REFERENCES) return UNTOLD;
+      if (depth > DEEPEST || this.#references++ > MOST_REFERENCES || result.length > LONGEST_TEXT) return UNTOLD;
       const close = '({'.includes(letter) ? closingOf(text, index + 1) : undefined;
       const inner = close ? this.#expand(text.slice(index + 2, close), locals, depth + 1, run) : letter;
       result += text.slice(end, index) + (letter === '$' ? '$' : this.#valueOf(inner, locals, depth + 1, run));
