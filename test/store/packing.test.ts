@@ -67,7 +67,86 @@ test("a hook's command leaves nothing to its differences, and its stored form ke
     presentation: '["all",{}]',
     status: '[5,"consumed",9,"claim-1","succeeded",{}]',
   };
-  expect(toRecord({ id: 'id-1', seq: 1, ...stored })).toMatchInlineSnapshot();
+  expect(toRecord({ id: 'id-1', seq: 1, ...stored })).toMatchInlineSnapshot(`
+    {
+      "ask": {
+        "agent": "default",
+        "attached": true,
+        "callId": "c",
+        "contentHash": "4c7d155e1a94fe226aae821760d376c9e577d6df6fcfb611827a09fee9ea97f0",
+        "createdAt": 5,
+        "deadline": 60005,
+        "digest": "TF4gfGuyHTXndvIMMLnBtO",
+        "display": {
+          "command": "command",
+          "cwd": "cwd",
+          "kind": "command",
+          "syntax": "bash",
+        },
+        "effects": [],
+        "estimate": {},
+        "facts": {
+          "command": "ls",
+          "cwd": "/p",
+          "params": {},
+        },
+        "fingerprint": "sha256:948efd98f1e642a454e9f48fe36b586e3181c0a2f8881464c987d64f5229b2e3",
+        "keyboard": true,
+        "keys": {
+          "agent": "["default","default"]",
+          "call": "Xj5NgkVAevyXe402wcanzA c",
+          "parents": [],
+          "session": "7Nq3n-df3k43iZPUAJ0W55",
+          "turn": "hAbPQjYG7TlChexnl-hYxH",
+          "twin": "Qm4uJqSDBPpEFuVf2InKwU",
+        },
+        "kind": "dispatch",
+        "origin": {
+          "kind": "hand",
+          "participants": [
+            {
+              "platform": "telegram",
+              "userId": "1",
+            },
+          ],
+        },
+        "program": "daemon",
+        "reason": "Why",
+        "scope": {
+          "agent": "default",
+          "project": "/p",
+          "tenant": "default",
+          "user": "default",
+        },
+        "sessionId": "s",
+        "title": "Title",
+        "tool": "Bash",
+        "turnId": "t",
+      },
+      "id": "id-1",
+      "presentation": {
+        "ownerOnly": true,
+        "place": "owners",
+        "rule": "all",
+      },
+      "seq": 1,
+      "status": {
+        "lease": {
+          "claimId": "claim-1",
+          "expiresAt": 9,
+          "status": "consumed",
+        },
+        "outcome": "succeeded",
+        "pushes": [],
+        "settlement": {
+          "at": 5,
+          "source": "rule",
+          "state": "approved",
+        },
+        "votes": [],
+      },
+    }
+  `);
 });
 
 test('audit entries come back as they were written, from any row on', async () => {

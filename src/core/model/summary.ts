@@ -37,5 +37,6 @@ export function summaryOf(ask: Ask): Ask {
     ...(diff && { diff: { ...diff, path: clipped(diff.path) } }),
     params: clippedParams(params),
   };
-  return { ...ask, facts, reason: ask.reason && clipped(ask.reason) };
+  const chain = ask.chain?.map((link) => ({ ...link, title: clipped(link.title, PARAM_CHARS) }));
+  return { ...ask, facts, chain, title: ask.title && clipped(ask.title), reason: ask.reason && clipped(ask.reason) };
 }

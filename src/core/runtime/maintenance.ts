@@ -159,8 +159,9 @@ export class Maintenance {
   }
 
   async #tidyUp(): Promise<void> {
+    // First, so that the time that it takes does not put off the next.
+    this.#tidy.ringIn(Math.max(LOOK_EVERY_MS, Math.min(TIDY_EVERY_MS, this.#context.limits.keepMs ?? Infinity)));
     await transact(this.#context, async ({ tx, now }) => tx.sweepDocuments(now));
     await applyKeep(this.#context);
-    this.#tidy.ringIn(Math.max(LOOK_EVERY_MS, Math.min(TIDY_EVERY_MS, this.#context.limits.keepMs ?? Infinity)));
   }
 }
