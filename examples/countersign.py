@@ -46,6 +46,7 @@ _ANSWER_WITHIN_S = 15
 _QUEUED_OUTAGE_S = 300
 _CLAIM_OUTAGE_S = 30
 _REPORT_OUTAGE_S = 10
+_JSON_LINES = "application/x-ndjson"
 _REFUSED_CLAIMS = ("lease-inactive", "lease-expired", "not-approved")
 
 _options: contextvars.ContextVar[dict[str, Any]] = contextvars.ContextVar("countersign", default={})
@@ -170,18 +171,18 @@ class _Call:
         defaults = {"callId": str(uuid.uuid4()), "attached": not named.get("callId")}
         named["detached"] = self._detach or None
         given = {name: value for name, value in named.items() if value is not None}
-        self._request: dict[str, Any] = {**defaults, **given, **self._call, "claim": self._holder}
+        claim = {**self._holder, "whenApproved": not self._detach}
+        self._request: dict[str, Any] = {**defaults, **given, **self._call, "claim": claim}
         self._id: str | None = None
         self._renew_every_s = 0.0
         self._interrupted = threading.Event()
 
     def acquire(self) -> None:
         """Returns once this caller, and no other, may run the call."""
-        approval = self._daemon.send("POST", "/v1/approvals", self._request)
-        self._id = approval["id"]
-        if self._detach and approval["state"] == "pending":
-            raise NotApproved("pending", approval["id"], "Not approved yet: the request is still waiting.")
         try:
+            approval = self._ask()
+            if self._detach and approval["state"] == "pending":
+                raise NotApproved("pending", approval["id"], "Not approved yet: the request is still waiting.")
             approval = self._wait(approval)
             if approval["state"] != "approved":
                 raise NotApproved(approval["source"], approval["id"], approval["message"])
@@ -217,6 +218,23 @@ class _Call:
     def finish(self, result: str) -> None:
         self._tell("finish", {**self._holder, "result": result}, _REPORT_OUTAGE_S)
 
+    def _ask(self) -> dict[str, Any]:
+        """Waits the first round in the same request, in which an approval also takes the lease."""
+        started = time.time()
+        path = "/v1/approvals" if self._detach else f"/v1/approvals?wait={_ROUND_S}"
+        try:
+            for approval in self._daemon.lines("POST", path, self._request):
+                self._id = approval["id"]
+                if self._interrupted.is_set():
+                    raise CountersignError("not-approved", "The call was cancelled.")
+        except CountersignError as error:
+            if not self._id or error.code != "unreachable":
+                raise
+        # A process that was suspended may read of a lease that has lapsed since. Claiming again tells.
+        if "claimed" in approval and time.time() - started > approval["claimed"]["renewEveryMs"] / 1000:
+            del approval["claimed"]
+        return approval
+
     def _wait(self, approval: dict[str, Any]) -> dict[str, Any]:
         # While `noteUntil` is set, the denier is typing a reason for the model.
         while approval["state"] == "pending" or approval.get("noteUntil"):
@@ -235,12 +253,16 @@ class _Call:
         except CountersignError as error:
             if error.code not in _REFUSED_CLAIMS:
                 raise
+            # The request may have taken the lease long ago, unknown to us.
+            self._tell("release", self._holder)
             # One code stands for a used lease and for a revoked one. The outcome tells them apart.
             outcome = self._tell("", method="GET").get("outcome", "never-ran")
             source = "lapsed" if outcome == "never-ran" else "spent"
             raise NotApproved(source, approval_id, f"The call did not run. {error}") from None
 
     def _abandon(self) -> None:
+        # First, so that no approval can take the lease after it has been given back.
+        self._tell("cancel")
         self._tell("release", self._holder)
         self._tell("cancel")
 
@@ -276,21 +298,29 @@ class _Daemon:
         self._key = key or _setting("COUNTERSIGN_API_KEY")
 
     def send(self, method: str, path: str, body: Any) -> dict[str, Any]:
+        return [*self.lines(method, path, body)][-1]
+
+    def lines(self, method: str, path: str, body: Any) -> Iterator[dict[str, Any]]:
+        """The answer. An ask that has to wait says so first."""
         url = self._url
         key = self._key or self._local_key()
         headers = {"Content-Type": "application/json", **({"Authorization": f"Bearer {key}"} if key else {})}
+        headers["Accept"] = f"{_JSON_LINES}, application/json"
         connect = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
         timeout_s = _ANSWER_WITHIN_S + (_ROUND_S if "?wait=" in path else 0)
         try:
             with contextlib.closing(connect(url.netloc, timeout=timeout_s)) as connection:
                 connection.request(method, url.path.rstrip("/") + path, body and _encode(body), headers)
                 response = connection.getresponse()
-                answer: dict[str, Any] = json.loads(response.read())
+                is_held = response.getheader("Content-Type", "").startswith(_JSON_LINES)
+                answer: dict[str, Any] = json.loads(response.readline() if is_held else response.read())
+                if response.status < 300:
+                    yield answer
+                    yield from map(json.loads, response)
+                    return
         except (OSError, http.client.HTTPException, json.JSONDecodeError) as error:
             message = f"Cannot reach countersign at {url.scheme}://{url.netloc} ({error})."
             raise CountersignError("unreachable", f"{message} Start it, or set COUNTERSIGN_URL.") from error
-        if response.status < 300:
-            return answer
         failure = answer.get("error")
         if isinstance(failure, dict) and "code" in failure:
             raise CountersignError(failure["code"], failure["message"])

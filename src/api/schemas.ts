@@ -151,7 +151,16 @@ export const askSchema = z
       .optional()
       .describe("A key. This agent's open request with the same key is cancelled, as `superseded`."),
     claim: z
-      .strictObject({ claimId, result: z.literal('handed-off').optional() })
+      .strictObject({
+        claimId,
+        result: z.literal('handed-off').optional(),
+        whenApproved: z
+          .boolean()
+          .optional()
+          .describe(
+            'With `wait`: claim it also if it is approved while this call waits. `result` does not apply then.',
+          ),
+      })
       .optional()
       .describe('Claim it in this same call if a rule or a grant approves it; with `result`, finish it too.'),
   })

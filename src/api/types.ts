@@ -85,6 +85,8 @@ export interface AskRequest {
     /** Random, and new for each attempt to run the call. Never an id that workers share. */
     claimId: string;
     result?: 'handed-off';
+    /** With `wait`: claim it also if it is approved while this call waits. `result` does not apply then. */
+    whenApproved?: boolean;
   };
 }
 

@@ -10,6 +10,8 @@ export interface WaitOptions {
 export interface AskOptions extends WaitOptions {
   /** Narrows who may answer. Only inside the process: a function cannot be stored or sent. */
   canAnswer?: (who: Identity) => boolean;
+  /** With `waitMs`: hears at once that the request has to wait, and gives the signal that ends that wait. */
+  onWait?(pending: Asked): AbortSignal | undefined;
 }
 
 /**

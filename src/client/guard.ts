@@ -75,7 +75,7 @@ export function createGuard(gate: Gate, log = PROCESS_WARNINGS): Guardian['guard
       }
       if (detach) request.detached = true;
       request.callId ??= newId();
-      request.claim = { claimId: newId() };
+      request.claim = { claimId: newId(), whenApproved: !detach };
 
       const announce = onPending && ((pending: ApprovalView) => harmless(log, 'onPending', () => onPending(pending)));
       const asking = preview

@@ -29,7 +29,10 @@ export function httpGate(transport: Transport): Gate {
         throw new CountersignError('bad-request', `canAnswer works only with the embedded library. ${fix}`);
       }
       const body = request.callId === undefined ? { ...request, callId: newId() } : request;
-      return transport.json<Asked>({ method: 'POST', body, ...held('/v1/approvals', options) });
+      const exchange: Exchange = { method: 'POST', body, ...held('/v1/approvals', options) };
+      if (!options?.onWait) return transport.json<Asked>(exchange);
+      const asked = await transport.held(exchange, options.onWait);
+      return asked ?? transport.json<Asked>({ method: 'POST', body, path: '/v1/approvals', signal: options.signal });
     },
     get: (id, options) => transport.json<ApprovalView>({ method: 'GET', ...held(pathOf(id), options) }),
     cancel: (id) => post<ApprovalView>(id, 'cancel'),

@@ -5,7 +5,7 @@ import type { Gate } from './gate.ts';
 import { newId } from './ids.ts';
 import { abortedError, NotApprovedError, refusalOf } from './refusal.ts';
 import { retryAfter } from './retry.ts';
-import { withdraw } from './waiting.ts';
+import { sourceFor, withdraw } from './waiting.ts';
 
 const SHORTEST_CLAIM_RETRY_MS = 30_000;
 const BACKGROUND_REPORT_MS = 10 * 60_000;
@@ -38,7 +38,7 @@ export async function takeLease(
   if (approval.state !== 'approved') throw refusalOf(approval);
   const claimed = approval.claimed ?? (signal?.aborted ? undefined : await claim(gate, approval, request, signal));
   if (claimed && !signal?.aborted) return hold(gate, approval.id, claimed, reportWithinMs);
-  await (claimed ? hold(gate, approval.id, claimed, 0).abandon() : withdraw(gate, approval.id));
+  await (claimed ? hold(gate, approval.id, claimed, 0).abandon() : withdraw(sourceFor(gate, request), approval.id));
   throw abortedError(approval.id);
 }
 
@@ -51,6 +51,9 @@ async function claim(gate: Gate, approval: Asked, request: AskRequest, signal?: 
       return retryAfter(fault, () => gate.claim(approval.id, body), { until, signal });
     });
   } catch (error) {
+    // The request may have taken the lease long ago, unknown to us. Its card must not go on saying `unknown`.
+    const isLost = signal?.aborted || (error instanceof CountersignError && REFUSED_CLAIMS.includes(error.code));
+    if (isLost && request.claim?.whenApproved) await gate.release(approval.id, body.claimId).catch(() => {});
     throw signal?.aborted ? abortedError(approval.id) : await explainRefusedClaim(gate, approval.id, error);
   }
 }

@@ -4,6 +4,8 @@ import { CountersignError } from '../base/errors.ts';
 // Below the time after which the daemon, or a proxy before it, closes an idle connection.
 const IDLE_SOCKET_MS = 30_000;
 
+export class Silence extends Error {}
+
 export interface Outgoing {
   method: 'GET' | 'POST';
   path: string;
@@ -56,7 +58,7 @@ export class Pool {
         answered = true;
         resolve(response);
       });
-      request.on('timeout', () => request.destroy(new Error('no answer in time')));
+      request.on('timeout', () => request.destroy(new Silence('no answer in time')));
       request.on('error', (error: NodeJS.ErrnoException) => {
         // The daemon may have closed a kept connection just as it was reused.
         const stale = request.reusedSocket && (error.code === 'ECONNRESET' || error.code === 'EPIPE');
@@ -74,6 +76,34 @@ export class Pool {
 
 export async function readReply(response: IncomingMessage): Promise<Reply> {
   return { status: response.statusCode ?? 0, text: await readText(response) };
+}
+
+/** Shows the first line to `onFirst`, whose signal ends the reading, and resolves to the last. */
+export function readLastLine(
+  response: IncomingMessage,
+  onFirst: (line: string) => AbortSignal | undefined,
+): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    let text = '';
+    let first: string | undefined;
+    let signal: AbortSignal | undefined;
+    const stop = (): void => void response.destroy(new Error('aborted'));
+    response.setEncoding('utf8').on('data', (chunk: string) => {
+      text += chunk;
+      if (first !== undefined || !chunk.includes('\n')) return;
+      first = text.slice(0, text.indexOf('\n'));
+      text = text.slice(first.length + 1);
+      try {
+        signal = onFirst(first);
+      } catch (error) {
+        response.destroy(error as Error);
+      }
+      if (signal?.aborted) stop();
+      else signal?.addEventListener('abort', stop);
+    });
+    response.on('end', () => resolve({ status: response.statusCode ?? 0, text: text || (first ?? '') }));
+    response.on('error', reject).on('close', () => signal?.removeEventListener('abort', stop));
+  });
 }
 
 /** By events, which start faster than the async iteration that node:stream/consumers uses. */

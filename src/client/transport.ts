@@ -1,8 +1,11 @@
+import type { IncomingMessage } from 'node:http';
 import { CountersignError, type ErrorCode, messageOf } from '../base/errors.ts';
+import { JSON_LINES } from '../base/json-lines.ts';
 import { cleanSetting, type Env, findKey, findUrl, parseUrl } from './local.ts';
-import { type Outgoing, Pool, type Reply, readReply } from './pool.ts';
+import { type Outgoing, Pool, type Reply, readLastLine, readReply, Silence } from './pool.ts';
 
 const ANSWER_WITHIN_MS = 15_000;
+const FIRST_LINE_WITHIN_MS = 5000;
 
 export interface ConnectOptions {
   /** The daemon's address. Default: `COUNTERSIGN_URL`, else the local daemon. */
@@ -45,9 +48,30 @@ export class Transport {
     } catch (error) {
       throw this.#lost(error, exchange.signal);
     }
-    const body = reply.status === 204 ? {} : parseJson(reply.text);
-    if (reply.status >= 200 && reply.status < 300 && body) return body as T;
-    throw this.#failure(reply);
+    return this.#bodyOf(reply);
+  }
+
+  /**
+   * Like `json`, but if the answer is held, `onWait` hears how things stand meanwhile, and gives the signal that ends
+   * the wait. Resolves to undefined if nothing comes in good time, as behind a proxy that passes on only whole answers.
+   */
+  async held<T>(exchange: Exchange, onWait: (first: T) => AbortSignal | undefined): Promise<T | undefined> {
+    const outgoing = this.#prepare(exchange);
+    const { timeoutMs } = outgoing;
+    outgoing.headers.accept = `${JSON_LINES}, application/json`;
+    outgoing.timeoutMs = FIRST_LINE_WITHIN_MS;
+    let response: IncomingMessage | undefined;
+    let reply: Reply;
+    try {
+      response = await this.#pool.open(outgoing);
+      reply = await (response.headers['content-type']?.startsWith(JSON_LINES)
+        ? readLastLine(response.setTimeout(timeoutMs), (line) => onWait(JSON.parse(line)))
+        : readReply(response));
+    } catch (error) {
+      if (!response && error instanceof Silence) return undefined;
+      throw this.#lost(error, exchange.signal);
+    }
+    return this.#bodyOf<T>(reply);
   }
 
   /** Resolves once the daemon has accepted, to the text of a response that goes on. Aborting ends it quietly. */
@@ -85,6 +109,12 @@ export class Transport {
       repeatable: body === undefined || 'callId' in body || 'claimId' in body,
       signal,
     };
+  }
+
+  #bodyOf<T>(reply: Reply): T {
+    const body = reply.status === 204 ? {} : parseJson(reply.text);
+    if (reply.status >= 200 && reply.status < 300 && body) return body as T;
+    throw this.#failure(reply);
   }
 
   #credentials(): Record<string, string> {

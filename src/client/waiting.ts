@@ -1,6 +1,6 @@
 import type { ApprovalView, Asked, AskRequest, Identity } from '../api/types.ts';
 import { sleep, systemClock } from '../base/clock.ts';
-import type { Gate, WaitOptions } from './gate.ts';
+import type { AskOptions, Gate, WaitOptions } from './gate.ts';
 import { abortedError, pendingError } from './refusal.ts';
 import { retryAfter } from './retry.ts';
 
@@ -37,14 +37,68 @@ export interface CallerOptions<View = ApprovalView> {
  */
 export async function askAndWait(gate: Gate, request: AskRequest, options: CallerOptions = {}): Promise<Asked> {
   if (options.signal?.aborted) throw abortedError(null);
-  // Neither held nor aborted: without the id, the card could not be withdrawn or found again after a restart.
-  const asked = await gate.ask(request, options.canAnswer && { canAnswer: options.canAnswer });
+  const { signal, canAnswer, onPending } = options;
+  let announced: Asked | undefined;
+  const onWait = (pending: Asked): AbortSignal | undefined => {
+    if (!onPending || pending.state !== 'pending') return signal;
+    announced = pending;
+    onPending(structuredClone(pending));
+    // A queued one is looked at in short rounds instead.
+    return pending.expiresAt === undefined ? AbortSignal.abort() : signal;
+  };
+  const asked = await (request.detached
+    ? gate.ask(request, { canAnswer })
+    : askAndStay(gate, request, onWait, canAnswer));
   if (isFinal(asked)) return asked;
-  if (!request.detached || options.signal?.aborted) return waitUntilSettled(gate, asked, options);
+  if (!request.detached || signal?.aborted)
+    return waitUntilSettled(sourceFor(gate, request), asked, options, announced);
   // A denial whose note is still to come.
   if (asked.state !== 'pending') return asked;
   options.onPending?.(structuredClone(asked));
   throw pendingError(asked.id);
+}
+
+/**
+ * Asks, and waits the first round in that same request, in which an approval also takes the lease. Only the signal
+ * that `onWait` gives can end it: without the id, the card could not be withdrawn or found again after a restart.
+ */
+export async function askAndStay(
+  gate: Gate,
+  request: AskRequest,
+  onWait: NonNullable<AskOptions['onWait']>,
+  canAnswer?: AskOptions['canAnswer'],
+): Promise<Asked> {
+  const startedAt = Date.now();
+  let pending: Asked | undefined;
+  try {
+    const asked = await gate.ask(request, {
+      canAnswer,
+      waitMs: ROUND_MS,
+      onWait(first) {
+        pending = first;
+        return onWait(first);
+      },
+    });
+    // A process that was suspended may read of a lease that has lapsed since. Claiming again tells.
+    if (pending && asked.claimed && Date.now() - startedAt > asked.claimed.renewEveryMs) asked.claimed = undefined;
+    return asked;
+  } catch (error) {
+    if (pending) return pending;
+    throw error;
+  }
+}
+
+/** Cancelling through this also gives back a lease that the request took, and whose answer never came. */
+export function sourceFor(gate: Gate, { claim }: AskRequest): Source<Asked> {
+  return {
+    get: (id, options) => gate.get(id, options),
+    async cancel(id) {
+      const { state, outcome } = await gate.cancel(id);
+      if (!claim?.whenApproved || state !== 'approved' || outcome !== null) return;
+      await gate.release(id, claim.claimId);
+      await gate.cancel(id);
+    },
+  };
 }
 
 /** The waiting half of `askAndWait`, for an approval or a question that has been asked for. */
@@ -52,9 +106,10 @@ export async function waitUntilSettled<View extends Waitable>(
   gate: Source<View>,
   asked: NoInfer<View>,
   { signal, onPending }: CallerOptions<NoInfer<View>> = {},
+  alreadyAnnounced?: NoInfer<View>,
 ): Promise<View> {
   let approval = asked;
-  let announced: View | undefined;
+  let announced = alreadyAnnounced;
   try {
     while (!isFinal(approval)) {
       signal?.throwIfAborted();

@@ -2,7 +2,7 @@ import type { SteadyClock } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
-import type { Identity } from '../base/types.ts';
+import type { Call, Identity } from '../base/types.ts';
 import type { NamedAgent } from './model/agents.ts';
 import type { ApprovalRecord } from './model/format.ts';
 import type { Policy } from './model/policy-port.ts';
@@ -10,6 +10,23 @@ import type { StoredSurface } from './model/seats.ts';
 import type { AuditEntry, AuditFields, Store, Tx } from './model/store-port.ts';
 
 export type CanAnswer = (who: Identity) => boolean;
+
+/** The claim of a waiting asker. Its call is the raw one that it asked with, and is never stored. */
+export interface Claimant {
+  claimId: string;
+  call: Call;
+  /** Set once the lease is durably this asker's. */
+  took?: true;
+}
+
+/** What a step may know of those who wait in this process. */
+export interface Waiting {
+  /** When someone last waited on this attached request, if the store may not know of it yet. */
+  lastWatchedAt(id: string): number | undefined;
+  claimantOf(id: string): Claimant | undefined;
+  /** Told when a claimant's lease has been committed. */
+  handedOver(id: string, claimant: Claimant): void;
+}
 
 /** What the parts of the core share. Nothing outside the core sees it. */
 export interface Context {
@@ -29,8 +46,8 @@ export interface Context {
   pausing?: Promise<void>;
   /** The `canAnswer` functions of the requests that this process made, by approval id, until each is over. */
   readonly narrowers: Map<string, CanAnswer>;
-  /** When someone in this process last waited on this attached request, if the store may not know of it yet. */
-  lastWatchedAt(id: string): number | undefined;
+  /** Set from a start until the last wait has ended. */
+  waiting?: Waiting;
   /** Told of each commit of this process. */
   committed(entries: AuditEntry[], record?: ApprovalRecord): void;
 }

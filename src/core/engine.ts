@@ -9,7 +9,7 @@ import type { Log } from '../base/log.ts';
 import { harmless } from '../base/log.ts';
 import type { Drift } from '../base/preview.ts';
 import type { CallOutcome, Identity, RunResult } from '../base/types.ts';
-import { type Context, transact } from './context.ts';
+import { type Claimant, type Context, transact } from './context.ts';
 import type { NamedAgent } from './model/agents.ts';
 import type { Grant } from './model/approval.ts';
 import type { ApprovalRecord } from './model/format.ts';
@@ -84,6 +84,11 @@ export interface EngineOptions extends Configuration {
   onAudit?(entry: AuditEntry): unknown;
 }
 
+export interface AskOptions extends WaitLimits, Pick<SubmitOptions, 'claim'> {
+  /** Called if the request has to wait. It gives the signal that ends the wait. */
+  onWait?(record: ApprovalRecord, created: boolean): AbortSignal | undefined;
+}
+
 export class Engine {
   readonly clock: SteadyClock;
   readonly log: Log;
@@ -113,7 +118,6 @@ export class Engine {
       clock: this.clock,
       newId: options.newId ?? (() => timeOrderedId(options.clock.now())),
       narrowers: new Map(),
-      lastWatchedAt: (id) => this.#running?.waiters.lastWatchedAt(id),
       committed: (entries, record) => {
         if (onAudit) for (const entry of entries) harmless(options.log, 'The audit sink', () => onAudit({ ...entry }));
         const due = record && dueAt(record);
@@ -190,6 +194,7 @@ export class Engine {
       onSweep: (fault) => this.#running?.waiters.sweptWith(fault),
     });
     this.#running = { maintenance, waiters: new Waiters(context) };
+    context.waiting = this.#running.waiters;
     context.run = { process, startedAt: context.clock.now() };
     await maintenance.start();
     await this.sessions.start();
@@ -208,6 +213,7 @@ export class Engine {
     this.#awaited.clear();
     this.surfaces.suspendAll();
     this.#running = undefined;
+    this.context.waiting = undefined;
   }
 
   // Listening
@@ -235,19 +241,26 @@ export class Engine {
   // Asking
 
   /** Asks, then waits within the limits. */
-  async ask(given: Request, options: WaitLimits & Pick<SubmitOptions, 'claim'>): Promise<Submitted> {
+  async ask(given: Request, { claim, waitMs, signal, onWait }: AskOptions): Promise<Submitted> {
     const waiters = this.#waiters();
     const request = attributed(this.context, given);
     this.surfaces.announce(request);
+    const claimant: Claimant | undefined = claim?.whenApproved
+      ? { claimId: claim.claimId, call: request.call }
+      : undefined;
+    const wait = async (record: ApprovalRecord, created: boolean): Promise<ApprovalRecord> =>
+      waiters.wait(record, { waitMs, signal: onWait?.(record, created) ?? signal }, claimant);
     let waiting: Promise<ApprovalRecord> | undefined;
     const submitted = await submit(this.context, request, {
-      claim: options.claim,
-      signal: request.awaited ? options.signal : undefined,
-      onStored: (record) => {
-        waiting = waiters.wait(record, options);
+      claim,
+      signal: request.awaited ? signal : undefined,
+      onStored: (record, created) => {
+        if (!canTellAsker(record)) waiting = wait(record, created);
       },
     });
-    return { ...submitted, record: (await waiting) ?? submitted.record };
+    if (!waiting) return submitted;
+    const record = await waiting;
+    return { ...submitted, record, claimed: !!claimant?.took && !isPending(record) };
   }
 
   async get({ id, sees, question }: Target, limits: WaitLimits): Promise<ApprovalRecord> {

@@ -27,6 +27,12 @@ import { toView } from './view.ts';
 
 export type Agent = Required<Pick<Scope, 'tenant' | 'agent'>>;
 
+interface Awaiting {
+  /** The request ends with this process. Otherwise it waits in the store. */
+  awaited?: boolean;
+  onWait?(pending: Asked, created: boolean): AbortSignal | undefined;
+}
+
 const PAGE_ITEMS = 50;
 const PAGE_CHARS = 8 * 1024 * 1024;
 const HEARTBEATS_PER_LEASE = 3;
@@ -80,19 +86,27 @@ export class AgentGate {
     this.questions = new AgentQuestions(engine, this.key, (input) => toRequest(agent, input));
   }
 
-  /** `awaited`: the request ends with this process. Otherwise it waits in the store. */
   async ask(
     input: AskRequest,
-    options: AskOptions & { awaited?: boolean } = {},
+    options: Omit<AskOptions, 'onWait'> & Awaiting = {},
   ): Promise<{ asked: Asked; created: boolean }> {
-    const { canAnswer, awaited, signal, waitMs = 0 } = options;
+    const { canAnswer, awaited, signal, onWait, waitMs = 0 } = options;
     const { claim } = input;
     const keyboard = input.keyboard && knowsItsPerson(this.#engine, this.#agent);
     const request = Object.assign(toRequest(this.#agent, input), { canAnswer, awaited, keyboard });
-    const { record, created, claimed, repeated } = await this.#engine.ask(request, { waitMs, signal, claim });
-    const asked: Asked = toView(record);
+    const unclaimed = (record: ApprovalRecord): Asked => {
+      const asked: Asked = toView(record);
+      if (keyboard && this.#engine.keyboardMayAnswer(record)) asked.keyboard = true;
+      return asked;
+    };
+    const { record, created, claimed, repeated } = await this.#engine.ask(request, {
+      waitMs,
+      signal,
+      claim,
+      onWait: onWait && ((pending, isNew) => onWait(unclaimed(pending), isNew)),
+    });
+    const asked: Asked = claimed ? toView(record) : unclaimed(record);
     if (claim && claimed) asked.claimed = this.#claimed(record, claim.claimId, repeated);
-    else if (keyboard && this.#engine.keyboardMayAnswer(record)) asked.keyboard = true;
     return { asked, created };
   }
 

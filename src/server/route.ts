@@ -46,9 +46,13 @@ export function route<Body, Query>(definition: Route<Body, Query>): Route {
   return definition;
 }
 
+export function waitMsOf(seconds: number): number {
+  return Math.min(seconds, MAX_WAIT_SECONDS) * 1000;
+}
+
 export function waiting({ query, hold }: Exchange<unknown, z.output<typeof waitQuery>>): {
   waitMs?: number;
   signal?: AbortSignal;
 } {
-  return query.wait ? { waitMs: Math.min(query.wait, MAX_WAIT_SECONDS) * 1000, signal: hold() } : {};
+  return query.wait ? { waitMs: waitMsOf(query.wait), signal: hold() } : {};
 }

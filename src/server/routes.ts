@@ -14,6 +14,7 @@ import {
   releaseSchema,
 } from '../api/schemas.ts';
 import { sessionReceiptSchema, sessionReportSchema } from '../api/session-schemas.ts';
+import { answerAsk } from './answer-ask.ts';
 import { streamEvents } from './event-stream.ts';
 import { QUESTION_ROUTES } from './question-routes.ts';
 import { type Route, route, waiting, waitQuery } from './route.ts';
@@ -29,11 +30,7 @@ export const ROUTES: Route[] = [
     query: waitQuery,
     answers: askedSchema,
     creates: true,
-    async handle(exchange) {
-      const { asked, created } = await exchange.gate.ask(exchange.body, waiting(exchange));
-      exchange.reply.code(created ? 201 : 200);
-      return asked;
-    },
+    handle: answerAsk,
   }),
   route({
     name: 'listApprovals',

@@ -8,7 +8,7 @@ test('behind a TLS proxy, under a path, a waiting call rides out a bad gateway a
   nock.disableNetConnect();
   const pending = { id: 'a1', state: 'pending', expiresAt: Date.now() + 60_000 };
   const daemon = nock('https://127.0.0.1:8443/countersign', { reqheaders: { authorization: 'Bearer the-key' } })
-    .post('/v1/approvals', (body) => body.tool === 'deploy')
+    .post('/v1/approvals?wait=50', (body) => body.tool === 'deploy')
     .reply(201, pending)
     .get(/a1\?wait=/)
     .reply(502, '<html>Bad gateway</html>')

@@ -8,6 +8,7 @@ let deploy;
 
 beforeEach(() => {
   vi.useFakeTimers();
+  vi.spyOn(process, 'uptime').mockImplementation(() => performance.now() / 1000);
   gate = scriptedGate();
   fn = vi.fn(async () => 'shipped');
   deploy = createGuard(gate)('deploy', fn);
@@ -100,7 +101,7 @@ describe('the request', () => {
     const guarded = createGuard(gate)('deploy', fn, { reason: 'usual', maxWait: '1m', canAnswer });
     await guarded({ n: 1 }, { reason: 'now', maxWait: undefined, tool: 'read', args: {} });
     const request = { tool: 'deploy', args: { n: 1 }, reason: 'now', maxWait: '1m' };
-    expect(gate.ask).toHaveBeenCalledWith(expect.objectContaining(request), { canAnswer });
+    expect(gate.ask).toHaveBeenCalledWith(expect.objectContaining(request), expect.objectContaining({ canAnswer }));
   });
 
   it('is announced when it starts to wait, and again when it leaves the queue', async () => {

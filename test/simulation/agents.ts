@@ -122,6 +122,23 @@ export function retry(world: World) {
   );
 }
 
+/** Waits by asking again, with a claim that the approval itself is to make. */
+function stay(world: World, call: Call, waitMs: number, ended: () => void) {
+  const claim = { claimId: `asker-${world.trace.length}`, whenApproved: true };
+  world.model.intents.push({ kind: 'claim', call });
+  call.claimants = (call.claimants ?? 0) + 1;
+  const asking = world.gate(call).ask({ ...requestOf(call), claim }, { waitMs, awaited: call.awaited });
+  const answer = asking.then(({ asked }) => asked).finally(ended);
+  world.send(`${claim.claimId} stays with ${call.name} for ${waitMs} ms`, answer, (view) => {
+    call.claimants--;
+    checkView(call, view);
+    if (!view.claimed) return;
+    hold('nothing runs without a valid approval', call.alive, `${claim.claimId} got ${call.name}`);
+    call.runners.set(claim.claimId, 'holding');
+    hold('nothing runs twice', call.runners.size === 1, `${call.name} is run by ${[...call.runners.keys()]}`);
+  });
+}
+
 export function watch(world: World) {
   const call = someCall(world, (each) => isPending(each) && each.attached) ?? someCall(world, isPending);
   if (!call) return;
@@ -133,8 +150,11 @@ export function watch(world: World) {
   const ended = () => {
     if (world.waits.delete(wait) && !host.dead) call.watchedUntil = Math.max(call.watchedUntil, world.now);
   };
-  const waiting = world.gate(call).get(call.id, { waitMs });
-  world.send(`watch ${call.name} for ${waitMs} ms`, waiting.finally(ended), (view) => checkView(call, view));
+  if (world.random.percent(60)) stay(world, call, waitMs, ended);
+  else {
+    const waiting = world.gate(call).get(call.id, { waitMs });
+    world.send(`watch ${call.name} for ${waitMs} ms`, waiting.finally(ended), (view) => checkView(call, view));
+  }
   world.afterwards(() => {
     if (world.waits.has(wait)) call.watchedUntil = Math.max(call.watchedUntil, now + waitMs);
   });

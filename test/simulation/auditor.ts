@@ -109,12 +109,15 @@ const STEPS: Partial<Record<AuditEntry['event'], Step>> = {
   claimed(model, call, { at }) {
     hold('nothing runs twice', !call.alive, `${call.name} was handed out again`);
     const isValid = awaitsRunner(call) && at < claimBy(call) && !model.paused && !grantLapsed(model, call, at);
-    hold('nothing runs without a valid approval', isValid && model.wanted('claim', call), `${call.name} was claimed`);
+    const isWanted = model.wanted('claim', call) || (call.claimants && call.ending?.at === at);
+    hold('nothing runs without a valid approval', isValid && isWanted, `${call.name} was claimed`);
     hold('nothing runs without a valid approval', model.isOverruled(call) !== YES, `${call.name} is overruled`);
     call.alive = { atLeast: at + MS.lease, atMost: at + MS.lease };
   },
   released(model, call) {
-    hold('nothing runs twice', model.wanted('release', call) && !call.outcome, `${call.name} was released`);
+    // An asker may leave during the very commit that takes the lease for it.
+    const isWanted = model.wanted('release', call) || (call.claimants && call.runners.size === 0);
+    hold('nothing runs twice', isWanted && !call.outcome, `${call.name} was released`);
     call.alive = undefined;
   },
   finished(model, call, { at, outcome = '' }) {

@@ -37,6 +37,8 @@ export interface Call extends Asked {
   unsent?: boolean;
   /** Until when someone is known to wait on it. */
   watchedUntil: number;
+  /** How many wait in a request that takes the lease when it is approved. */
+  claimants?: number;
   votes: string[];
   ending?: { state: string; source: string; at: number; by?: string };
   grantId?: string;

@@ -34,7 +34,7 @@ const OPTIONAL: [Action, number][] = [
   [followUp, 3],
   [repeat, 3],
   [retry, 2],
-  [watch, 2],
+  [watch, 4],
   [cancel, 1],
   [endTurn, 1],
   [revoke, 1],

@@ -1,5 +1,5 @@
 import { isatty } from 'node:tty';
-import type { ApprovalView, AskRequest, Identity, JsonObject } from '../../api/types.ts';
+import type { ApprovalView, Asked, AskRequest, Identity, JsonObject } from '../../api/types.ts';
 import { DURATION_HINT, parseDuration } from '../../base/duration.ts';
 import { CountersignError, messageOf } from '../../base/errors.ts';
 import { formatIdentity, parseIdentity } from '../../base/identity.ts';
@@ -9,7 +9,7 @@ import type { Lease } from '../../client/lease.ts';
 import { previewing } from '../../client/previewing.ts';
 import { NotApprovedError } from '../../client/refusal.ts';
 import { Transport } from '../../client/transport.ts';
-import { waitUntilSettled } from '../../client/waiting.ts';
+import { askAndWait, waitUntilSettled } from '../../client/waiting.ts';
 import { bindCommand, takeBoundLease } from '../../integrations/binding.ts';
 import { nameInCheckout } from '../../integrations/checkout.ts';
 import { exitCodeOf, runChild } from '../../integrations/child.ts';
@@ -57,12 +57,13 @@ export async function run(argv: string[], options: RunOptions): Promise<number> 
   const { signal } = interrupted;
   const stopListening = onInterruption((name) => interrupted.abort(name));
   try {
-    let approval = await gate.ask(request);
+    const waiting = { signal, onPending: (pending: ApprovalView) => say(describeWait(pending)) };
+    let approval: Asked = await (options.detach ? gate.ask(request) : askAndWait(gate, request, waiting));
     if (options.detach && approval.state === 'pending') {
       say(`${describeWait(approval)} Run the same command again once it is answered.`);
       return EXIT.pending;
     }
-    approval = await waitUntilSettled(gate, approval, { signal, onPending: (pending) => say(describeWait(pending)) });
+    approval = await waitUntilSettled(gate, approval, waiting);
     const lease = await takeBoundLease(gate, approval, request, {
       binding,
       subject,
@@ -128,7 +129,7 @@ function requestFor(command: Vouched | undefined, options: RunOptions): AskReque
     callId: callId ?? newId(),
     attached: !detach,
     detached: detach,
-    claim: { claimId: newId() },
+    claim: { claimId: newId(), whenApproved: !detach },
   };
 }
 

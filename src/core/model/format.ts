@@ -305,6 +305,8 @@ interface LeaseState {
   expiresAt: number;
   /** Whoever is running the call. */
   claimId?: string;
+  /** It was taken for an asker that waited, and nothing has come from that asker since. */
+  unheard?: true;
   /** The runner's last heartbeat, plus a lease's time. */
   aliveUntil?: number;
 }

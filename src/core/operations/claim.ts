@@ -16,6 +16,7 @@ import {
   identify,
   isHeldBy,
   move,
+  release,
   renew,
   report,
   takeLease,
@@ -68,7 +69,7 @@ export function releaseClaim(
   changed?: Drift,
 ): Promise<ApprovalRecord> {
   return asHolder(context, target, claimId, (work, draft) => {
-    const failure = move(work, draft, 'abortDispatch');
+    const failure = release(work, draft);
     if (failure || !changed) return failure;
     draft.status.changed = { kind: changed.kind, name: changed.name && maskSecrets(changed.name) };
     cancelUnstarted(work, draft, REFUSALS.turnEnded);

@@ -10,7 +10,7 @@ import { awaitsRunner, isOver, isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { adopt } from '../steps/adoption.ts';
 import { chargesOf, withinBudgets } from '../steps/budgets.ts';
-import { type Claim, isHeldBy, takeLease } from '../steps/claims.ts';
+import { type Claim, isHeldBy, objection, takeLease } from '../steps/claims.ts';
 import { audit, cancelUnstarted, type Draft, newDraft, refuse } from '../steps/draft.ts';
 import { checkEditable } from '../steps/edits.ts';
 import { needsCard } from '../steps/foresight.ts';
@@ -34,10 +34,10 @@ export interface Submitted {
 
 export interface SubmitOptions {
   /** Takes the lease in the same step, if the call turns out approved without a card. */
-  claim?: Claim;
+  claim?: Claim & { whenApproved?: boolean };
   signal?: AbortSignal;
   /** Called as soon as the record is durable, before anything else can happen to it. */
-  onStored?(record: ApprovalRecord): void;
+  onStored?(record: ApprovalRecord, created: boolean): void;
 }
 
 function conflict(): CountersignError {
@@ -109,6 +109,21 @@ async function admitWithinBudgets(
   return admit(work, current, verdict, { ...admission, usedUp });
 }
 
+/** What a card approved is claimed by asking only for an asker that would have waited for it, and is never finished so. */
+async function claimAtOnce(
+  work: Work,
+  draft: Draft,
+  claim: NonNullable<SubmitOptions['claim']>,
+  verdict: Verdict,
+): Promise<boolean> {
+  const { lease, pushedAt, edits } = draft.status;
+  if (!lease) return false;
+  if (pushedAt === undefined) return !(await takeLease(work, draft, claim, verdict));
+  if (!claim.whenApproved || edits) return false;
+  if (!isHeldBy(draft, claim.claimId) && (await objection(work, draft, verdict))) return false;
+  return !(await takeLease(work, draft, { claimId: claim.claimId }, verdict));
+}
+
 /** Stores a request, or finds the one that the same call made before. */
 export async function submit(context: Context, request: Request, options: SubmitOptions = {}): Promise<Submitted> {
   const id = context.newId();
@@ -136,9 +151,9 @@ export async function submit(context: Context, request: Request, options: Submit
       if (draft instanceof CountersignError) return draft;
       const { claim } = options;
       const repeated = !!claim && isHeldBy(draft, claim.claimId);
-      const claimed = !!claim && draft.status.pushedAt === undefined && !(await takeLease(work, draft, claim, verdict));
+      const claimed = !!claim && (await claimAtOnce(work, draft, claim, verdict));
       const record = await save(work, draft);
-      work.tx.afterCommit(() => options.onStored?.(record));
+      work.tx.afterCommit(() => options.onStored?.(record, !earlier));
       return { record, created: !earlier, claimed, repeated };
     });
     open = submitted.created && !isOver(submitted.record);

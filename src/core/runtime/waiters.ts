@@ -1,9 +1,11 @@
 import { Alarm } from '../../base/alarm.ts';
 import { CountersignError, messageOf } from '../../base/errors.ts';
-import type { Context } from '../context.ts';
+import { harmless } from '../../base/log.ts';
+import type { Claimant, Context, Waiting } from '../context.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { canTellAsker, endOf, isPending, notFound } from '../model/record.ts';
 import { editAll } from '../operations/change.ts';
+import { takeBack } from '../steps/handover.ts';
 
 export interface WaitLimits {
   /** Default: until it ends. */
@@ -13,6 +15,7 @@ export interface WaitLimits {
 
 interface Waiter {
   record: ApprovalRecord;
+  claimant?: Claimant;
   done(): void;
   fail(error: unknown): void;
 }
@@ -21,7 +24,7 @@ interface Waiter {
 const OVERDUE_MS = 1000;
 
 /** Those who wait on an approval in this process. While they do, an attached request stays alive. */
-export class Waiters {
+export class Waiters implements Waiting {
   readonly #context: Context;
   readonly #byId = new Map<string, Set<Waiter>>();
   /** Attached requests that were waited on since the last heartbeat, and when a wait last began or ended. */
@@ -42,8 +45,22 @@ export class Waiters {
     return this.#byId.has(id) ? this.#context.clock.now() : this.#attached.get(id);
   }
 
+  /** The latest to come, whose connection is the likeliest to be alive. */
+  claimantOf(id: string): Claimant | undefined {
+    return this.#claimants(id).at(-1);
+  }
+
+  handedOver(id: string, claimant: Claimant): void {
+    if (this.#claimants(id).includes(claimant)) claimant.took = true;
+    else {
+      const giveUp = (): Promise<void> =>
+        editAll(this.#context, [id], (work, draft) => takeBack(work, draft, claimant));
+      harmless(this.#context.log, 'Taking back a lease', giveUp);
+    }
+  }
+
   /** Resolves with the latest record once its asker can be told, the time is up, or the signal aborts. */
-  wait(record: ApprovalRecord, { waitMs, signal }: WaitLimits): Promise<ApprovalRecord> {
+  wait(record: ApprovalRecord, { waitMs, signal }: WaitLimits, claimant?: Claimant): Promise<ApprovalRecord> {
     const { id } = record;
     if (canTellAsker(record) || signal?.aborted || this.#stopped) return Promise.resolve(record);
     if (this.#isStuck(record)) return Promise.reject(this.#stuckError());
@@ -62,6 +79,7 @@ export class Waiters {
       };
       const waiter: Waiter = {
         record,
+        claimant,
         done,
         fail(error) {
           reject(error);
@@ -100,6 +118,10 @@ export class Waiters {
     this.#stopped = true;
     for (const waiters of this.#byId.values()) for (const waiter of waiters) waiter.done();
     await Promise.all([this.#heartbeat.stop(), this.#reread.stop()]);
+  }
+
+  #claimants(id: string): Claimant[] {
+    return [...(this.#byId.get(id) ?? [])].map(({ claimant }) => claimant).filter((claimant) => claimant !== undefined);
   }
 
   #isStuck(record: ApprovalRecord): boolean {

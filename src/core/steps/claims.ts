@@ -42,7 +42,7 @@ export function identify({ context }: Work, record: ApprovalRecord, replay: Repl
 }
 
 /** What has changed since the approval that must stop the call. */
-async function objection(work: Work, draft: Draft, verdict: Verdict): Promise<string | undefined> {
+export async function objection(work: Work, draft: Draft, verdict: Verdict): Promise<string | undefined> {
   const { context } = work;
   const { settlement } = draft.status;
   if (verdict.action === 'deny') return `the rule "${verdict.rule}" now denies this call`;
@@ -69,7 +69,7 @@ export function move(work: Work, draft: Draft, leaseMove: LeaseMove): Failure {
   }
   if (outcome !== undefined && leaseMove !== 'revoke') return expired();
   const aliveUntil = status === 'dispatching' ? work.now + leaseMsOf(work.context, draft) : undefined;
-  draft.status.lease = { ...lease, status, aliveUntil };
+  draft.status.lease = { ...lease, status, aliveUntil, unheard: undefined };
   draft.status.abandonAt = undefined;
   if (leaseMove === 'beginDispatch') audit(work, draft, 'claimed');
   if (leaseMove === 'abortDispatch' && lease.status === 'dispatching') audit(work, draft, 'released');
@@ -106,7 +106,7 @@ export async function takeLease(work: Work, draft: Draft, claim: Claim, verdict:
     const failure = await advance(work, draft, moves, verdict);
     if (failure) return failure;
     draft.status.lease = draft.status.lease && { ...draft.status.lease, claimId: claim.claimId };
-  }
+  } else if (lease.unheard) draft.status.lease = { ...lease, unheard: undefined };
   return claim.result && report(work, draft, claim.result);
 }
 
@@ -121,8 +121,19 @@ export function renew(work: Work, draft: Draft): Failure {
   const { lease, outcome } = draft.status;
   if (lease?.status !== 'dispatching') return inactive('the call is not running');
   if (outcome !== undefined) return expired();
-  draft.status.lease = { ...lease, aliveUntil: work.now + leaseMsOf(work.context, draft) };
+  draft.status.lease = { ...lease, aliveUntil: work.now + leaseMsOf(work.context, draft), unheard: undefined };
   return undefined;
+}
+
+/** The call did not start. A runner that hears of its lease too late thereby mends the outcome. */
+export function release(work: Work, draft: Draft): Failure {
+  const { lease, outcome } = draft.status;
+  if (lease?.unheard && lease.status === 'dispatching' && outcome === 'unknown') {
+    draft.status.lease = { ...lease, status: 'revoked', unheard: undefined };
+    finish(work, draft, 'never-ran');
+    return expired();
+  }
+  return move(work, draft, 'abortDispatch');
 }
 
 export function consume(work: Work, draft: Draft, result: RunResult): Failure {

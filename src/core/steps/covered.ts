@@ -7,6 +7,7 @@ import { partsOfOffer } from '../model/permission.ts';
 import { callOf, isPending } from '../model/record.ts';
 import { isForeign } from './eligibility.ts';
 import { findGrants, useGrants } from './grants.ts';
+import { handOver } from './handover.ts';
 import { pressureOn } from './judge.ts';
 import { edit } from './lifecycle.ts';
 
@@ -21,7 +22,7 @@ export async function settleCovered(work: Work, { ask, presentation }: ApprovalR
     if (isForeign(context, record.ask) || (await findGrants(work, record)).length === 0) continue;
     await edit(work, record.id, async (draft) => {
       if (!isPending(draft) || !offerStands(context, draft) || (await pressureOn(work, draft)).denied) return;
-      await useGrants(work, draft);
+      if (await useGrants(work, draft)) await handOver(work, draft);
     });
   }
 }

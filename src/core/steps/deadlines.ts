@@ -12,7 +12,7 @@ function hasLapsed({ context, now }: Work, draft: Draft, period: 'graceUntil' | 
   const end = status[period];
   if (end === undefined || now < end) return false;
   // A process that was suspended has missed its heartbeats, and still knows who is waiting.
-  const watchedAt = period === 'abandonAt' ? (context.lastWatchedAt(id) ?? 0) : 0;
+  const watchedAt = period === 'abandonAt' ? (context.waiting?.lastWatchedAt(id) ?? 0) : 0;
   const { graceMs } = periodsFor(context, draft);
   status[period] = Math.max(end, Math.max(watchedAt, context.run?.startedAt ?? now) + graceMs);
   return now >= status[period];

@@ -7,7 +7,7 @@ import { newId } from '../../client/ids.ts';
 import { previewing } from '../../client/previewing.ts';
 import { NotApprovedError } from '../../client/refusal.ts';
 import type { Transport } from '../../client/transport.ts';
-import { waitUntilSettled } from '../../client/waiting.ts';
+import { askAndStay, sourceFor, waitUntilSettled } from '../../client/waiting.ts';
 import { takeBoundLease } from '../binding.ts';
 import { firstLook } from '../looks.ts';
 import type { Deadline } from './deadline.ts';
@@ -34,6 +34,8 @@ export interface HookTools {
   deadline: Deadline;
   /** Gets a request that no rule or grant has approved. Returns whether the agent's own prompt takes it from here. */
   offerToKeyboard?(asked: Asked): boolean;
+  /** The hook may leave a request that still waits, which therefore must not take the lease for it. */
+  mayLeave?: boolean;
 }
 
 /** Resolves once the agent may run the call, which is then finished as handed off, or is left to it. Otherwise it rejects. */
@@ -53,24 +55,32 @@ export async function approveUse(use: ToolUse, context: HookTools): Promise<'all
     attached: true,
     keyboard: context.offerToKeyboard && true,
     canPass: use.reader && true,
-    claim: { claimId, result: 'handed-off' },
+    claim: { claimId, result: 'handed-off', whenApproved: !context.mayLeave },
   };
   deadline.catchInterruptions();
   const subject = subjectOf(use, call);
   const asking = subject ? previewing(gate, () => firstLook(subject)) : gate;
-  const asked = await ask(asking, request).catch((error: unknown) => {
+  let pending: Asked | undefined;
+  const onWait = (first: Asked): AbortSignal => {
+    pending = first;
+    context.offerToKeyboard?.(first);
+    return deadline.watch();
+  };
+  const send = (body: AskRequest): Promise<Asked> =>
+    context.mayLeave ? asking.ask(body) : askAndStay(asking, body, onWait);
+  const asked = await ask(send, request, () => !!pending).catch((error: unknown) => {
     if (!isLeftToAgent(error)) throw error;
   });
   if (!asked) return 'pass';
   const receipt = { approvalId: asked.id, claimId, callId: use.callId, passed: [hookId] };
-  if (asked.claimed) {
+  if (asked.claimed && asked.outcome) {
     if (agent.reportsResults && !use.reader) receipts.write(use, { ...receipt, at: Date.now() });
     return use.isPlanning ? 'pass' : 'allow';
   }
-  if (context.offerToKeyboard?.(asked)) return 'ask';
+  if (!pending && context.offerToKeyboard?.(asked)) return 'ask';
 
   const signal = deadline.watch();
-  const approval = await waitUntilSettled(gate, asked, { signal });
+  const approval = await waitUntilSettled(sourceFor(gate, request), asked, { signal });
   try {
     const lease = await takeBoundLease(gate, approval, request, { binding, subject, signal, reportWithinMs: 0 });
     receipts.write(use, { ...receipt, at: Date.now(), digest: digestOf(use, call.args) });
@@ -80,7 +90,9 @@ export async function approveUse(use: ToolUse, context: HookTools): Promise<'all
     if (!(error instanceof NotApprovedError && error.source === 'spent')) throw error;
     // An approval that was used before this hook asked is a replay, unless another hook has only just used it.
     const isTwin =
-      asked.outcome === null ? wasHandedOffByTwin(gate, asked.id, signal) : passedAnotherHook(use, call.args, context);
+      (pending ?? asked).outcome === null
+        ? wasHandedOffByTwin(gate, asked.id, signal)
+        : passedAnotherHook(use, call.args, context);
     if (!(await isTwin)) throw error;
   }
   return 'allow';
@@ -112,14 +124,18 @@ export function provenanceOf(use: ToolUse, agent: Agent): Partial<AskRequest> {
 }
 
 /** Some models reuse their call ids. A different call is then asked afresh, as is one that only a rule had let through. */
-async function ask(gate: Gate, request: AskRequest): Promise<Asked> {
+async function ask(
+  send: (request: AskRequest) => Promise<Asked>,
+  request: AskRequest,
+  hasWaited: () => boolean,
+): Promise<Asked> {
   try {
-    const asked = await gate.ask(request);
-    if (asked.claimed || asked.state !== 'approved' || asked.source === 'answer') return asked;
+    const asked = await send(request);
+    if (asked.claimed || hasWaited() || asked.state !== 'approved' || asked.source === 'answer') return asked;
   } catch (error) {
     if (!(error instanceof CountersignError && error.code === 'call-conflict')) throw error;
   }
-  return gate.ask({ ...request, callId: newId() });
+  return send({ ...request, callId: newId() });
 }
 
 /**

@@ -38,6 +38,7 @@ export class Deadline {
 
   /** For a call that has to wait. Aborts when it is time to withdraw the card, or the agent no longer listens. */
   watch(): AbortSignal {
+    if (this.#waiting) return this.#waiting.signal;
     this.#waiting = new AbortController();
     if (this.#stoppedFor) this.#waiting.abort();
     setTimeout(() => this.#stop(OUT_OF_TIME), this.#leftMs(2 / 3));

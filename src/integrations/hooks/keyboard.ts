@@ -26,7 +26,7 @@ export async function decideWithPrompt(
     const isNoted = tools.prompts.write(use, { ids: [id], callId: use.callId, askedAs, isShown: false }, 'wx');
     return isNoted && state === 'pending';
   };
-  return approveUse(use, { ...tools, offerToKeyboard }).catch((error) => {
+  return approveUse(use, { ...tools, offerToKeyboard, mayLeave: prompt === 'beside' }).catch((error) => {
     if (fallsToKeyboard(error, asked) && (prompt !== 'instead-if-attended' || tools.agent.isAttended(process.env)))
       return 'absent';
     throw error;

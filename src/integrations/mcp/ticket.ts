@@ -22,7 +22,7 @@ export class Ticket {
 
   constructor(gate: Gate, call: Pick<AskRequest, 'tool' | 'args' | 'server' | 'hints' | 'effects'>) {
     this.#gate = gate;
-    this.#request = { ...call, attached: true, callId: newId(), claim: { claimId: newId() } };
+    this.#request = { ...call, attached: true, callId: newId(), claim: { claimId: newId(), whenApproved: true } };
     let onPending: ((approval: unknown) => void) | undefined;
     this.pending = new Promise((resolve) => {
       onPending = resolve;
