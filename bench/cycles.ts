@@ -12,10 +12,10 @@ const CONTENDERS = {
   langgraph: { label: 'LangGraph `interrupt` on SQLite', module: 'peers/langgraph' },
   dbos: { label: 'DBOS `recv`/`send` on PostgreSQL', module: 'peers/dbos', postgres: true },
   openai: { label: 'OpenAI Agents `needsApproval`, state in SQLite', module: 'peers/openai-agents' },
-  kyselyFloor: { label: 'floor: four bare commits through Kysely', module: 'contenders/floor-kysely' },
+  kyselyFloor: { label: 'floor: three bare commits through Kysely', module: 'contenders/floor-kysely' },
   sqliteFloor: { label: 'floor: the same on better-sqlite3 alone', module: 'contenders/floor-sqlite' },
   postgresFloor: { label: 'floor: the same on PostgreSQL', module: 'contenders/floor-postgres', postgres: true },
-  httpFloor: { label: 'floor: four bare requests on `node:http`, storing nothing', module: 'contenders/floor-http' },
+  httpFloor: { label: 'floor: two bare requests on `node:http`, storing nothing', module: 'contenders/floor-http' },
 };
 
 type Name = keyof typeof CONTENDERS;
@@ -65,7 +65,7 @@ export async function run(only: string[]): Promise<void> {
       ['library on SQLite, 64 in flight, against the fastest peer', '5x', times(rate('library', 1), fastest(1))],
       ['library on SQLite, one at a time, against the fastest peer', '2x', times(rate('library', 0), fastest(0))],
       ['HTTP on SQLite, 64 in flight, against the fastest peer in process', '3x', times(rate('http', 1), fastest(1))],
-      ['library on PostgreSQL, 64 in flight, against DBOS', '3x', times(rate('postgres', 1), rate('dbos', 1))],
+      ['library on PostgreSQL, 64 in flight, against DBOS', '7x', times(rate('postgres', 1), rate('dbos', 1))],
     ],
   );
 }

@@ -2,7 +2,7 @@ import { Agent, request } from 'node:http';
 import { argsOf, type Contender } from '../contender.ts';
 import { nextMessage, startScript, stop } from '../support.ts';
 
-/** A round trip each for ask, wait, claim and finish, and no other work. */
+/** A round trip to ask and one to finish, and no other work. */
 export async function setUp(): Promise<Contender> {
   const server = startScript('echo-process.ts', {});
   const target = {
@@ -20,7 +20,7 @@ export async function setUp(): Promise<Contender> {
   return {
     async cycle(n) {
       const body = JSON.stringify(argsOf(n));
-      for (let step = 0; step < 4; step++) await post(body);
+      for (let step = 0; step < 2; step++) await post(body);
     },
     close: () => stop(server),
   };

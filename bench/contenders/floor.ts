@@ -10,13 +10,13 @@ export interface Write {
   args?: string;
 }
 
-/** Four bare commits, and no other work. */
+/** Three bare commits, and no other work. */
 export function floor(commit: (writes: Write[]) => unknown, close: () => unknown): Contender {
   const write = grouped(commit);
   return {
     async cycle(id) {
       await write({ id, state: 'pending', args: JSON.stringify(argsOf(id)) });
-      for (const state of ['approved', 'claimed', 'finished']) await write({ id, state });
+      for (const state of ['claimed', 'finished']) await write({ id, state });
     },
     close,
   };

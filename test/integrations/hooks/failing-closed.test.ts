@@ -54,7 +54,7 @@ it('denies in time when the daemon never answers', async () => {
 it('denies in time when the daemon goes away during the wait', async () => {
   const card = JSON.stringify({ id: 'a1', state: 'pending', expiresAt: Date.now() + 3_600_000 });
   const { url } = await serve((request, response) =>
-    request.url === '/v1/approvals' ? response.end(card) : request.destroy(),
+    request.url === '/v1/approvals?wait=50' ? response.end(card) : request.destroy(),
   );
   expect(await answer(['gemini', '--timeout', '1'], GEMINI.shell('ls'), { url })).toEqual(GEMINI.deny(saying(/time/)));
 });
@@ -118,13 +118,13 @@ it('makes one request for an allowed call, and loads none of the heavy parts of 
   const requests = [];
   const { url } = await serve((request, response) => {
     requests.push(request.url);
-    response.end('{"id":"a1","state":"approved","claimed":{}}');
+    response.end('{"id":"a1","state":"approved","outcome":"handed-off","claimed":{}}');
   });
   const hook = feed(
     startCli(['hook', 'claude-code'], { env: { COUNTERSIGN_URL: url, NODE_OPTIONS } }),
     CLAUDE.shell('ls'),
   );
-  expect([await answerOf(hook), requests]).toEqual([CLAUDE.allow, ['/v1/approvals']]);
+  expect([await answerOf(hook), requests]).toEqual([CLAUDE.allow, ['/v1/approvals?wait=50']]);
   expect(hook.stderr()).toMatch(/^NativeModule http$/m);
   expect(hook.stderr()).not.toMatch(/^NativeModule (crypto|tls|child_process|zlib|.*undici)$/m);
 });
