@@ -41,6 +41,21 @@ inBrowser('open requests in the console', () => {
     expect(errors).toEqual([]);
   });
 
+  it.each([
+    ['api', 'd', 'denied'],
+    ['deploy', 'a', 'approved'],
+  ])('are not answered by "%s" typed beside the search field', async (word, key, state) => {
+    const { page, ask, settled } = await start({}, { viewport: DESKTOP });
+    const { id } = await ask();
+    await buttonOf(page, 'Approve').waitFor();
+    await page.clock.pauseAt(Date.now() + 5000);
+    await page.keyboard.type(word);
+    await page.clock.runFor(2000);
+    await page.clock.resume();
+    await page.keyboard.press(key);
+    expect(await settled(id)).toMatchObject({ state });
+  });
+
   it('keep a half-typed reason through a double tap, a flood and a change of view', async () => {
     const { page, ask, settled } = await start();
     const { id } = await ask();
