@@ -28,6 +28,10 @@ it('joins the masked facts, reason, note, requester and voters', async () => {
 it.each([
   ...['=A1', '+1', '-1', '@SUM(A1)', '\t=1', ' =1', '＝1', '007', '1/2', 'TRUE'].map((text) => [text, `'${text}`]),
   ['a;=A1', "a;'=A1"],
+  ['a\n=A1;\n\n "@b', `a\n'=A1;\n\n' "@b`],
+  ['Mar 3', "'Mar 3"],
+  ['sept-2027', "'sept-2027"],
+  ['make 3', 'make 3'],
   ['\r=1', "'\\x0D=1"],
   ['部署', '部署'],
 ])('keeps %j text in a spreadsheet', (reason, cell) => {

@@ -28,16 +28,16 @@ const CELL_CHARS = 32_000;
 /** An escaped character takes up to ten. */
 const CLIPPED_CHARS = 3000;
 /** Whatever else a cell starts with may make it a formula, a number, a date or a truth value. */
-const STAYS_TEXT = /^(?!(true|false)$)([\p{L}{]|$)/iu;
-/** Where lists are written with semicolons, a spreadsheet starts a cell at each, quoted or not. */
-const INNER_FORMULA = /;(?=[\s"]*[=+@-])/g;
+const STAYS_TEXT = /^(?!(true|false|(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*[\d\s.,/-]+)$)([\p{L}{]|$)/iu;
+/** Where lists are written with semicolons, a spreadsheet starts a cell at each and at each line, quoted or not. */
+const INNER_FORMULA = /[;\n](?=(?:[^\S\n]|")*[=+@-])/g;
 
 function cell(value: unknown = ''): string {
   const text = Array.isArray(value) ? value.join() : typeof value === 'string' ? value : JSON.stringify(value);
   const whole = clipForCard(text, CELL_CHARS);
   const fits = whole.omitted === 0 && whole.head.length <= CELL_CHARS;
   const { head, omitted, tail } = fits ? whole : clipForCard(text, CLIPPED_CHARS);
-  const shown = (omitted > 0 ? `${head}… ${omitted} more …${tail}` : head).replace(INNER_FORMULA, ";'");
+  const shown = (omitted > 0 ? `${head}… ${omitted} more …${tail}` : head).replace(INNER_FORMULA, "$&'");
   return STAYS_TEXT.test(shown) ? shown : `'${shown}`;
 }
 
