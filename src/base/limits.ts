@@ -4,7 +4,8 @@ export interface Limits {
   presenceMs: number;
   graceMs: number;
   leaseMs: number;
-  /** How long the approval of a detached request can be claimed. */
+  /** How long a detached request waits, and how long its approval can then be claimed. */
+  detachedWaitMs: number;
   detachedLeaseMs: number;
   cards: number;
   perMs: number;
@@ -20,13 +21,15 @@ export interface Limits {
 }
 
 const MINUTE_MS = 60_000;
+const WEEK_MS = 7 * 24 * 60 * MINUTE_MS;
 
 export const DEFAULT_LIMITS: Limits = {
   waitMs: 5 * MINUTE_MS,
   presenceMs: 10 * MINUTE_MS,
   graceMs: 30_000,
   leaseMs: 10 * MINUTE_MS,
-  detachedLeaseMs: 7 * 24 * 60 * MINUTE_MS,
+  detachedWaitMs: WEEK_MS,
+  detachedLeaseMs: WEEK_MS,
   cards: 30,
   perMs: 10 * MINUTE_MS,
   cooldownMs: MINUTE_MS,

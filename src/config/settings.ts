@@ -51,6 +51,7 @@ function readLimits({ limits: written, turnNotices = true }: WrittenSettings): L
     presenceMs: written.presence ?? DEFAULT_LIMITS.presenceMs,
     graceMs: written.grace ?? DEFAULT_LIMITS.graceMs,
     leaseMs: written.lease ?? DEFAULT_LIMITS.leaseMs,
+    detachedWaitMs: written.wait ?? DEFAULT_LIMITS.detachedWaitMs,
     detachedLeaseMs: written.lease ?? DEFAULT_LIMITS.detachedLeaseMs,
     cards: written.cards ?? DEFAULT_LIMITS.cards,
     perMs: written.per ?? DEFAULT_LIMITS.perMs,

@@ -34,7 +34,7 @@ describe('settings', () => {
     };
     expect(parseSettings({ limits }).limits).toEqual({
       ...{ waitMs: 5_400_000, presenceMs: 2000, graceMs: 0, leaseMs: 3000, cards: 4 },
-      detachedLeaseMs: 3000,
+      ...{ detachedWaitMs: 5_400_000, detachedLeaseMs: 3000 },
       ...{ perMs: 5000, cooldownMs: 0, open: 6, keepMs: 86_400_000, idleMs: 60_000 },
     });
   });

@@ -64,6 +64,16 @@ describe.each(['library', 'client'])('through the %s', (door) => {
     await expect(deploy()).rejects.toMatchObject({ source: 'lapsed' });
   });
 
+  it.each([
+    ['by default', {}, 7 * DAY],
+    ['under `limits`', { limits: { wait: '1h' } }, 60 * MINUTE],
+    ["under a rule's `wait`", { rules: [{ tool: 'deploy', action: 'ask', wait: '3d' }] }, 3 * DAY],
+  ])('lets the card wait %s', async (_name, settings, ms) => {
+    const { deploy, clock, gate } = await open(settings);
+    const { approvalId } = await deploy().catch((refusal) => refusal);
+    expect((await gate.get(approvalId)).expiresAt).toBe(clock.now() + ms);
+  });
+
   it('tells of a denial, and runs at once what a rule allows', async () => {
     const { owner, deploy } = await open({ rules: [{ args: { env: 'job' }, tool: 'deploy', action: 'ask' }] });
     await expect(deploy()).rejects.toMatchObject(PENDING);

@@ -5,7 +5,7 @@ import type { ApprovalRecord, Push } from '../model/format.ts';
 import { hasReceived, isPending, windowsOf } from '../model/record.ts';
 import { EVERYWHERE, OWNERS, type ReportedSeat, SEATS, type Seat, windowPlace } from '../model/seats.ts';
 import { audit, type Draft } from './draft.ts';
-import { isAudience, periodsFor } from './eligibility.ts';
+import { isAudience, isForeign, periodsFor } from './eligibility.ts';
 import { escalate } from './escalation.ts';
 import { otherPlacesOf, shownAt } from './places.ts';
 import { startWait } from './sending.ts';
@@ -62,8 +62,9 @@ export async function reachAudience(work: Work, draft: Draft): Promise<Seat[]> {
 
 /** Unless its rule says how long, those whom the last step adds get the usual time. */
 function waitMsOf({ context }: Work, draft: Draft): number {
-  const { terms } = draft.presentation;
-  const { waitMs = context.limits.waitMs } = periodsFor(context, draft);
+  const { terms, periods } = draft.presentation;
+  const usualMs = draft.ask.detached ? context.limits.detachedWaitMs : context.limits.waitMs;
+  const waitMs = (isForeign(context, draft.ask) ? periods?.waitMs : undefined) ?? usualMs;
   return terms?.waitMs ?? (terms?.escalate?.at(-1)?.afterMs ?? 0) + waitMs;
 }
 

@@ -93,7 +93,7 @@ export function presentationOf(
   const chat = located(context, terms?.chat) ?? ask.chat;
   const place = ownerOnly ? OWNERS : chat ? windowPlace(chat) : (ask.own?.window ?? '');
   if (verdict.action !== 'ask') return { rule: verdict.rule, ownerOnly, chat, place };
-  const { leaseMs, graceMs, waitMs, detachedLeaseMs } = context.limits;
+  const { leaseMs, graceMs, detachedWaitMs: waitMs, detachedLeaseMs } = context.limits;
   const presentation: Presentation = {
     rule: terms?.rule,
     terms,
