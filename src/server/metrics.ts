@@ -1,6 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import type { Change } from '../core/engine.ts';
 import type { Service } from '../library/index.ts';
+import type { Webhooks } from './webhooks/index.ts';
 
 /** What this process has done. Plain numbers, so that a request pays almost nothing for being counted. */
 class Tallies {
@@ -32,7 +33,11 @@ function increment(counts: Map<string, number>, key: string): void {
 }
 
 /** No label holds a name, a tenant or anything that an agent wrote. That is why the route needs no key. */
-async function scrape(service: Service, tallies: Tallies): Promise<{ type: string; text: string }> {
+async function scrape(
+  service: Service,
+  tallies: Tallies,
+  webhooks?: Webhooks,
+): Promise<{ type: string; text: string }> {
   const { Counter, Gauge, Registry } = await import('prom-client');
   const registry = new Registry();
   const registers = [registry];
@@ -76,6 +81,7 @@ async function scrape(service: Service, tallies: Tallies): Promise<{ type: strin
     connected.set({ platform: bot.platform }, Number(bot.connected));
     standby.set({ platform: bot.platform }, Number(bot.standby));
   }
+  gauge('countersign_webhooks_failing', 'Agents whose last webhook failed.').set(webhooks?.failing() ?? 0);
 
   // prom-client's default metrics would wake an idle daemon a hundred times a second.
   const { user, system } = process.cpuUsage();
@@ -86,11 +92,11 @@ async function scrape(service: Service, tallies: Tallies): Promise<{ type: strin
 }
 
 /** Serves `/metrics` for Prometheus. Its library is loaded at the first scrape. */
-export function addMetrics(app: FastifyInstance, service: Service): void {
+export function addMetrics(app: FastifyInstance, service: Service, webhooks?: () => Webhooks): void {
   const tallies = new Tallies();
   service.engine.subscribe((change) => tallies.count(change));
   app.get('/metrics', async (_request, reply) => {
-    const { type, text } = await scrape(service, tallies);
+    const { type, text } = await scrape(service, tallies, webhooks?.());
     return reply.type(type).send(text);
   });
 }

@@ -4,6 +4,8 @@ import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { loadDaemonConfig } from '../../src/config/daemon.ts';
+import { applyKeep } from '../../src/core/operations/retention.ts';
+import { eventsAfter } from '../../src/library/events.ts';
 import { Webhooks } from '../../src/server/webhooks/index.ts';
 import { FakeClock } from '../support/clock.ts';
 import { serve } from '../support/loopback.ts';
@@ -13,6 +15,7 @@ import { tempDir } from '../support/temp.ts';
 
 const secret = `whsec_${Buffer.alloc(32, 7).toString('base64')}`;
 const CALL = { tool: 'deploy', args: { env: 'the-argument' } };
+const DAY = 86_400_000;
 const until = (check) => vi.waitFor(check, { timeout: 20_000, interval: 5 });
 
 /** `answer` gives the status for an event, or nothing to leave it hanging. */
@@ -28,8 +31,12 @@ async function receiver(answer = (_data) => 204, headers = {}) {
   return { url, got, callIds: () => got.map(({ callId }) => callId) };
 }
 
-async function start(urls, { clock = new FakeClock(), dataDir = tempDir() } = {}) {
-  const started = await startService({ clock, dataDir, settings: { rules: [{ tool: '*', action: 'allow' }] } });
+async function start(urls, { clock = new FakeClock(), dataDir = tempDir(), limits = {} } = {}) {
+  const started = await startService({
+    clock,
+    dataDir,
+    settings: { rules: [{ tool: 'deploy', action: 'allow' }], limits },
+  });
   const { service, idle } = started;
   const targets = Object.entries(urls).map(([agent, url]) => ({ agent, tenant: 'default', url, secret }));
   const webhooks = new Webhooks(service.engine, targets);
@@ -50,6 +57,14 @@ async function start(urls, { clock = new FakeClock(), dataDir = tempDir() } = {}
   return { ...started, clock, webhooks, targets, settle, stop, passUntil };
 }
 
+/** Lets the time pass, and `keep` do what it may. */
+async function keepAfter({ clock, service }, ms) {
+  clock.advance(ms);
+  const { store, engine } = service;
+  await until(async () => expect(await store.soonestDue(1)).toEqual([]));
+  await applyKeep(engine.context);
+}
+
 it('tells an agent of a tap, signed and with no arguments, and the claim then runs the call', async () => {
   const { url, got } = await receiver();
   const agents = { fn: { keyEnv: 'FN_KEY', notify: { url: `${url}/hook?token=t`, secretEnv: 'FN_SECRET' } } };
@@ -66,6 +81,7 @@ it('tells an agent of a tap, signed and with no arguments, and the claim then ru
     data: { id, ...ids, state: 'approved', source: 'answer' },
   });
   expect((await post(`/${id}/claim`, CALL)).status).toBe(200);
+  expect(await (await fetch(`${daemon.url}/metrics`)).text()).toContain('countersign_webhooks_failing 0');
   expect(await daemon.stop()).toMatchObject({ code: 0 });
 });
 
@@ -83,6 +99,7 @@ it('backs off, and delivers in order under the same ids after a restart', async 
     expect(times[index + 1] - times[index]).toBeGreaterThanOrEqual(1000 * 2 ** index);
   }
   expect(first.log.lines.filter(({ message }) => /HTTP 503/.test(message))).toHaveLength(1);
+  expect(first.webhooks.failing()).toBe(1);
   await first.stop();
   status = 200;
   await start({ fn: url }, first);
@@ -133,7 +150,7 @@ it('gets past an event that the receiver always fails on, and gives it up after 
   await settle('bad');
   await settle('good');
   await passUntil(() => expect(callIds().slice(-2)).toEqual(['good', 'bad']));
-  clock.advance(7 * 86_400_000);
+  clock.advance(7 * DAY);
   await passUntil(() =>
     expect(log.lines.at(-1)).toMatchObject({ level: 'error', message: expect.stringMatching(/given up/) }),
   );
@@ -153,18 +170,43 @@ it('sends from one replica, and from the other once that has stopped', async () 
   await second.passUntil(() => expect(callIds()).toEqual(['a', 'b']));
 });
 
-it('goes on, and says so, when the audit after its cursor has been deleted', async () => {
+it('loses no event to `keep` while the receiver is down', async () => {
+  let status = 503;
+  const { url, got } = await receiver(() => status);
+  const { settle, passUntil, clock, service } = await start({ fn: url }, { limits: { keep: '1h' } });
+  const backlog = Array.from({ length: 70 }, (_, index) => `job-${index}`);
+  await Promise.all(backlog.map((callId) => settle(callId)));
+  await keepAfter({ clock, service }, DAY);
+  expect(JSON.stringify(await service.store.approvalsAfter(0, 99))).not.toContain('the-argument');
+  status = 200;
+  const delivered = () => got.filter((each) => each.status === 200).map(({ callId }) => callId);
+  await passUntil(() => expect(delivered().sort()).toEqual(backlog.sort()));
+  await keepAfter({ clock, service }, DAY);
+  expect(await service.store.approvalsAfter(0, 99)).toEqual([]);
+});
+
+it.each([
+  ['with their audit rows', {}],
+  ["while another program's request holds the audit", { library: { agent: 'bot', tenant: 'default' } }],
+])('goes on, and says so, when `keep` has deleted unread requests after a week, %s', async (_name, program) => {
   const { url, callIds } = await receiver();
-  const { settle, webhooks, targets, service, log } = await start({ fn: url });
+  const started = await start({ fn: url }, { limits: { keep: '1h' } });
+  const { settle, webhooks, targets, service, log, dataDir, clock } = started;
   await webhooks.stop();
+  await (await startService({ dataDir, clock, ...program })).gate.ask(CALL);
   await settle('deleted');
-  const { auditSeq } = await service.store.head();
+  await keepAfter(started, 8 * DAY);
   await settle('kept');
-  const read = service.store.auditAfter.bind(service.store);
-  vi.spyOn(service.store, 'auditAfter').mockImplementation((seq, limit) => read(Math.max(seq, auditSeq), limit));
   webhooks.replace(targets);
   await until(() => expect(callIds()).toEqual(['kept']));
   expect(log.lines.map(({ message }) => message).join()).toContain('Webhooks may be missing');
+
+  const stop = new AbortController();
+  await started.attend();
+  await service.gate(targets[0]).ask({ tool: 'asks', args: {}, callId: 'card' });
+  const { value } = await eventsAfter(service.engine, targets[0], 1, stop.signal).next();
+  stop.abort();
+  expect(value).toMatchObject({ event: 'approval:created', approval: { callId: 'card' } });
 });
 
 it.each([

@@ -110,7 +110,7 @@ export async function startDaemon(config: DaemonConfig, options: DaemonOptions):
     let url = localUrl(config);
     let views = createViews(parseSettings(settings).language);
     const app = createServer({ service, keyring });
-    addMetrics(app, service);
+    addMetrics(app, service, () => webhooks);
     logHints(service.engine);
     const linkFor = addConsole(app, { service, address: () => config.url ?? url, views: () => views });
     const terminalLink = async (): Promise<string | undefined> => {

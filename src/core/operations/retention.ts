@@ -5,14 +5,16 @@ import type { ApprovalRecord } from '../model/format.ts';
 import { programName } from '../model/program.ts';
 import { dueAt } from '../model/record.ts';
 import { CHECKPOINT, type Collection, UPGRADED } from '../model/store-port.ts';
+import { WEBHOOK_DAYS, webhookCursors } from '../model/webhook-cursor.ts';
 import { rememberSpent } from '../steps/spent-calls.ts';
 
 /** By program: each of its requests up to this `seq` has been blanked, or deleted. */
 const BLANKED: Collection<number> = { name: 'blanked' };
 const DELETED: Collection<number> = { name: 'deleted' };
 const PAGE = 100;
+const DAY_MS = 86_400_000;
 /** How long a request outlasts `keep` for a card that has yet to say how it ended. */
-const LAST_EDIT_MS = 86_400_000;
+const LAST_EDIT_MS = DAY_MS;
 
 function blanked(record: ApprovalRecord): ApprovalRecord {
   const question = record.ask.question && { ...record.ask.question, text: '', options: [] };
@@ -48,8 +50,16 @@ async function isNeeded({ context: { limits }, tx, now }: Work, { id, status }: 
   return !!outboxed && agoMs < LAST_EDIT_MS && (await tx.outboxOf(id)).some((card) => card.dueAt !== undefined);
 }
 
+/** Its agent's webhooks have not been read as far as its settlement. */
+async function awaitsWebhook({ tx, now }: Work, { ask, status }: ApprovalRecord): Promise<boolean> {
+  const at = status.settlement?.at ?? now;
+  const cursor = now - at < WEBHOOK_DAYS * DAY_MS && (await tx.document(webhookCursors(), ask.keys.agent));
+  const [unread] = cursor ? await tx.auditAfter(cursor.seq, 1) : [];
+  return !!unread && unread.at <= at;
+}
+
 async function erase(work: Work, record: ApprovalRecord): Promise<boolean> {
-  if (await isNeeded(work, record)) return false;
+  if ((await isNeeded(work, record)) || (await awaitsWebhook(work, record))) return false;
   rememberSpent(work, record);
   work.tx.erase(record);
   await work.tx.historyWriter.forget(record.seq);
@@ -69,17 +79,19 @@ async function forEachOld(
   for (let more = true; more && context.run; ) {
     ({ after, unbroken, more } = await transact(context, async (work) => {
       const until = work.now - ageMs;
-      const old = (await work.tx.approvalsAfter(after, PAGE)).filter((record) => record.ask.createdAt <= until);
+      // Young ones may stand among the old: clocks differ, and a large call is stored later than it was made.
+      const page = await work.tx.approvalsAfter(after, PAGE);
       let allSoFar = unbroken;
       let doneUpTo: number | undefined;
-      for (const record of old) {
+      for (const record of page) {
         const isOurs = programName(record.ask.program ?? program) === program;
         const isOver = dueAt(record) === undefined && (record.status.settlement?.at ?? work.now) <= until;
         if (isOurs && !(isOver && (await handle(work, record)))) allSoFar = false;
         if (allSoFar) doneUpTo = record.seq;
       }
       if (doneUpTo) work.tx.put(progress, program, doneUpTo);
-      return { after: old.at(-1)?.seq ?? after, unbroken: allSoFar, more: old.length === PAGE };
+      const more = page.length === PAGE && page.some(({ ask }) => ask.createdAt <= until);
+      return { after: page.at(-1)?.seq ?? after, unbroken: allSoFar, more };
     }));
   }
 }

@@ -30,6 +30,11 @@ export class Webhooks {
     this.#retired = Promise.allSettled([this.#retired, ...[...old.values()].map((sender) => sender.stop())]);
   }
 
+  /** How many agents' last webhook from this process failed. */
+  failing(): number {
+    return [...this.#senders.values()].filter((sender) => sender.isFailing).length;
+  }
+
   async stop(): Promise<void> {
     this.replace([]);
     await this.#retired;

@@ -4,18 +4,14 @@ import { backoffMs } from '../../base/backoff.ts';
 import { keyOf } from '../../base/canonical.ts';
 import type { Engine } from '../../core/engine.ts';
 import { agentKey } from '../../core/model/record.ts';
-import type { Collection, Lock } from '../../core/model/store-port.ts';
+import type { Lock } from '../../core/model/store-port.ts';
+import { WEBHOOK_DAYS, type WebhookCursor, webhookCursors } from '../../core/model/webhook-cursor.ts';
 import { type Agent, historyAfter } from '../../library/index.ts';
 import { post, type Receiver } from './post.ts';
 
-/** Each settlement up to `seq` in the audit has been delivered, or is owed. */
-interface Cursor {
-  seq: number;
-  owed: WebhookEvent[];
-}
+type Cursor = WebhookCursor<WebhookEvent>;
 
-/** By agent. */
-const CURSORS: Collection<Cursor> = { name: 'webhooks' };
+const CURSORS = webhookCursors<WebhookEvent>();
 
 const BACKOFF = { firstMs: 1000, longestMs: 60_000 };
 const STANDBY_MS = 1000;
@@ -24,7 +20,6 @@ const IDLE_MS = 60_000;
 const MOST_OWED = 50;
 /** After so many failures in a row the owed events take turns: the receiver may fail on only one of them. */
 const TRIES_IN_ORDER = 5;
-const GIVE_UP_DAYS = 7;
 
 export type Target = Agent & Receiver;
 
@@ -47,6 +42,10 @@ export class Sender {
     this.#key = agentKey(target);
     this.#alarm = new Alarm(engine, `Sending the webhooks of ${target.agent}`, () => this.#run());
     this.#alarm.ring();
+  }
+
+  get isFailing(): boolean {
+    return this.#failures > 0 && !!this.#lock?.held();
   }
 
   /** One of the agent's requests has settled. That does not cut a backoff short. */
@@ -95,19 +94,24 @@ export class Sender {
     const owed = [...cursor.owed];
     if (owed.length >= MOST_OWED) return { ...cursor, more: true };
     const page = await historyAfter(store, this.target, cursor.seq);
-    if (page.skipped) {
-      log.warn({ agent: this.target.agent }, 'Webhooks may be missing: `keep` deleted requests before they were read');
-    }
-    for (const { event, approvalId = '', at, seq } of page.entries) {
-      const record = event === 'settled' ? await store.approval(approvalId) : undefined;
+    let { skipped, seq, more } = page;
+    for (const entry of page.entries.filter(({ event }) => event === 'settled')) {
+      const { approvalId = '', at } = entry;
+      const record = await store.approval(approvalId);
+      skipped ||= !record;
       if (!record?.status.settlement) continue;
       const { callId, sessionId, turnId } = record.ask;
       const { state, source } = record.status.settlement;
       const data = { id: approvalId, callId, sessionId, turnId, state, source };
       owed.push({ type: 'approval.settled', timestamp: new Date(at).toISOString(), data });
-      if (owed.length === MOST_OWED) return { seq, owed, more: true };
+      if (owed.length < MOST_OWED) continue;
+      [seq, more] = [entry.seq, true];
+      break;
     }
-    return { seq: page.seq, owed, more: page.more };
+    if (skipped) {
+      log.warn({ agent: this.target.agent }, 'Webhooks may be missing: `keep` deleted requests before they were read');
+    }
+    return { seq, owed, more };
   }
 
   /** Resolves to whether the event is done with. The address is never logged: it may hold a token. */
@@ -123,8 +127,8 @@ export class Sender {
     }
     if (signal.aborted) return false;
     if (this.#failures++ === 0) log.warn(about, `A webhook failed (${problem}), and will be sent again`);
-    const isStale = clock.now() - Date.parse(event.timestamp) > GIVE_UP_DAYS * 86_400_000;
-    if (isStale) log.error(about, `A webhook was given up after ${GIVE_UP_DAYS} days (${problem})`);
+    const isStale = clock.now() - Date.parse(event.timestamp) > WEBHOOK_DAYS * 86_400_000;
+    if (isStale) log.error(about, `A webhook was given up after ${WEBHOOK_DAYS} days (${problem})`);
     return isStale;
   }
 }
