@@ -42,6 +42,8 @@ const PLAN = fc.record({
 async function storiesIn(reader: SqlReader) {
   const stories = new Map<string | undefined, string>();
   for (const { approvalId, event, state, outcome } of await reader.auditAfter(0, Number.MAX_SAFE_INTEGER)) {
+    // Whether a card had to queue is up to the kills.
+    if (event === 'sent-late') continue;
     stories.set(approvalId, `${stories.get(approvalId) ?? ''} ${state ?? outcome ?? event}`.trim());
   }
   return stories;
