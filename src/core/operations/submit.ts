@@ -140,8 +140,7 @@ export async function submit(context: Context, request: Request, options: Submit
     const submitted = await transact<Submitted>(context, async (work) => {
       const earlier = ask.keys.call === undefined ? undefined : await work.tx.approvalOfCall(ask.keys.call);
       if (earlier && earlier.ask.digest !== ask.digest) return conflict();
-      const mayBeDeleted = !earlier && context.limits.keepMs !== undefined;
-      const spent = mayBeDeleted && ask.keys.call !== undefined && (await refusalIfSpent(work, ask.keys.call));
+      const spent = !earlier && ask.keys.call !== undefined && (await refusalIfSpent(work, ask.keys.call));
       if (spent) return spent;
       const draft = await (earlier
         ? currentDraft(work, await adopt(work, earlier, ask))
