@@ -28,6 +28,7 @@ export const consequenceSchema = z.discriminatedUnion('kind', [
     forced: z.boolean(),
     deletes: flag,
     isDefault: flag,
+    tags: tally.optional(),
     sent: tally.optional(),
     dropped: tally.optional(),
   }),
@@ -38,6 +39,7 @@ export const consequenceSchema = z.discriminatedUnion('kind', [
     to: text.optional(),
     lines: z.strictObject({ added: count, removed: count }).optional(),
     patch: z.string().max(MAX_PATCH_CHARS).optional(),
+    altered: z.array(text).max(20).optional(),
     bytes: z.strictObject({ before: count.optional(), after: count.optional() }).optional(),
   }),
   common.extend({ kind: z.enum(['task', 'script']), name: text, text, more: flag }),
@@ -48,11 +50,12 @@ export const consequenceSchema = z.discriminatedUnion('kind', [
     name: text,
   }),
   common.extend({ kind: z.enum(['line', 'unmeasured']), text }),
+  common.extend({ kind: z.literal('no-input') }),
 ]) satisfies z.ZodType<Consequence>;
 
 export const previewSchema = z.array(consequenceSchema).max(MAX_CONSEQUENCES);
 
 export const driftSchema = z.strictObject({
-  kind: z.enum(['file', 'commits', 'loss', 'destination', 'unmeasured']),
+  kind: z.enum(['file', 'folder', 'task', 'input', 'commits', 'loss', 'destination', 'unmeasured']),
   name: text.optional(),
 }) satisfies z.ZodType<Drift>;

@@ -30,6 +30,8 @@ export interface Push {
   deletes?: boolean;
   /** Absent: the repository does not say. */
   isDefault?: boolean;
+  /** With `--tags` or `--mirror`: all of ours, of which the remote takes those that it lacks. */
+  tags?: Tally;
   /** By subject. Absent if it deletes. */
   sent?: Tally;
   /** As of the last fetch. Absent unless it is forced or deletes, and the branch has been fetched. */
@@ -47,6 +49,8 @@ export interface FileChange {
   lines?: { added: number; removed: number };
   /** Hunks, with a little context. Absent also for a file of credentials. */
   patch?: string;
+  /** In a file of credentials, the first few settings that get another value. */
+  altered?: string[];
   bytes?: { before?: number; after?: number };
 }
 
@@ -79,6 +83,11 @@ interface Remark {
   text: string;
 }
 
+/** The door gives the program an empty input, so nothing can be typed into it later. */
+interface NoInput {
+  kind: 'no-input';
+}
+
 /** What the second look goes by. People are not shown it. */
 interface Evidence {
   /** Which command of the line it is about. */
@@ -89,7 +98,17 @@ interface Evidence {
   writtenAt?: number;
 }
 
-export type Consequence = (FileLoss | WorkLoss | Push | FileChange | Code | Publication | Destination | Remark) &
+export type Consequence = (
+  | FileLoss
+  | WorkLoss
+  | Push
+  | FileChange
+  | Code
+  | Publication
+  | Destination
+  | Remark
+  | NoInput
+) &
   Evidence & {
     /** Earlier commands of the line may change this before it applies. */
     early?: boolean;
@@ -100,6 +119,6 @@ export type Preview = Consequence[];
 /** Why an approved call did not run after all. */
 export interface Drift {
   /** `loss`: more unrecoverable work would go. `unmeasured`: the second look failed. */
-  kind: 'file' | 'commits' | 'loss' | 'destination' | 'unmeasured';
+  kind: 'file' | 'folder' | 'task' | 'input' | 'commits' | 'loss' | 'destination' | 'unmeasured';
   name?: string;
 }

@@ -1,6 +1,7 @@
 import { createReadStream, existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import type { Asked, AskRequest } from '../api/types.ts';
+import type { Drift } from '../base/preview.ts';
 import type { Gate } from '../client/gate.ts';
 import { type Lease, type LeaseOptions, takeLease } from '../client/lease.ts';
 import { abortedError, NotApprovedError } from '../client/refusal.ts';
@@ -17,7 +18,7 @@ export interface Binding {
   /** Each script's digest, by its path from the folder. Absent if there are none. */
   scripts?: Record<string, string>;
   /** Names what is no longer as it was, if anything is. */
-  findChange(): Promise<string | undefined>;
+  findChange(): Promise<Drift | undefined>;
 }
 
 export async function bindCommand(commands: readonly (readonly string[])[], folder: string): Promise<Binding> {
@@ -28,9 +29,10 @@ export async function bindCommand(commands: readonly (readonly string[])[], fold
     cwd,
     scripts: digests.size > 0 ? Object.fromEntries(digests) : undefined,
     async findChange() {
-      if (realPath(folder) !== cwd || identityOf(folder) !== identity) return `The folder ${folder}`;
+      if (realPath(folder) !== cwd || identityOf(folder) !== identity) return { kind: 'folder', name: folder };
       const now = await digestScripts(commands, cwd);
-      return [...digests.keys(), ...now.keys()].find((name) => digests.get(name) !== now.get(name));
+      const name = [...digests.keys(), ...now.keys()].find((each) => digests.get(each) !== now.get(each));
+      return name === undefined ? undefined : { kind: 'file', name };
     },
   };
 }

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
+import { pipeline, Readable } from 'node:stream';
 import { isatty } from 'node:tty';
 
 const FORWARDED: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'];
@@ -14,10 +15,13 @@ export function exitCodeOf(signal: NodeJS.Signals): number {
  * Runs exactly this argv on our own stdio, passing signals on. `input` stands in for our stdin. Resolves to its exit
  * code; rejects if it never started.
  */
-export async function runChild([program = '', ...args]: readonly string[], input?: string): Promise<number> {
+export async function runChild(
+  [program = '', ...args]: readonly string[],
+  input?: string | AsyncIterable<Buffer>,
+): Promise<number> {
   const child = spawn(program, args, { stdio: [input === undefined ? 'inherit' : 'pipe', 'inherit', 'inherit'] });
   // It may exit without reading all of it.
-  child.stdin?.on('error', () => {}).end(input);
+  if (child.stdin) pipeline(Readable.from(input ?? ''), child.stdin, () => {});
   // A terminal signals the child too, and many programs take a second Ctrl-C as an order to skip their clean-up.
   const inTerminal = [0, 1, 2].some(isatty);
   const forward = (signal: NodeJS.Signals): void => {

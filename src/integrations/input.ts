@@ -47,48 +47,70 @@ function sshRunsItsInput(args: readonly string[]): boolean {
 }
 
 export interface Input {
-  /** Empty, or whole lines. */
+  /** What rules and a card see: whole lines, or nothing. */
   text: string;
-  /** Whether input came after all, too late to be shown. */
-  cameLate(): boolean;
+  /** Why no card can show the input, if none can. */
+  refusal?: CountersignError;
+  /** Whether there is input that `text` lacks, as when it came too late. */
+  hasMore(): boolean;
+  /** The input as it is, to its end. For a call that needs no card. */
+  whole(): AsyncIterable<Buffer>;
   /** An open input would keep the process alive. */
   close(): void;
 }
 
-/** Reads to the end. An input that is open but stays silent counts as empty, and is watched from then on. */
+/** Reads to the end, or until no card can show it. An input that stays silent counts as empty, and is watched. */
 export function readInput(stream: Readable, program: string): Promise<Input> {
-  return new Promise((resolve, reject) => {
+  return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let size = 0;
-    let timer = setTimeout(finish, FIRST_BYTE_WITHIN_MS);
+    let isSettled = false;
+    let timer = setTimeout(settle, FIRST_BYTE_WITHIN_MS, '');
+
+    async function* whole(): AsyncIterable<Buffer> {
+      stream.pause().off('data', take);
+      yield* chunks;
+      yield* stream;
+    }
+
+    function settle(text: string, refusal?: CountersignError): void {
+      clearTimeout(timer);
+      isSettled = true;
+      resolve({ text, refusal, hasMore: () => text === '' && size > 0, whole, close: () => stream.destroy() });
+    }
 
     function refuse(fault: string): void {
-      clearTimeout(timer);
-      stream.destroy();
       const fix = 'Save it as a file, and name that file in the command.';
-      reject(new CountersignError('bad-request', `The input of ${program} ${fault}, so no card can show it. ${fix}`));
+      settle(
+        '',
+        new CountersignError('bad-request', `The input of ${program} ${fault}, so no card can show it. ${fix}`),
+      );
     }
 
-    function finish(): void {
-      clearTimeout(timer);
-      const bytes = Buffer.concat(chunks);
-      if (!isUtf8(bytes) || bytes.includes(0)) refuse('is not UTF-8 text');
-      const text = bytes.toString().replace(/[^\n]$/, '$&\n');
-      resolve({ text, cameLate: () => size > bytes.length, close: () => stream.destroy() });
-    }
-
-    stream.on('data', (chunk: Buffer) => {
+    function take(chunk: Buffer): void {
       chunks.push(chunk);
       size += chunk.length;
       clearTimeout(timer);
-      timer = setTimeout(
-        refuse,
-        NEXT_BYTE_WITHIN_MS,
-        `did not end within ${NEXT_BYTE_WITHIN_MS / 1000} s of its last byte`,
-      ).unref();
       if (size > LARGEST_INPUT) refuse('is larger than the limit of 1 MiB');
-    });
-    stream.on('end', finish).on('error', () => refuse('cannot be read'));
+      if (isSettled) stream.pause();
+      else
+        timer = setTimeout(
+          refuse,
+          NEXT_BYTE_WITHIN_MS,
+          `did not end within ${NEXT_BYTE_WITHIN_MS / 1000} s of its last byte`,
+        );
+    }
+
+    function finish(): void {
+      const bytes = Buffer.concat(chunks);
+      if (!isUtf8(bytes) || bytes.includes(0)) refuse('is not UTF-8 text');
+      else settle(bytes.toString().replace(/[^\n]$/, '$&\n'));
+    }
+
+    stream
+      .on('data', take)
+      .on('end', finish)
+      .on('error', () => refuse('cannot be read'));
   });
 }
 

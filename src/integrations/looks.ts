@@ -13,15 +13,15 @@ export async function firstLook(subject: Subject): Promise<Preview> {
 }
 
 export interface Bound {
-  binding?: { findChange(): Promise<string | undefined> };
+  binding?: { findChange(): Promise<Drift | undefined> };
   subject?: Subject;
 }
 
 /** What is no longer as it was when the call was asked for. `shown` is the preview on its card, if it had one. */
 export async function secondLook({ binding, subject }: Bound, shown: Preview | undefined): Promise<Drift | undefined> {
   try {
-    const name = await binding?.findChange();
-    if (name !== undefined) return { kind: 'file', name };
+    const change = await binding?.findChange();
+    if (change) return change;
     return subject && shown && (await (await load()).findDrift(subject, shown));
   } catch {
     return { kind: 'unmeasured' };
@@ -32,6 +32,9 @@ export async function secondLook({ binding, subject }: Bound, shown: Preview | u
 export function refusalFor({ kind, name }: Drift): string {
   const what = {
     file: `${name} changed`,
+    folder: `The folder ${name} changed`,
+    task: `The task "${name}" changed`,
+    input: 'The input changed',
     commits: 'The commits of this push changed',
     loss: 'The work that would be lost for good grew',
     destination: 'What the call would act on changed',

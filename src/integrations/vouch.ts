@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { isAbsolute, resolve, sep } from 'node:path';
+import type { Drift } from '../base/preview.ts';
 import { type Display, type JsonObject, VOUCHED } from '../base/types.ts';
 import { type Binding, pathWithin, realPath } from './binding.ts';
 import { commandWords } from './command-words.ts';
@@ -42,9 +43,10 @@ export function vouch(call: Omit<Vouched, 'binding'>, look: () => Findings, boun
   }
   // That it looked and saw no link keeps the policy from looking on its own disk.
   if ('links' in found && (display.kind === 'diff' || display.kind === 'patch')) display.links = 'links';
-  async function findChange(): Promise<string | undefined> {
+  async function findChange(): Promise<Drift | undefined> {
     const { links, tasks } = look();
-    return (await bound?.findChange()) ?? differing(found.links, links) ?? changedTask(found.tasks, tasks);
+    const name = differing(found.links, links);
+    return (await bound?.findChange()) ?? (name ? { kind: 'file', name } : changedTask(found.tasks, tasks));
   }
   return { args, display, binding: { findChange } };
 }
@@ -106,11 +108,13 @@ function unusualHome(folder: string): string | undefined {
   return home && USUAL_HOME.test(home) && pathWithin(home, folder) !== undefined ? undefined : home;
 }
 
-function changedTask(before: Tasks = {}, now: Tasks = {}): string | undefined {
+function changedTask(before: Tasks = {}, now: Tasks = {}): Drift | undefined {
   const folder = differing(before, now);
   if (folder === undefined) return undefined;
   const name = differing(before[folder], now[folder]);
-  return name?.includes(' ') ? `The task "${name}"` : `A script in ${folder === '.' ? '' : `${folder}/`}package.json`;
+  return name?.includes(' ')
+    ? { kind: 'task', name }
+    : { kind: 'file', name: `${folder === '.' ? '' : `${folder}/`}package.json` };
 }
 
 function differing(before: Record<string, unknown> = {}, now: Record<string, unknown> = {}): string | undefined {

@@ -37,6 +37,11 @@ const PROPERTY = /^[a-z_]{2,16}(?:\.[A-Za-z_]{1,40}){1,8}$/;
 const ACCOUNT_ADDRESS = /^0x[\da-f]{40}$/i;
 const BASE64 = /^[A-Za-z0-9+/_-]{20,}={0,2}$/;
 const FOLDER_NAME = /^\/?(?:etc|home|root|usr|var|tmp|opt|srv|dev|mnt|s?bin|keys|data|Users|Volumes)\/|^\/[a-z]{5,}\//;
+/** A URL, an address, a path from the root, or the file that holds the secret. */
+const SURE_PLACE =
+  /:\/|^(?:localhost|\d+(?:\.\d+){3})(?::\d+)?$|^\/[a-z.][a-z_.-]*(?:\/|$)|\.(?:txt|json|ya?ml|pem|key|env|conf|html?|php|[cm]?js|py|sh)$/;
+/** How a secret store names what it holds. */
+const STORED_ELSEWHERE = /:|(?:^|\/)[a-z_-]{3,}\//;
 
 /** How every telling name ends. Most names that hold a hint fail here, at little cost. */
 const TELLING_END =
@@ -80,13 +85,26 @@ function looksLikeBase64(value: string): boolean {
   return BASE64.test(value) && !FOLDER_NAME.test(value) && (!looksLikePath(value) || /^[^/].*=$/.test(value));
 }
 
-/** Whether one token under a name of this secrecy is a secret, and no path, host, option or reference. */
-export function looksSecret(value: string, secrecy: Secrecy): boolean {
+/** A host, a file or a property, by its form alone. */
+export function looksLikePlace(value: string): boolean {
+  return HOST_OR_FILE.test(value) || PROPERTY.test(value) || (value.includes('/') && !looksLikeBase64(value));
+}
+
+/** A password can have any form, so only a sure path or URL is none. Hosts and folders are mostly in lower case. */
+function onlyResemblesPlace(value: string, secrecy: Secrecy): boolean {
+  if (secrecy === 'maybe' || FOLDER_NAME.test(value) || SURE_PLACE.test(value)) return false;
+  return secrecy === 'password' || (/[A-Z]/.test(value) && /[a-z]/.test(value) && !STORED_ELSEWHERE.test(value));
+}
+
+/**
+ * Whether one token under a name of this secrecy is a secret, and no path, host, option or reference. Unless it
+ * `isLiteral`, it may be a piece of code or of prose.
+ */
+export function looksSecret(value: string, secrecy: Secrecy, isLiteral = true): boolean {
   const shortest = secrecy === 'password' ? SHORTEST_SECRET : /\d/.test(value) ? 6 : 8;
   if (value.length < shortest || KEYWORD.test(value) || ACCOUNT_ADDRESS.test(value)) return false;
-  if ((REFERENCE.test(value) && !SIGN_FIRST.test(value)) || HOST_OR_FILE.test(value) || PROPERTY.test(value))
-    return false;
-  if (value.includes('/') && !looksLikeBase64(value)) return false;
+  if (REFERENCE.test(value) && !SIGN_FIRST.test(value)) return false;
+  if (looksLikePlace(value) && !(isLiteral && onlyResemblesPlace(value, secrecy))) return false;
   return (secrecy !== 'maybe' && !value.startsWith('-')) || looksRandom(value);
 }
 

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../base/types.ts';
 import {
   looksLikePassphrase,
+  looksLikePlace,
   looksLikeSlug,
   looksRandom,
   looksSecret,
@@ -160,6 +161,7 @@ export class ArgumentMasker {
     const secret = NO_SINGLE_TOKEN.test(value)
       ? secrecy === 'password' && looksLikePassphrase(value)
       : looksSecret(value, secrecy);
+    if (secret && looksLikePlace(value) && this.#usage().is('place', name)) return false;
     if (!secret || !(this.#usage().is('run', name) || this.#usage().is('evaluated', name))) return secret;
     return looksRandom(value) && !value.includes(' ') && !this.#usage().isDecoded(0);
   }

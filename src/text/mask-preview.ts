@@ -1,20 +1,69 @@
 import type { Preview } from '../base/preview.ts';
-import { maskSecrets } from './mask.ts';
+import type { Json } from '../base/types.ts';
+import { secrecyOf } from './looks.ts';
+import { cover, findSecrets, MASK, maskSecrets } from './mask.ts';
+import type { MaskedCall } from './mask-call.ts';
+import type { Range } from './tokens.ts';
 
 const OUR_OWN_WORDS = new Set(['kind', 'change']);
+/** A word that is alone on its line, and assigns nothing. */
+const LONE_WORD = /(?<=^[+-]?["']?)[^\s"'=:⟨+-][^\s"'=:⟨]{2,256}={0,2}(?=["']?$)/gm;
+const SHORTEST_PART = 6;
+/** Parts of more secrets than this are not searched for. */
+const MOST_SEARCHED = 20;
 
 /** A copy with the secrets masked in each text that came from a file, a repository or a caller. */
-export function maskPreview(preview: Preview): Preview {
+export function maskPreview(preview: Preview, hidden = new Set<string>()): Preview {
   return JSON.parse(JSON.stringify(preview), (key, value: unknown) => {
     if (typeof value !== 'string' || OUR_OWN_WORDS.has(key) || key === 'seal') return value;
-    return key === 'patch' ? maskPatch(value) : maskSecrets(value);
+    return key === 'patch' ? maskPatch(value, hidden) : maskSecrets(value);
   });
 }
 
-/** The signs are taken off first: with one in front, a line of a key or an assignment would not be recognised. */
-function maskPatch(patch: string): string {
+/** Masks a call's preview, and in its facts what only the file gives away: an edit may name just a password's value. */
+export function withPreview(call: MaskedCall, measured: Preview): MaskedCall & { preview: Preview } {
+  const hidden = new Set<string>();
+  const preview = maskPreview(measured, hidden);
+  const file = preview.find((each) => each.kind === 'file');
+  const { diff, params } = call.facts;
+  if (!diff || !file) return { ...call, preview };
+
+  const altersSecret = file.change === 'edited' && !!file.altered?.some(secrecyOf);
+  const searched = [...hidden].slice(0, MOST_SEARCHED).map((secret) => secret.slice(0, 256));
+  const isPart = (word: string): boolean =>
+    word.length >= SHORTEST_PART && searched.some((secret) => secret.includes(word));
+  const hide = (text: string): string =>
+    text.replace(LONE_WORD, (word) => (altersSecret || hidden.has(word) || isPart(word) ? MASK : word));
+  const edits: Json | undefined =
+    params.edits &&
+    JSON.parse(JSON.stringify(params.edits), (_, value) => (typeof value === 'string' ? hide(value) : value));
+  return {
+    facts: { ...call.facts, diff: { ...diff, patch: hide(diff.patch) }, params: edits ? { ...params, edits } : params },
+    // The card counts the masks of the patch that it shows.
+    distinctSecrets: file.patch === undefined ? call.distinctSecrets : hidden.size > 1 ? hidden.size : undefined,
+    preview,
+  };
+}
+
+/** Each side is read as the file has it: with a sign or the other side's lines between, a secret is not recognised. */
+function maskPatch(patch: string, hidden: Set<string>): string {
   const lines = patch.split('\n');
-  const masked = maskSecrets(lines.map((line) => line.slice(1)).join('\n')).split('\n');
-  if (masked.length !== lines.length) return maskSecrets(patch);
-  return lines.map((line, index) => line.slice(0, 1) + masked[index]).join('\n');
+  const shown = [...lines];
+  for (const other of ['+', '-']) {
+    const own = [...lines.entries()].filter(([, line]) => line[0] !== other);
+    const text = own.map(([, line]) => line.slice(1)).join('\n');
+    const ranges = findSecrets(text);
+    // A secret of several lines is masked on each, so that they keep their places.
+    const pieces = ranges.flatMap(([start, end]) =>
+      [...text.slice(start, end).matchAll(/[^\n]+/g)].map(
+        ({ 0: piece, index }): Range => [start + index, start + index + piece.length],
+      ),
+    );
+    for (const range of ranges) hidden.add(text.slice(...range));
+    const masked = cover(text, pieces).split('\n');
+    for (const [at, [index, line]] of own.entries()) {
+      if (shown[index] === line) shown[index] = line.slice(0, 1) + masked[at];
+    }
+  }
+  return shown.join('\n');
 }

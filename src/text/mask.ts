@@ -1,8 +1,9 @@
-import { looksRandom } from './looks.ts';
+import { looksLikePlace, looksRandom } from './looks.ts';
 import { spellOut } from './sanitize.ts';
 import { findTokens, type Range } from './tokens.ts';
 import { Usage } from './usage.ts';
-import { findValues, type Value } from './values.ts';
+import type { Value } from './value-reader.ts';
+import { findValues } from './values.ts';
 
 /** Stands where a secret stood. */
 export const MASK = '⟨masked secret⟩';
@@ -44,9 +45,11 @@ function isCode(text: string, { range, name = '' }: Value, usage: Usage, others?
   const [start] = range;
   if (usage.isDecoded(start) || usage.is('run', name, start)) return true;
   const value = text.slice(...range);
+  const isUsed = (use: 'run' | 'place'): boolean => name !== '' && (usage.is(use, name) || !!others?.().is(use, name));
+  if (looksLikePlace(value) && (isUsed('place') || isUsed('run'))) return true;
   if (looksRandom(value)) return false;
   if (usage.mayRun(start) || usage.is('evaluated', name, start)) return true;
-  return name !== '' && PLAIN_NAME.test(value) && (usage.is('run', name) || (others?.().is('run', name) ?? false));
+  return PLAIN_NAME.test(value) && isUsed('run');
 }
 
 /** The text with a mask over each of these ranges. */

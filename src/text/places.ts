@@ -78,6 +78,11 @@ export const ENCLOSED: [RegExp, Secrecy][] = [
     /:\/\/(?!user(?:name)?:(?:pass(?:word|wd)?|PASS(?:WORD)?)@)[\w.%+@-]{0,128}:((?:[a-zA-Z][\w!%*+,.:=@^~$&#?-]{0,255}|[\w!%*+,.:=@^~$&-]{1,256}))(?=@[\w[$])/g,
     'password',
   ],
+  // With a slash or a bracket in it, unless it starts as a port or a path does.
+  [
+    /:\/\/(?!(?:local)?host:)[\w%+-]{0,128}:(?!\d*[/?#]|port\/)(?=[^\s@]{0,255}[/()])((?:[\w!%*+,.:=@^~&#?/()-]|\$(?!\()){1,256})(?<!\/)(?=@(?!sha\d)[\w[$])/g,
+    'password',
+  ],
   [
     /(?<![^\s"'=])[a-z_][\w-]{0,31}:((?=[^\s@]{0,40}(?:\d[^\s@]{0,40}[!$%^*A-Z]|[A-Z][^\s@]{0,40}\d|@tcp\())\w[\w!%*+=^~$-]{2,63})(?=@(?!sha\d)[a-z])/g,
     'password',

@@ -28,6 +28,9 @@ const OPERANDS =
 /** A variable right after these, and not after an option, names what is acted on. */
 const AT_TARGET =
   /(?:\b(?:delete|destroy|drop|dropdb|wipe|purge|push|checkout|cd|database|table)(?: -\w{1,2}| \w[\w-]*){0,3} |> ?)["']?$/i;
+/** A variable right after these is a host or a file. */
+const AT_PLACE =
+  /(?:\/\/|@|< ?|\b(?:curl|wget|ssh|scp|rsync|nc|cat|clone|(?:ba|z)?sh)(?: -[a-tv-zA-GI-Z]+)* | (?:-h|--host)[ =])["']?$/;
 /** Here the word after `--token` or `token:` can be the program to start. */
 const WRAPPED =
   /\b(?:ssh|sudo|doas|env|exec|xargs|nice|nohup|time|timeout|watch|flock)(?: +-\S*(?: +[^\s-]\S*)?)+ +\S+/g;
@@ -40,8 +43,8 @@ const DECODED = 4;
 const OPENS_QUOTE = 8;
 const PROGRAM = 16;
 
-/** `run`: as a program, or as the thing that is acted on. `evaluated`: named on a line that runs text. */
-type Use = 'run' | 'evaluated';
+/** `run`: as a program, or as the thing that is acted on. `evaluated`: named on a line that runs text. `place`: as a host or a file. */
+type Use = 'run' | 'evaluated' | 'place';
 
 export class Usage {
   readonly #text: string;
@@ -141,6 +144,7 @@ export class Usage {
       const runs = this.#has(OPERAND | DECODED, index) || this.#follows(AT_COMMAND, index);
       if (runs || this.#follows(AT_TARGET, index)) this.#note('run', name, index);
       else if (this.#has(RUN, index)) this.#note('evaluated', name, index);
+      if (this.#follows(AT_PLACE, index)) this.#note('place', name, index);
     }
   }
 

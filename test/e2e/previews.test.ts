@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { measure } from '../../src/integrations/preview/index.ts';
@@ -120,6 +120,30 @@ describe('the built doors', () => {
     expect(await run('echo other')).toMatchObject({ code: 77, stdout: '' });
     expect(await run('rm -r x; echo done')).toMatchObject({ code: 0, stdout: 'done\n' });
     expect(existsSync(join(cwd, 'x'))).toBe(false);
+  });
+
+  it('run passes on an input that no card can show if a rule allows the program, and else refuses it', async () => {
+    const { daemon, card } = await startWithOwner({ rules: [{ command: 'psql', action: 'allow' }] });
+    const { cwd } = folder({ psql: '#!/bin/sh\necho started >&2; wc -c' });
+    chmodSync(join(cwd, 'psql'), 0o755);
+    const env = { PATH: `${cwd}:${process.env.PATH}` };
+    const run = (program, input) => {
+      const running = daemon.cli(['run', '--', program], { cwd, env });
+      running.child.stdin.on('error', () => {});
+      if (input !== undefined) running.child.stdin.end(input);
+      return running;
+    };
+    const dump = 'select 1;\n'.repeat(300_000);
+    expect(await run('psql', dump).exited).toMatchObject({ code: 0, stdout: expect.stringContaining('3000000') });
+    expect(await run('sh', dump).exited).toMatchObject({ code: 64, stderr: expect.stringContaining('1 MiB') });
+
+    const slow = run('psql');
+    await slow.until(/started/);
+    slow.child.stdin.end('select 22;\n');
+    expect(await slow.exited).toMatchObject({ code: 0, stdout: expect.stringContaining('11') });
+
+    run('sh', '');
+    expect((await card()).text).not.toMatch(/later input|Measured/);
   });
 
   it('run binds the scripts that its input names', async () => {

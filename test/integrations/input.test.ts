@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { PassThrough } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { afterEach, expect, it, vi } from 'vitest';
 import { commandWords } from '../../src/integrations/command-words.ts';
 import { readInput, runsItsInput, withInput } from '../../src/integrations/input.ts';
@@ -38,16 +39,20 @@ it('writes a here-document that a shell reads back as the same text', () => {
 it.each([
   [Buffer.from([0xff]), /not UTF-8/],
   [Buffer.alloc(1024 * 1024 + 1, 'a'), /larger than the limit/],
-])('refuses input that no card can show', async (bytes, why) => {
-  await expect(readInput(new PassThrough().end(bytes), 'sh')).rejects.toThrow(why);
+])('says why no card can show an input, and keeps all of it', async (bytes, why) => {
+  const stream = new PassThrough();
+  stream.write(bytes);
+  const input = await readInput(stream.end('rest'), 'sh');
+  expect(input).toMatchObject({ text: '', refusal: { message: expect.stringMatching(why) } });
+  expect((await buffer(input.whole())).equals(Buffer.concat([bytes, Buffer.from('rest')]))).toBe(true);
 });
 
 it('refuses input that starts and never ends', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   const stream = new PassThrough();
-  const refused = expect(readInput(stream, 'psql')).rejects.toThrow(/did not end/);
+  const input = readInput(stream, 'psql');
   stream.write('begin;\n');
   await new Promise(setImmediate);
   vi.advanceTimersByTime(10_000);
-  await refused;
+  expect((await input).refusal.message).toMatch(/did not end/);
 });

@@ -21,7 +21,7 @@ const USUAL_DEFAULT = /^(main|master)$/;
 export function consequencesOf(approval: Approval, pen: Pen): Block[] {
   const { say } = pen.words;
   const own = measuredFileOf(approval);
-  const all = approval.preview?.filter((each) => each !== own) ?? [];
+  const all = approval.preview?.filter((each) => each !== own && each.kind !== 'no-input') ?? [];
   const shown = all.slice(0, Math.min(MOST_SHOWN, Math.floor(pen.limit / ROOM_FOR_ONE)));
   if (shown.length < all.length) pen.clipped = true;
   if (shown.length === 0) return [];
@@ -79,6 +79,8 @@ function blocksOf(each: Consequence, pen: Pen): Block[] {
       return each.text.includes('\n')
         ? pen.code(each.text, undefined, LONGEST_CODE)
         : [line('▸ ', pen.inline(each.text))];
+    case 'no-input':
+      return [];
     case 'unmeasured':
       return [line('❔ ', around('measured.nothing', { what: pen.inline(each.text) }))];
     default:
@@ -116,7 +118,7 @@ function lossOf(loss: FileLoss, pen: Pen): Block[] {
   return [files, unrecoverable ? line('⚠️ ', bold(git)) : small(git)];
 }
 
-function pushOf({ remote, branch, forced, deletes, isDefault, sent, dropped }: Push, pen: Pen): Block[] {
+function pushOf({ remote, branch, forced, deletes, isDefault, tags, sent, dropped }: Push, pen: Pen): Block[] {
   const { around, say } = pen.words;
   const how = deletes ? 'deletes' : forced ? 'forced' : 'plain';
   const standing = isDefault === undefined ? USUAL_DEFAULT.test(branch) && 'likely' : isDefault ? 'yes' : 'no';
@@ -124,6 +126,7 @@ function pushOf({ remote, branch, forced, deletes, isDefault, sent, dropped }: P
   const lost = how !== 'plain' && tallyOf('measured.dropped', dropped ?? { count: 0, names: [], atLeast: true }, pen);
   return [
     line('🚀 ', joined(' · ', [where, standing && say('measured.default', { standing })])),
+    ...(tags ? [line(tallyOf('measured.tags', tags, pen))] : []),
     ...(sent ? [line(tallyOf('measured.sent', sent, pen))] : []),
     ...(lost ? [line(dropped?.count ? '⚠️ ' : undefined, lost)] : []),
   ];

@@ -2,7 +2,7 @@ import type { FileChange } from '../../base/preview.ts';
 import type { Approval } from '../../core/model/approval.ts';
 import { countLines, diffTexts, sidesOf } from '../../text/diff.ts';
 import { MASK } from '../../text/mask.ts';
-import type { Block } from '../message.ts';
+import type { Block, Span } from '../message.ts';
 import type { Pen } from './pen.ts';
 import { bold, joined, line, small, spansOf } from './spans.ts';
 
@@ -52,12 +52,18 @@ export function diffOf(approval: Approval): (pen: Pen) => Block[] {
   const patch = shownPatchOf(approval);
   if (path === undefined || patch === undefined) return () => [];
   const measured = measuredFileOf(approval);
-  const file = measured ? { ...measured, path } : { path, lines: patch === '' ? undefined : countLines(patch) };
+  // A write that could not be compared with the file may remove any number of lines.
+  const isBlind = approval.preview?.some(({ kind }) => kind === 'unmeasured');
+  const file = measured
+    ? { ...measured, path }
+    : { path, lines: patch === '' || isBlind ? undefined : countLines(patch) };
+  const altered = (pen: Pen): Span[] => joined(', ', measured?.altered?.map((name) => pen.inline(name)) ?? []);
   const hidesChange = measured?.patch !== undefined && changesOnlyAMask(patch);
   return (pen) => [
     fileLineOf(file, pen),
     ...(patch === '' ? [] : pen.code(patch, 'diff')),
     ...(hidesChange ? [small('🔑 ', pen.words.say('file.secret-differs'))] : []),
+    ...(measured?.altered ? [small('🔑 ', pen.words.around('file.altered', { names: altered(pen) }))] : []),
   ];
 }
 

@@ -47,7 +47,7 @@ function lookAlikeLine({ character, passesFor, word }: LookAlike, { around }: Wo
 
 /** `texts` is all the foreign text of the card. */
 export function warningsOf(approval: Approval, texts: string, words: Words): Block[] {
-  const { command, params } = approval.facts;
+  const { command } = approval.facts;
   const lookAlike = (command !== undefined && findFalseSyntax(command)) || findFalseLetter(texts);
   const leaves = sandboxSwitchOf(approval) !== undefined;
   return [
@@ -55,7 +55,7 @@ export function warningsOf(approval: Approval, texts: string, words: Words): Blo
     leaves && line('⚠️ ', words.say('remark.unsandboxed')),
     !leaves && approval.display?.mayLeaveSandbox && line('⚠️ ', words.say('remark.may-leave-sandbox')),
     command !== undefined &&
-      !('stdin' in params) &&
+      !approval.preview?.some(({ kind }) => kind === 'no-input') &&
       awaitsInput(command) &&
       line('⚠️ ', words.say('remark.later-input')),
   ].filter((block) => !!block);

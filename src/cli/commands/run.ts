@@ -3,6 +3,8 @@ import type { ApprovalView, Asked, AskRequest, Identity, JsonObject } from '../.
 import { DURATION_HINT, parseDuration } from '../../base/duration.ts';
 import { CountersignError, messageOf } from '../../base/errors.ts';
 import { formatIdentity, parseIdentity } from '../../base/identity.ts';
+import { MAX_CONSEQUENCES } from '../../base/limits.ts';
+import type { Preview } from '../../base/preview.ts';
 import { httpGate } from '../../client/http-gate.ts';
 import { newId } from '../../client/ids.ts';
 import type { Lease } from '../../client/lease.ts';
@@ -14,9 +16,9 @@ import { bindCommand, takeBoundLease } from '../../integrations/binding.ts';
 import { nameInCheckout } from '../../integrations/checkout.ts';
 import { exitCodeOf, runChild } from '../../integrations/child.ts';
 import { commandWords } from '../../integrations/command-words.ts';
-import { readInput, runsItsInput, withInput } from '../../integrations/input.ts';
+import { type Input, readInput, runsItsInput, withInput } from '../../integrations/input.ts';
 import { onInterruption } from '../../integrations/interruption.ts';
-import { firstLook, type Subject } from '../../integrations/looks.ts';
+import { type Bound, firstLook, type Subject } from '../../integrations/looks.ts';
 import { checkoutOf } from '../../integrations/project.ts';
 import { warnOnStderr } from '../../integrations/refusal-text.ts';
 import { findTasks } from '../../integrations/tasks.ts';
@@ -46,13 +48,10 @@ export async function run(argv: string[], options: RunOptions): Promise<number> 
   process.stderr.on('error', () => {});
   const input = runsItsInput(argv) && !isatty(0) ? await readInput(process.stdin, argv[0] ?? '') : undefined;
   const command = argv.length > 0 ? await describeCommand(argv, input?.text, options) : undefined;
-  const binding = command && {
-    findChange: async () => (input?.cameLate() ? 'The input' : command.binding.findChange()),
-  };
   const request = requestFor(command, options);
   const subject = command && subjectOf(request);
   const plain = httpGate(new Transport());
-  const gate = subject ? previewing(plain, () => firstLook(subject)) : plain;
+  const gate = subject ? previewing(plain, () => previewOf(subject, input)) : plain;
   const interrupted = new AbortController();
   const { signal } = interrupted;
   const stopListening = onInterruption((name) => interrupted.abort(name));
@@ -64,6 +63,11 @@ export async function run(argv: string[], options: RunOptions): Promise<number> 
       return EXIT.pending;
     }
     approval = await waitUntilSettled(gate, approval, waiting);
+    // The rules judged it as a program whose input they cannot see. A person approved it with none.
+    const passesInput = approval.source === 'rule' && input?.text === '';
+    const binding: Bound['binding'] = command && {
+      findChange: async () => (!passesInput && input?.hasMore() ? { kind: 'input' } : command.binding.findChange()),
+    };
     const lease = await takeBoundLease(gate, approval, request, {
       binding,
       subject,
@@ -72,7 +76,7 @@ export async function run(argv: string[], options: RunOptions): Promise<number> 
     });
     const how = approval.source === 'grant' ? 'Allowed by a grant from' : 'Approved by';
     if (approval.by) say(`${how} ${formatIdentity(approval.by)}.`);
-    return await execute(argv, input?.text, lease);
+    return await execute(argv, passesInput ? input.whole() : input?.text, lease);
   } catch (error) {
     const conflicts = error instanceof CountersignError && error.code === 'call-conflict';
     if (!conflicts && !(error instanceof NotApprovedError)) throw error;
@@ -112,6 +116,12 @@ function subjectOf({ tool, args, display }: AskRequest): Subject {
   return { tool, args, display, cwd, project: checkoutOf(cwd).root };
 }
 
+async function previewOf(subject: Subject, input: Input | undefined): Promise<Preview> {
+  if (input?.refusal) throw input.refusal;
+  const preview = await firstLook(subject);
+  return input?.text === '' && preview.length < MAX_CONSEQUENCES ? [...preview, { kind: 'no-input' }] : preview;
+}
+
 function requestFor(command: Vouched | undefined, options: RunOptions): AskRequest {
   const { tool = 'shell', reason, maxWait, callId, detach, unattended, by = [] } = options;
   const args: JsonObject = parseArgPairs(options.arg ?? []);
@@ -143,7 +153,11 @@ function parsePerson(text: string): Identity {
   );
 }
 
-async function execute(argv: string[], input: string | undefined, lease: Lease): Promise<number> {
+async function execute(
+  argv: string[],
+  input: string | AsyncIterable<Buffer> | undefined,
+  lease: Lease,
+): Promise<number> {
   let code = 0;
   try {
     if (argv.length > 0) code = await runChild(argv, input);

@@ -1,17 +1,32 @@
 // File contents are stored so that a person can be shown them. Of a call that nobody was shown, only sizes and digests are.
 
-import { sha256 } from '../../base/canonical.ts';
+import { isPlainObject, sha256 } from '../../base/canonical.ts';
 import type { Json, JsonObject } from '../../base/types.ts';
 import { sidesOf } from '../../text/diff.ts';
 import type { Ask } from './format.ts';
 
 // What the agents' editing tools and the file servers of MCP call their arguments.
-const PATHS = ['path', 'paths', 'file_path', 'notebook_path'];
-const CONTENTS = ['content', 'contents', 'file_text', 'patch', 'edits', 'old_string', 'new_string'];
+const PATHS = ['path', 'paths', 'file_path', 'notebook_path', 'files'];
+const CONTENTS = [
+  'content',
+  'contents',
+  'file_text',
+  'patch',
+  'edits',
+  'old_string',
+  'new_string',
+  'old_str',
+  'new_str',
+  'insert_text',
+];
 
 function outline(value: Json): JsonObject {
   const text = typeof value === 'string' ? value : JSON.stringify(value);
   return { bytes: Buffer.byteLength(text), digest: `sha256:${sha256(text)}` };
+}
+
+function withoutContent(file: Json): Json {
+  return isPlainObject(file) && typeof file.content === 'string' ? { ...file, content: outline(file.content) } : file;
 }
 
 /** The same ask if it holds no contents. */
@@ -24,6 +39,7 @@ export function withoutContents(ask: Ask): Ask {
   for (const name of display?.kind === 'patch' ? [display.patch] : isAboutFiles ? CONTENTS : []) {
     if (params[name] !== undefined) outlined[name] = outline(params[name]);
   }
+  if (Array.isArray(params.files)) outlined.files = params.files.map(withoutContent);
   if (diff && display?.kind === 'diff') {
     const { removed, added } = sidesOf(diff.patch);
     if (display.removed) outlined[display.removed] = outline(removed);

@@ -7,7 +7,7 @@ import { MAX_BODY_BYTES } from '../../base/limits.ts';
 import type { Call, Chat, Origin, Preview, Provenance } from '../../base/types.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import { LARGE_CALL_CHARS, type MaskedCall, maskCall, maskLargeCall } from '../../text/mask-call.ts';
-import { maskPreview } from '../../text/mask-preview.ts';
+import { withPreview } from '../../text/mask-preview.ts';
 import type { CanAnswer, Context } from '../context.ts';
 import { digestRequest } from '../model/digests.ts';
 import type { Ask, Question } from '../model/format.ts';
@@ -83,7 +83,10 @@ export function intake(context: Context, id: string, request: Request): Taken {
   if (request.detached) checkDetachable(request);
   const input = canonicalArgs(call);
   const isLarge = input.length > LARGE_CALL_CHARS && !request.question;
-  const { facts, distinctSecrets }: MaskedCall = isLarge ? { facts: { params: {} } } : maskCall(call);
+  const alone: MaskedCall = isLarge ? { facts: { params: {} } } : maskCall(call);
+  const { facts, distinctSecrets, preview }: MaskedCall & Pick<Ask, 'preview'> = request.preview
+    ? withPreview(alone, request.preview)
+    : alone;
   refuseSecretNames(call, request);
   const { question } = request;
   const origin = request.origin ?? { kind: 'hand', participants: context.policy.owners() };
@@ -122,7 +125,7 @@ export function intake(context: Context, id: string, request: Request): Taken {
     hints: call.hints,
     facts,
     distinctSecrets,
-    preview: request.preview && maskPreview(request.preview),
+    preview,
     effects: effects.map(maskSecrets),
     estimate,
     reason: masked(request.reason),

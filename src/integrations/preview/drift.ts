@@ -19,7 +19,9 @@ export function driftBetween(shown: Preview, now: Preview): Drift | undefined {
 function isWorse(was: Consequence | undefined, is: Consequence): boolean {
   if (was?.kind !== is.kind) return true;
   if (was.seal !== is.seal) return !('count' in is && is.count === 0);
-  if (was.seal !== undefined || !('count' in was && 'count' in is) || was.atLeast) return false;
+  if (!('count' in was && 'count' in is) || was.atLeast) return false;
+  // The same branch loses more once another that held its commits has gone.
+  if (was.seal !== undefined) return is.count > was.count;
   const [before, after] = [was, is].map((each) => ('bytes' in each ? each.unrecoverable : each.count));
   if (before === undefined) return is.count > was.count;
   return (after ?? is.count) > before || (is.writtenAt ?? 0) > (was.writtenAt ?? 0);

@@ -6,11 +6,12 @@ import type { Consequence, Preview } from '../../base/preview.ts';
 import type { Display, Json, JsonObject } from '../../base/types.ts';
 import { countLines, diffTexts } from '../../text/diff.ts';
 import { holdsCredentials } from '../credentials.ts';
-import { giveUp, LARGEST_FILE, type Look, sealOf, statOf } from './look.ts';
+import { giveUp, LARGEST_FILE, type Look, MOST_NAMES, sealOf, statOf } from './look.ts';
 
 const WHOLE_CONTENT = /^(contents?|file_text)$/;
 /** A hunk from the middle of a key has nothing by which a mask would know it. */
-const PRIVATE_KEY = 'PRIVATE KEY-----';
+const PRIVATE_KEY = /PRIVATE KEY(?: BLOCK)?-----/;
+const SETTING = /^[ \t]*(?:export )?["']?([A-Za-z_][\w.-]{0,63})["']? ?[=:](?!=)(.+)$/gm;
 
 /** A file before the call. Without `text` it is binary or huge. */
 interface Before {
@@ -51,11 +52,20 @@ export function measureEdit(
   if (old === undefined || after.length > LARGEST_FILE) return [file];
 
   const patch = diffTexts(old, after, { numbered: true });
-  const isShown =
-    !holdsCredentials(real) && !old.includes(PRIVATE_KEY) && JSON.stringify(patch).length <= MAX_PATCH_CHARS;
+  const isSecret = holdsCredentials(real) || holdsCredentials(path) || PRIVATE_KEY.test(old);
+  const isShown = !isSecret && JSON.stringify(patch).length <= MAX_PATCH_CHARS;
+  const altered = isSecret ? alteredSettings(old, after) : undefined;
   // An edit does the same whatever happens elsewhere in the file, as when several edits of it wait their turn.
   const seal = change === 'edited' ? sealOf(patch.match(/^[+-].*/gm)?.sort()) : file.seal;
-  return [{ ...file, lines: countLines(patch), patch: isShown ? patch : undefined, seal }];
+  return [{ ...file, lines: countLines(patch), patch: isShown ? patch : undefined, altered, seal }];
+}
+
+function alteredSettings(before: string, after: string): string[] | undefined {
+  const [old, fresh] = [before, after].map(
+    (text) => new Map([...text.matchAll(SETTING)].map(([, name = '', value]) => [name, value])),
+  );
+  const names = [...(fresh ?? [])].flatMap(([name, value]) => (old?.has(name) && old.get(name) !== value ? name : []));
+  return names.length > 0 ? names.slice(0, MOST_NAMES) : undefined;
 }
 
 function edited(text: string, edit: Json): string {

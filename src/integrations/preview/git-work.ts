@@ -45,10 +45,12 @@ export const reset: GitFamily = async (args, open) => {
   const { operands, has } = optionsOf(args);
   if (!has('hard')) return [];
   const git = await open();
-  const files = await uncommitted(git, [], true);
-  if (operands[0] === undefined) return [files];
+  if (operands[0] === undefined) return [await uncommitted(git, [], true)];
   const [target = giveUp(), branch] = await Promise.all([commitOf(git, operands[0]), currentBranch(git)]);
-  const commits = await unmerged(git, ['HEAD'], branch ? [branch] : [], target);
+  const [files, commits] = await Promise.all([
+    uncommitted(git, [], true, target),
+    unmerged(git, ['HEAD'], branch ? [branch] : [], target),
+  ]);
   return commits.count > 0 ? [files, commits] : [files];
 };
 
@@ -60,20 +62,23 @@ export const checkout: GitFamily = async (args, open) => {
   if (!isForced && (operands.length === 0 || has('b', 'B', 'c', 'C', 'orphan'))) return [];
   const git = await open();
   const [first] = operands;
-  const hasSource = afterDashes ? operands.length > afterDashes.length : !!first && !!(await commitOf(git, first));
+  const source = first && operands.length !== afterDashes?.length ? await commitOf(git, first) : undefined;
+  const hasSource = afterDashes ? operands.length > afterDashes.length : source !== undefined;
   const paths = operands.slice(hasSource ? 1 : 0);
-  if (paths.length === 0) return isForced ? [await uncommitted(git, [], true)] : [];
+  if (paths.length === 0) return isForced ? [await uncommitted(git, [], true, source)] : [];
   // A name that is no commit and no file may be a remote's branch.
   const isBranch = !afterDashes && !hasSource && (await git.run('ls-files', '--', ...paths)) === '';
   if (isBranch) return isForced ? [await uncommitted(git, [], true)] : [];
-  return [await uncommitted(git, paths, hasSource)];
+  return [await uncommitted(git, paths, hasSource, source)];
 };
 
 export const restore: GitFamily = async (args, open) => {
-  const { operands, has } = optionsOf(args, ['s', 'source']);
+  const { operands, has, value } = optionsOf(args, ['s', 'source']);
   if (has('S', 'staged') && !has('W', 'worktree')) return [];
   if (has('p', 'patch', 'pathspec-from-file')) giveUp();
-  return [await uncommitted(await open(), operands, has('S', 'staged'))];
+  const [git, named] = [await open(), value('s', 'source')];
+  const source = named && ((await commitOf(git, named)) ?? giveUp());
+  return [await uncommitted(git, operands, has('S', 'staged'), source)];
 };
 
 export const stash: GitFamily = async (args, open) => {
@@ -112,11 +117,16 @@ export const branch: GitFamily = async (args, open) => {
 };
 
 /** The changed files among these paths. With `stagedToo`, also those whose change is in the index. */
-async function uncommitted(git: Git, paths: string[], stagedToo: boolean): Promise<Consequence> {
+async function uncommitted(git: Git, paths: string[], stagedToo: boolean, source?: string): Promise<Consequence> {
   const quietly = ['--untracked-files=no', '--ignore-submodules=all', '--no-renames'];
-  const status = fieldsOf(await git.run('status', '--porcelain', '-z', ...quietly, '--', ...paths));
-  const names = status.filter((entry) => stagedToo || entry[1] !== ' ').map((entry) => entry.slice(3));
+  const [status, incoming] = await Promise.all([
+    git.run('status', '--porcelain', '-z', ...quietly, '--', ...paths),
+    source ? git.run('diff-index', '--cached', '--name-only', '-z', '--diff-filter=D', source, '--', ...paths) : '',
+  ]);
   const root = folderWith('.git', git.folder) ?? giveUp();
+  const changed = fieldsOf(status).flatMap((entry) => (stagedToo || entry[1] !== ' ' ? entry.slice(3) : []));
+  // An untracked file goes too, if the commit that the files come from has one of its name.
+  const names = [...new Set([...changed, ...fieldsOf(incoming).filter((name) => statOf(join(root, name))?.isFile())])];
   const writtenAt = lastWritten(names.map((name) => statOf(join(root, name))));
   return { kind: 'uncommitted', ...tallyOf(names), writtenAt };
 }

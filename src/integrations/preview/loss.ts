@@ -1,7 +1,7 @@
 // Counts the files that go, and asks git which of them it could bring back.
 
 import type { Stats } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Consequence, FileLoss } from '../../base/preview.ts';
 import { pathWithin } from '../binding.ts';
 import { fieldsOf, gitIn } from './git.ts';
@@ -67,8 +67,10 @@ async function standingsOf(files: File[], look: Look): Promise<Map<string, Stand
   const tops = new Set(files.map(({ top }) => top));
   // The search starts above the named path, since a repository inside it goes too.
   const roots = new Map([...new Set([...tops].map(dirname))].map((folder) => [folder, folderWith('.git', folder)]));
-  const isDoomed = (root: string): boolean =>
-    [...tops].some((top) => basename(top) === '.git' && dirname(top) === root);
+  const isDoomed = (root: string): boolean => {
+    const objects = join(root, '.git', 'objects');
+    return tops.has(join(root, '.git')) || files.some(({ path }) => path.startsWith(objects));
+  };
 
   for (const root of new Set(roots.values())) {
     if (root === undefined || isDoomed(root)) continue;

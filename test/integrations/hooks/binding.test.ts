@@ -68,7 +68,7 @@ it.each([
   const folder = tempDir(FILES);
   const binding = await bind(`sh ${name}`, folder);
   change(join(folder, name));
-  expect(await binding.findChange()).toBe(name);
+  expect(await binding.findChange()).toEqual({ kind: 'file', name });
 });
 
 it('notices a link to the folder that now leads elsewhere, and a folder that was replaced', async () => {
@@ -80,10 +80,10 @@ it('notices a link to the folder that now leads elsewhere, and a folder that was
 
   rmSync(link);
   symlinkSync(b, link);
-  expect(await throughLink.findChange()).toContain(link);
+  expect(await throughLink.findChange()).toEqual({ kind: 'folder', name: link });
   renameSync(a, `${a}-old`);
   mkdirSync(a);
-  expect(await direct.findChange()).toContain(a);
+  expect(await direct.findChange()).toEqual({ kind: 'folder', name: a });
 });
 
 it.each(['"', "'", '\\', 'a ', '"a" ', 'cd a;', '"$(', '1', '"\\"'])('gets through a megabyte of %j', async (piece) => {

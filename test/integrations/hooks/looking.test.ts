@@ -75,7 +75,7 @@ describe('what a door vouches for', () => {
     expect(args).toEqual({ command: input.command, cwd, tasks: { '.': { ship: 'c' } }, links });
     expect(await binding.findChange()).toBeUndefined();
     writeFileSync(join(cwd, 'package.json'), manifest({ ship: 'git push' }));
-    expect(await binding.findChange()).toBe('A script in package.json');
+    expect(await binding.findChange()).toEqual({ kind: 'file', name: 'package.json' });
     const remote = await shown('codex', codex('Bash', input, { cwd, tool_target_is_remote: true }));
     expect(remote.args).toEqual({ command: input.command, cwd });
   });

@@ -110,7 +110,7 @@ describe('an edit', () => {
     const payload = claudeCode('Write', { file_path: join(folder, 'docs/new.md'), content: '' });
     const { binding } = await shown('claude-code', payload);
     symlinkSync(join(folder, 'outside'), join(folder, 'docs'));
-    expect(await binding.findChange()).toBe(join(folder, 'docs/new.md'));
+    expect(await binding.findChange()).toEqual({ kind: 'file', name: join(folder, 'docs/new.md') });
     expect((await shown('claude-code', payload)).args.links_to).toBe(join(folder, 'outside/new.md'));
   });
 });

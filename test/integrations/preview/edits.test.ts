@@ -57,6 +57,7 @@ it('gives sizes for a binary or huge file, and no line of a file of credentials'
   expect(await edit('Write', { file_path: '.env', content: 'A=1\n' })).toMatchObject([
     { lines: { added: 0, removed: 1 }, patch: undefined },
   ]);
+  expect(await edit('Write', { file_path: '.env', content: 'A=1\nB=3\nC=4\n' })).toMatchObject([{ altered: ['B'] }]);
 });
 
 it("keeps a patch's own hunks, and gives a patch of several files a line for each", async () => {

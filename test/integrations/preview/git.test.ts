@@ -44,6 +44,39 @@ describe('work that git throws away', () => {
     expect(await look('git branch -d topic')).toEqual([]);
   });
 
+  it('counts an untracked file that another commit writes over', async () => {
+    const { look, git, write, commit } = repository();
+    git('checkout', '-qb', 'other');
+    write('sub/notes');
+    git('add', '.');
+    commit('Notes');
+    git('checkout', '-q', 'main');
+    write('sub/notes', 'mine');
+    for (const command of [
+      'reset --hard other',
+      'checkout -f other',
+      'checkout other -- sub',
+      '-C sub restore -s other .',
+    ]) {
+      expect(await look(`git ${command}`), command).toMatchObject([{ kind: 'uncommitted', names: ['sub/notes'] }]);
+    }
+  });
+
+  it('counts on nothing from a repository whose objects go too', async () => {
+    const [{ count, unrecoverable }] = await repository().look('find . -type f -delete');
+    expect(unrecoverable).toBe(count);
+  });
+
+  it('refuses to delete a branch that has become the only holder of more commits', async () => {
+    const { driftAfter, git, commit } = repository();
+    git('checkout', '-qb', 'topic');
+    commit('Shared');
+    git('branch', 'copy');
+    commit('Own');
+    git('checkout', '-q', 'main');
+    expect(await driftAfter('git branch -D topic', () => git('branch', '-D', 'copy'))).toEqual({ kind: 'loss' });
+  });
+
   it('names a dropped stash and its files, and notices when another takes its place', async () => {
     const { look, git, write, driftAfter } = repository();
     const stash = (name) => [write('a.txt', name), write(name), git('stash', '-u', '-m', name)];
@@ -101,6 +134,32 @@ describe('a push', () => {
     }
   });
 
+  it('measures each branch of --all and --mirror, and the tags of --tags', async () => {
+    const { look, commit, git, driftAfter } = clone();
+    git('checkout', '-qb', 'theirs');
+    commit('Only on the remote');
+    git('push', '-q', 'origin', 'theirs', 'theirs:twin', 'main:same');
+    git('checkout', '-qb', 'topic', 'main');
+    commit('New');
+    git('tag', 'v1');
+    git('checkout', '-q', 'main');
+    git('branch', '-D', 'theirs');
+    git('branch', 'same');
+    const byBranch = async (command) => Object.fromEntries((await look(command)).map((each) => [each.branch, each]));
+    const all = await byBranch('git push --all');
+    expect(Object.keys(all).sort()).toEqual(['main', 'topic']);
+    expect(all).toMatchObject({ main: { sent: { count: 0 } }, topic: { forced: false, sent: { names: ['New'] } } });
+    const tags = { tags: { count: 1, names: ['v1'] }, sent: { names: ['New'] } };
+    expect(await look('git push --tags')).toMatchObject([tags]);
+    expect(await look('git push --tags origin main')).toMatchObject([{ branch: 'main' }, tags]);
+    const lost = { deletes: true, dropped: { names: ['Only on the remote'] } };
+    const mirror = { theirs: lost, twin: lost, topic: { forced: true }, 'refs/tags/*': tags };
+    expect(await byBranch('git push --mirror')).toMatchObject(mirror);
+    expect(await look('git push origin :theirs :twin')).toMatchObject([lost, lost]);
+    expect(await driftAfter('git push --tags', () => git('tag', 'v2'))).toEqual({ kind: 'commits' });
+    expect(await driftAfter('git push --all', () => git('branch', '-f', 'same', 'topic'))).toEqual({ kind: 'commits' });
+  });
+
   it('claims nothing that the line itself will change', async () => {
     const { look } = clone();
     const [push] = await look('git commit --amend -m "fix the branch" && git push -f');
@@ -109,7 +168,11 @@ describe('a push', () => {
       dropped: { count: 0, atLeast: true },
       early: true,
     });
-    for (const command of ['git switch other && git push -f', 'git push --mirror', 'git push origin $BRANCH']) {
+    for (const command of [
+      'git switch other && git push -f',
+      'git push --mirror ../elsewhere',
+      'git push origin $BRANCH',
+    ]) {
       expect(await look(command), command).toMatchObject([{ kind: 'unmeasured' }]);
     }
   });

@@ -5,6 +5,7 @@ export const preview = {
   'file.deleted': 'deleted',
   'file.renamed': 'renamed to {to}',
   'file.secret-differs': 'Lines that read the same here differ in a masked value.',
+  'file.altered': 'The old and new values of {names} differ.',
   'file.over': 'over a file of {size}',
 
   'measured.label': 'Measured where it will run',
@@ -26,6 +27,8 @@ export const preview = {
     '{how, select, deletes {Deletes {branch} on {remote}} forced {Force-pushes to {branch} on {remote}} other {Pushes to {branch} on {remote}}}',
   'measured.default':
     '{standing, select, yes {the default branch} likely {probably the default branch} other {not the default branch}}',
+  'measured.tags':
+    '{bound, select, none {There are no tags} other {Sends the tags that the remote lacks, of {bound, select, least {at least } other {}}{count, number} here}}',
   'measured.sent':
     '{bound, select, unmeasured {Commits sent: not measured} none {Sends no new commit} other {Sends {bound, select, least {at least } other {}}{count, plural, one {# commit} other {# commits}}}}',
   'measured.dropped':
@@ -42,6 +45,9 @@ export const preview = {
   'measured.account': '{program} account {name}',
 
   'drift.file': '{name} changed after this card was made.',
+  'drift.folder': 'The folder {name} changed after this card was made.',
+  'drift.task': 'The task {name} changed after this card was made.',
+  'drift.input': 'Input arrived after this card was made.',
   'drift.commits': 'The commits of the push changed after this card was made.',
   'drift.loss': 'More unrecoverable work would have gone than this card shows.',
   'drift.destination': 'What it would act on changed after this card was made.',

@@ -4,6 +4,7 @@ export const preview = {
   'file.deleted': '删除',
   'file.renamed': '重命名为 {to}',
   'file.secret-differs': '此处看起来相同的行，其被遮盖的值并不相同。',
+  'file.altered': '{names} 的新值与旧值不同。',
   'file.over': '覆盖一个 {size} 的文件',
 
   'measured.label': '在运行处实测',
@@ -24,6 +25,8 @@ export const preview = {
   'measured.push':
     '{how, select, deletes {删除 {remote} 上的 {branch}} forced {强制推送到 {remote} 的 {branch}} other {推送到 {remote} 的 {branch}}}',
   'measured.default': '{standing, select, yes {默认分支} likely {可能是默认分支} other {不是默认分支}}',
+  'measured.tags':
+    '{bound, select, none {没有标签} other {推送远程缺少的标签，本地{bound, select, least {至少} other {}}有 {count, number} 个}}',
   'measured.sent':
     '{bound, select, unmeasured {推送的提交：未测量} none {没有新的提交} other {推送{bound, select, least {至少} other {}} {count, number} 个提交}}',
   'measured.dropped':
@@ -40,6 +43,9 @@ export const preview = {
   'measured.account': '{program} 账号 {name}',
 
   'drift.file': '生成此卡片后，{name} 发生了变化。',
+  'drift.folder': '生成此卡片后，文件夹 {name} 发生了变化。',
+  'drift.task': '生成此卡片后，任务 {name} 发生了变化。',
+  'drift.input': '生成此卡片后，才有输入到达。',
   'drift.commits': '生成此卡片后，这次推送的提交发生了变化。',
   'drift.loss': '将会丢失的无法恢复的内容比卡片所示更多。',
   'drift.destination': '生成此卡片后，操作对象发生了变化。',
