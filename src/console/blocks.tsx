@@ -1,7 +1,7 @@
 // The chat's messages, drawn. Strings become text nodes: nothing on this page is ever parsed as markup.
 
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Block, Span } from '../chat-surface/message.ts';
 import type { Section } from '../server/console/protocol.ts';
 import { Cell, useCell } from './cell.ts';
@@ -16,6 +16,8 @@ const UNITS = [
 const SIGNS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
 /** The browser lays out only the chunks that are on the screen. */
 const CHUNK_LINES = 200;
+/** Later lines are plain text until they are scrolled to. */
+const DRAWN_AT_ONCE = 1000;
 
 const seconds = new Cell(0);
 setInterval(() => seconds.set(seconds.value + 1), 1000);
@@ -80,14 +82,34 @@ function lineNumbers(lines: string[], diff: Section['diff']): (number | undefine
   });
 }
 
+function Chunk({ lines, isLate, draw }: { lines: string[]; isLate: boolean; draw(): VNode[] }): VNode {
+  const node = useRef<HTMLDivElement>(null);
+  const [isSeen, setSeen] = useState(!isLate);
+  useEffect(() => {
+    if (isSeen || !node.current) return;
+    const observer = new IntersectionObserver((all) => all.some((each) => each.isIntersecting) && setSeen(true));
+    observer.observe(node.current);
+    return () => observer.disconnect();
+  }, [isSeen]);
+  return (
+    <div ref={node} class="chunk">
+      {isSeen ? draw() : <span>{`${lines.join('\n')}\n`}</span>}
+    </div>
+  );
+}
+
 function drawSection({ title, text, diff }: Section): VNode {
   const lines = text.split('\n');
   const numbers = lines.length > 1 ? lineNumbers(lines, diff) : [];
-  const drawn = lines.map((line, index) => (
-    <span class={diff && SIGNS[line.charAt(0)]} data-line={numbers[index]}>{`${line}\n`}</span>
-  ));
-  const chunks: VNode[] = [];
-  while (drawn.length > 0) chunks.push(<div class="chunk">{drawn.splice(0, CHUNK_LINES)}</div>);
+  const chunks = Array.from({ length: Math.ceil(lines.length / CHUNK_LINES) }, (_, chunk) => {
+    const from = chunk * CHUNK_LINES;
+    const own = lines.slice(from, from + CHUNK_LINES);
+    const draw = (): VNode[] =>
+      own.map((line, index) => (
+        <span class={diff && SIGNS[line.charAt(0)]} data-line={numbers[from + index]}>{`${line}\n`}</span>
+      ));
+    return <Chunk lines={own} isLate={from >= DRAWN_AT_ONCE} draw={draw} />;
+  });
   return (
     <figure class={lines.length > 1 ? 'section' : 'section short'}>
       {title && <figcaption>{title}</figcaption>}

@@ -85,7 +85,7 @@ inBrowser('open requests in the console', () => {
 
   it('offer Approve on a long diff once it has had the whole screen, with colours and line numbers', async () => {
     const { page, ask, settled } = await start();
-    const added = Array.from({ length: 600 }, (_, n) => `+line ${n}`);
+    const added = Array.from({ length: 1600 }, (_, n) => `+line ${n}`);
     const patch = ['@@ -40 +50 @@', ' kept', '-gone', ...added].join('\n');
     const { id } = await ask({
       tool: 'write',
@@ -99,6 +99,8 @@ inBrowser('open requests in the console', () => {
     const whole = page.getByRole('dialog');
     expect(await whole.locator('.removed').getAttribute('data-line')).toBe('41');
     expect(await whole.locator('.added', { hasText: 'line 300' }).getAttribute('data-line')).toBe('351');
+    await whole.getByText('line 1599').scrollIntoViewIfNeeded();
+    expect(await whole.locator('.added', { hasText: 'line 1599' }).getAttribute('data-line')).toBe('1650');
     expect(await whole.boundingBox()).toMatchObject(PHONE);
     const { y, height } = await buttonOf(whole, 'Approve').boundingBox();
     expect(y + height).toBeLessThanOrEqual(PHONE.height);

@@ -1,14 +1,18 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { Row } from '../../server/console/protocol.ts';
+import { call } from '../api.ts';
 import { Spans, TimeLeft } from '../blocks.tsx';
 import { useCell } from '../cell.ts';
 import { ChoiceFilter, Empty, Problem, SearchField, useLimit } from '../parts.tsx';
-import { useQuery } from '../query.ts';
+import { useLive } from '../query.ts';
 import { addressOf, go, route } from '../route.ts';
 import { say } from '../words.ts';
 import { LiveCard } from './card.tsx';
 import { Review } from './review.tsx';
+
+/** A search or a filter reads every open request, about 10,000 a second. */
+const SEARCH_PATIENCE_MS = 120_000;
 
 const toCard = (id?: string) => ({ id, params: { review: undefined, file: undefined } });
 const folderName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
@@ -45,11 +49,13 @@ export function OpenView(): VNode {
   const { id, params } = useCell(route);
   const { text, agent, project, review } = params;
   const [limit, more] = useLimit();
-  const list = useQuery('open', { text, agent, project, limit });
+  const isFiltered = Boolean(text || agent || project);
+  const input = { text, agent, project, limit };
+  const patienceMs = isFiltered ? SEARCH_PATIENCE_MS : undefined;
+  const list = useLive(JSON.stringify(input), (signal) => call('open', input, { signal, patienceMs }));
   const { rows = [], agents = [], projects = [] } = list.data ?? {};
   const chosen = useChosen(rows, id);
   const place = rows.findIndex((row) => row.id === chosen);
-  const isFiltered = Boolean(text || agent || project);
   const listNode = useRef<HTMLUListElement>(null);
   useEffect(() => {
     // Only a list that scrolls by itself follows the choice. On a phone that would carry the card out of sight.
@@ -75,7 +81,7 @@ export function OpenView(): VNode {
           {chosen && !review && <LiveCard key={chosen} id={chosen} moveOn={moveOn} />}
           {chosen && <p class="small keys">{say('page.keys')}</p>}
         </div>
-        <ul class="rows" ref={listNode} aria-label={say('page.open.list')}>
+        <ul class="rows" ref={listNode} aria-busy={list.stale} aria-label={say('page.open.list')}>
           {rows.map((row, index) => (
             <li key={row.id}>
               <RowLink row={row} chosen={index === place} shortcut={{ 1: 'j', '-1': 'k' }[index - place]} />
