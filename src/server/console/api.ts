@@ -60,7 +60,13 @@ async function statusOf({ views, engine, service, visitor }: Visit): Promise<Sta
     paused: head.paused,
     waiting: waitingOf(head),
     language: views.language as Language,
-    bots: service.bots().map(({ account, ...health }) => ({ ...health, name: account?.name })),
+    bots: service.bots().map(({ account, sending, ...health }) => ({
+      ...health,
+      name: account?.name,
+      // A bot that hears taps and can send no card is of no use either.
+      connected: health.connected && sending?.works !== false,
+      problem: health.problem ?? sending?.problem,
+    })),
   };
 }
 
