@@ -6,7 +6,7 @@ import { FakeClock } from '../support/clock.ts';
 import { startFakeTelegram } from '../support/fake-telegram/index.ts';
 import { useFake } from '../support/use-fake.ts';
 
-async function start({ isTTY = true, greeted = undefined, rules = [], owners = [], env = {} } = {}) {
+async function start({ isTTY = true, greeted = undefined, rules = [], owners = [], env = {}, language = 'en' } = {}) {
   const clock = new FakeClock();
   const input = new PassThrough();
   const output = Object.assign(new PassThrough(), { isTTY });
@@ -18,7 +18,7 @@ async function start({ isTTY = true, greeted = undefined, rules = [], owners = [
   const daemon = await startHere({
     clock,
     env,
-    settings: { owners, rules },
+    settings: { owners, rules, language },
     terminal: { input, output, onInterrupt, greeted },
   });
   const see = (text: string) => vi.waitUntil(() => screen.includes(text), { timeout: 20_000, interval: 5 });
@@ -51,6 +51,21 @@ describe('the terminal', () => {
     expect(screen()).not.toContain('Approved');
     type('y\n');
     expect(await settled(id)).toMatchObject({ state: 'approved', edits: { subject: 'y', body: 'c\nd' } });
+  });
+
+  it('speaks the configured language', async () => {
+    const rules = [{ tool: 'shell', action: 'ask', editable: 'command' }];
+    const { ask, settled, type, see, screen } = await start({ language: 'zh', rules });
+    const { id } = await ask({ ...shell('npm publish'), acceptsEdits: true });
+    await see('批准吗？y 批准，n 拒绝，"edit command" 修改');
+    type('edit\n');
+    await see('command 的新内容');
+    type('\n');
+    await see('内容相同');
+    type('no，先别发\n');
+    await see('已拒绝。');
+    expect((await settled(id)).message).toContain('先别发');
+    expect(screen()).not.toMatch(/Approve|Denied/);
   });
 
   it('lists all that wait, and answers those and no later one', async () => {

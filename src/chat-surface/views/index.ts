@@ -38,6 +38,7 @@ export function createViews(language: Language): Views {
 
   return {
     language,
+    say,
     card: (approval, options) => cardOf(approval, options, words),
     question: (record, options) => questionCardOf(record, options, words),
     answerPrompt: (id) => ({ id, title: say('question.prompt.title'), label: say('question.prompt.label') }),

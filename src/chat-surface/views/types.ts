@@ -5,6 +5,7 @@ import type { LiveSession } from '../../core/model/session.ts';
 import type { Format, MenuEntry, TextPrompt } from '../adapter.ts';
 import type { Attachment, Message } from '../message.ts';
 import type { Elsewhere } from './team.ts';
+import type { Words } from './words.ts';
 
 export type AnswerAction = Decision | 'deny-note';
 export type CardAction = AnswerAction | 'edit' | 'review' | 'approve-all' | 'deny-all';
@@ -94,6 +95,7 @@ type Spell = (command: string) => string;
 export interface Views {
   /** As a BCP 47 tag, for whoever formats a time beside these words. */
   language: string;
+  say: Words['say'];
   /**
    * The card as it stands: open, with its votes, or ended, with its outcome. The files are the same in every state,
    * and must reach the chat before the open card does.

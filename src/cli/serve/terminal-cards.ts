@@ -3,10 +3,10 @@
 import { TERMINAL } from '../../base/identity.ts';
 import { plainText } from '../../chat-surface/views/plain.ts';
 import type { CardOptions, Views } from '../../chat-surface/views/types.ts';
-import type { QuestionAnswer } from '../../core/model/answer.ts';
+import type { QuestionAnswer, Refused } from '../../core/model/answer.ts';
 import type { QuestionRecord } from '../../core/model/question.ts';
 
-const NUMBERS = /^\d+(?:[\s,]+\d+)*$/;
+const NUMBERS = /^\d+(?:[\s,，、]+\d+)*$/;
 
 /** A terminal has room for any card, and no buttons. */
 export const WHOLE_CARD: CardOptions = {
@@ -26,14 +26,27 @@ export function questionText(views: Views, record: QuestionRecord): string {
   return wholeText(views.question(record, WHOLE_CARD));
 }
 
-export function questionPrompt({ ask: { question } }: QuestionRecord): string {
-  const choose = question.multiple ? 'Numbers, such as 1,3, or' : 'A number, or';
-  return `${question.options.length > 0 ? `${choose} your own answer` : 'Your answer'} (Enter for later): `;
+export function questionPrompt({ say }: Views, { ask: { question } }: QuestionRecord): string {
+  if (question.options.length === 0) return say('terminal.answer.free');
+  return say(question.multiple ? 'terminal.answer.several' : 'terminal.answer.one');
+}
+
+/** The first four have words of their own here: in chat they speak of cards and commands. */
+export function refusalText({ say }: Views, { refusal }: Refused): string {
+  switch (refusal) {
+    case 'not-found':
+    case 'approval-settled':
+    case 'hash-mismatch':
+    case 'not-offered':
+      return say(`terminal.${refusal}`);
+    default:
+      return say(`notice.${refusal}`);
+  }
 }
 
 /** Where there are options, numbers choose among them. Anything else is the person's own words. */
 export function typedAnswer({ id, ask }: QuestionRecord, line: string): QuestionAnswer {
   const text = line.trim();
   if (ask.question.options.length === 0 || !NUMBERS.test(text)) return { id, choices: [], text };
-  return { id, choices: text.split(/[\s,]+/).map((number) => Number(number) - 1) };
+  return { id, choices: text.split(/\D+/).map((number) => Number(number) - 1) };
 }

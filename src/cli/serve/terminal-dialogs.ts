@@ -5,7 +5,7 @@ import type { Views } from '../../chat-surface/views/types.ts';
 import type { Attendance } from '../../core/engine.ts';
 import type { Approval } from '../../core/model/approval.ts';
 import { sanitizeForCard } from '../../text/sanitize.ts';
-import { WHOLE_CARD } from './terminal-cards.ts';
+import { refusalText, WHOLE_CARD } from './terminal-cards.ts';
 
 export interface Dialog {
   /** Printed above the prompt. */
@@ -17,11 +17,9 @@ export interface Dialog {
   take(line: string): Promise<string>;
 }
 
-const BACK = 'Nothing has changed.';
-
-export function approvalPrompt({ editable }: Approval): string {
-  const edit = editable ? `"edit ${Object.keys(editable).join('|')}", ` : '';
-  return `Approve? [y]es, [n]o, ${edit}or "no <reason>": `;
+export function approvalPrompt({ say }: Views, { editable }: Approval): string {
+  const edit = editable ? say('terminal.edit', { names: Object.keys(editable).join('|') }) : '';
+  return say('terminal.approve', { edit });
 }
 
 /** The dialog that this line opens, or why it cannot be opened. Undefined if the line asks for none. */
@@ -32,7 +30,7 @@ export async function dialogFor(
   views: Views,
 ): Promise<Dialog | string | undefined> {
   const edit = /^\s*(?:e|edit)(?:\s+(\S+))?\s*$/i.exec(line);
-  if (edit) return editDialog(card, edit[1], attendance);
+  if (edit) return editDialog(card, edit[1], attendance, views);
   return /^\s*(?:r|review)(?:\s+all)?\s*$/i.test(line)
     ? reviewDialog(await attendance.review(card.id), attendance, views)
     : undefined;
@@ -42,27 +40,29 @@ function editDialog(
   { id, contentHash, editable }: Approval,
   named: string | undefined,
   attendance: Attendance,
+  views: Views,
 ): Dialog | string {
+  const { say } = views;
   const all = Object.entries(editable ?? {});
   const chosen = named === undefined && all.length === 1 ? all[0] : all.find(([name]) => name === named);
-  if (!chosen)
-    return editable
-      ? `Name the argument: ${all.map(([name]) => `"edit ${name}"`).join(' or ')}.`
-      : 'Nothing in this call can be edited.';
+  if (!chosen) {
+    const choices = all.map(([name]) => `"edit ${name}"`).join(say('terminal.or'));
+    return editable ? say('terminal.edit-which', { choices }) : say('terminal.edit-nothing');
+  }
   const [argument, before] = chosen;
   // One line must hold the text, so one of several lines is typed as a JSON string.
   const asJson = before.includes('\n');
   const initial = asJson ? JSON.stringify(before) : before;
   return {
-    text: asJson ? 'Write it in double quotes, with \\n for a new line.' : undefined,
-    prompt: `New ${argument} (empty to go back): `,
+    text: asJson ? say('terminal.edit-quoted') : undefined,
+    prompt: say('terminal.edit-value', { argument }),
     initial: sanitizeForCard(initial) === initial && !initial.includes('\t') ? initial : undefined,
     async take(line) {
-      if (line === '') return BACK;
+      if (line === '') return say('terminal.back');
       const value = asJson ? parseString(line) : line;
-      if (value === undefined) return `That is no text in double quotes. ${BACK}`;
+      if (value === undefined) return say('terminal.edit-unquoted');
       const result = await attendance.edit({ approvalId: id, contentHash, argument, value });
-      return result.ok ? 'Changed.' : result.message;
+      return result.ok ? say('terminal.changed') : refusalText(views, result);
     },
   };
 }
@@ -86,13 +86,15 @@ function reviewDialog(batch: Approval[], attendance: Attendance, views: Views): 
   const listed = batch.map(({ id, contentHash }) => ({ approvalId: id, contentHash }));
   return {
     text: plainText(message),
-    prompt: 'Type "approve all" or "deny all", or Enter to go back: ',
+    prompt: views.say('terminal.review'),
     async take(line) {
       const word = /^\s*(approve|deny)\s+all\s*$/i.exec(line)?.[1]?.toLowerCase();
-      if (word !== 'approve' && word !== 'deny') return BACK;
+      if (word !== 'approve' && word !== 'deny') return views.say('terminal.back');
       const results = await attendance.respondAll({ listed, decision: word });
-      const refusals = results.flatMap((result, index) => (result.ok ? [] : `${index + 1}. ${result.message}`));
-      const done = `${word === 'approve' ? 'Approved' : 'Denied'} ${listed.length - refusals.length} of ${listed.length}.`;
+      const refusals = results.flatMap((result, index) =>
+        result.ok ? [] : `${index + 1}. ${refusalText(views, result)}`,
+      );
+      const done = views.say(`terminal.all.${word}`, { count: listed.length - refusals.length, total: listed.length });
       return [done, ...refusals].join('\n');
     },
   };

@@ -1,15 +1,16 @@
 import { createInterface, type Interface } from 'node:readline';
 import { messageOf } from '../../base/errors.ts';
 import { TERMINAL } from '../../base/identity.ts';
+import type { State } from '../../base/types.ts';
 import type { Views } from '../../chat-surface/views/types.ts';
 import type { Attendance, Engine } from '../../core/engine.ts';
 import { type AnswerResult, refused } from '../../core/model/answer.ts';
 import type { Approval } from '../../core/model/approval.ts';
-import { onlyTells, type QuestionRecord, questionEnding } from '../../core/model/question.ts';
+import { onlyTells, type QuestionRecord, type QuestionState, questionEnding } from '../../core/model/question.ts';
 import { isPending } from '../../core/model/record.ts';
 import type { Seat } from '../../core/model/seats.ts';
 import { consoleLine } from './greeting.ts';
-import { questionPrompt, questionText, typedAnswer, WHOLE_CARD, wholeText } from './terminal-cards.ts';
+import { questionPrompt, questionText, refusalText, typedAnswer, WHOLE_CARD, wholeText } from './terminal-cards.ts';
 import { approvalPrompt, type Dialog, dialogFor } from './terminal-dialogs.ts';
 
 /** An answer this soon after a card was withdrawn was meant for that card, and not for the next. */
@@ -79,7 +80,7 @@ export class TerminalSurface {
     this.#lines.on('error', onInterrupt);
     this.#lines.on('SIGINT', onInterrupt);
     this.#lines.on('close', () => {
-      if (!this.#closed) output.write('\nInput has ended, so approvals are no longer asked here. Ctrl-C stops.\n');
+      if (!this.#closed) output.write(`\n${options.views().say('terminal.closed')}\n`);
       this.#closed = true;
       this.#cancelReport?.();
       unsubscribe();
@@ -119,13 +120,13 @@ export class TerminalSurface {
     if (this.#current === card) this.#show();
   }
 
-  #remove(id: string, state: string): void {
+  #remove(id: string, state: State | QuestionState): void {
     const wasShown = this.#current?.id === id;
     this.#open.delete(id);
-    if (!wasShown) return;
+    if (!wasShown || state === 'pending') return;
     const unanswered = this.#answering !== id;
     if (unanswered) this.#deafUntil = this.#engine.clock.monotonic() + SETTLE_IN_MS;
-    this.#options.output.write(`${unanswered ? '\n' : ''}${state.charAt(0).toUpperCase()}${state.slice(1)}.\n`);
+    this.#options.output.write(`${unanswered ? '\n' : ''}${this.#options.views().say(`terminal.ended.${state}`)}\n`);
     this.#show();
   }
 
@@ -145,7 +146,7 @@ export class TerminalSurface {
           views.card({ ...approval, options: ['approve', 'deny'], grant: undefined, behind: undefined }, WHOLE_CARD),
         );
     this.#options.output.write(`\n${text}\n`);
-    this.#lines.setPrompt(isQuestion ? questionPrompt(approval) : approvalPrompt(approval));
+    this.#lines.setPrompt(isQuestion ? questionPrompt(views, approval) : approvalPrompt(views, approval));
     this.#lines.prompt();
     void this.#offerReview();
   }
@@ -157,7 +158,7 @@ export class TerminalSurface {
     const others = (await this.#attendance.review(card.id).catch(() => [])).length - 1;
     if (others < 1 || this.#current !== card || this.#reviewOffered || this.#dialog || this.#closed) return;
     this.#reviewOffered = true;
-    this.#options.output.write(`\n${others} more waiting so far. Type "review" to see them all.\n`);
+    this.#options.output.write(`\n${this.#options.views().say('terminal.more', { count: others })}\n`);
     this.#lines.prompt(true);
   }
 
@@ -186,10 +187,10 @@ export class TerminalSurface {
   }
 
   async #printLink(): Promise<void> {
-    const { output, link } = this.#options;
+    const { output, link, views } = this.#options;
     const text = output.isTTY
       ? await link().then((url) => url && consoleLine(url), messageOf)
-      : 'A link is printed only on a terminal, and this output goes elsewhere.';
+      : views().say('terminal.no-link');
     output.write(`${text}\n`);
     if (!this.#closed) this.#lines.prompt();
   }
@@ -202,14 +203,14 @@ export class TerminalSurface {
     const send = this.#read(card, line);
     if (!send) return 'seat' in card ? this.#lines.prompt() : this.#openDialog(card, line);
     if (this.#engine.clock.monotonic() < this.#deafUntil) {
-      this.#options.output.write('The request changed just as you answered. Read this one, then answer again.\n');
+      this.#options.output.write(`${this.#options.views().say('terminal.too-soon')}\n`);
       return this.#lines.prompt();
     }
     this.#answering = card.id;
     const result = await send();
     if (result.ok) return;
     this.#answering = undefined;
-    this.#options.output.write(`${result.message}\n`);
+    this.#options.output.write(`${refusalText(this.#options.views(), result)}\n`);
     if (this.#current === card && !this.#closed) this.#lines.prompt();
   }
 
@@ -221,7 +222,7 @@ export class TerminalSurface {
         this.#engine.write((writer) => writer.answerQuestion(card.seat, answer)).catch(() => refused('unavailable'));
     }
     const approves = /^\s*(y|yes|approve)\s*$/i.test(line);
-    const denial = /^\s*(?:n|no|deny)(?:[\s,:]+(.*))?$/i.exec(line);
+    const denial = /^\s*(?:n|no|deny)(?:[\s,:，：]+(.*))?$/i.exec(line);
     if (!(approves || denial)) return undefined;
     const { id: approvalId, contentHash } = card;
     const decision = approves ? 'approve' : 'deny';

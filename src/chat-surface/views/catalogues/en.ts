@@ -8,6 +8,7 @@ import { questions } from './en/questions.ts';
 import { sessions } from './en/sessions.ts';
 import { status } from './en/status.ts';
 import { team } from './en/team.ts';
+import { terminal } from './en/terminal.ts';
 
 /** ICU messages, one file a topic. An open card uses none of the words of `state.*` and `outcome.*`. */
 export const en = {
@@ -21,6 +22,7 @@ export const en = {
   ...sessions,
   ...status,
   ...team,
+  ...terminal,
 };
 
 export type Catalogue = typeof en;

@@ -9,6 +9,7 @@ import { questions } from './zh/questions.ts';
 import { sessions } from './zh/sessions.ts';
 import { status } from './zh/status.ts';
 import { team } from './zh/team.ts';
+import { terminal } from './zh/terminal.ts';
 
 export const zh: Catalogue = {
   ...card,
@@ -21,4 +22,5 @@ export const zh: Catalogue = {
   ...sessions,
   ...status,
   ...team,
+  ...terminal,
 };
