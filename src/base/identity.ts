@@ -33,7 +33,12 @@ export function sameIdentity(a: Identity, b: Identity): boolean {
   return a.platform === b.platform && a.userId === b.userId;
 }
 
+/** A group whose people depend on the chat where it is asked. */
+export function isChatGroup({ userId }: Identity): boolean {
+  return userId === 'admins' || userId === 'members';
+}
+
 /** A group that its platform keeps is written like a person: `telegram:admins`, `slack:group/S012AB`. */
-export function isGroup({ userId }: Identity): boolean {
-  return /^(admins|members)$|^(group|role)\//.test(userId);
+export function isGroup(who: Identity): boolean {
+  return isChatGroup(who) || /^(group|role)\//.test(who.userId);
 }

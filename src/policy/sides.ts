@@ -2,7 +2,7 @@
 
 import type { Asked } from './judge.ts';
 import type { Entry } from './rulebook.ts';
-import { approversKey, type TermsBook } from './terms.ts';
+import type { TermsBook } from './terms.ts';
 
 /** A part that only reads needs nobody's approval, unless a rule asks about that very command or behaviour. */
 function counts({ part, entry }: Asked): boolean {
@@ -19,7 +19,7 @@ export function sidesOf(book: TermsBook, asked: Asked[]): { entries: (Entry | un
     const key = part.span?.join() ?? part;
     byPart.set(key, (byPart.get(key) ?? new Set<Entry | undefined>()).add(entry));
   }
-  const sides = new Set([...byPart.values()].map((entries) => approversKey(book.strictest([...entries]))));
+  const sides = new Set([...byPart.values()].map((entries) => book.approversKey(book.strictest([...entries]))));
   // Members may approve only what an allow rule would let through, so for them a read counts too.
   const keepsReads = counted.length === 0 || sides.has('participants');
   return { entries: [...new Set((keepsReads ? asked : counted).map(({ entry }) => entry))], isSplit: sides.size > 1 };

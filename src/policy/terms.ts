@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { formatIdentity } from '../base/identity.ts';
+import { formatChat, formatIdentity, isChatGroup } from '../base/identity.ts';
 import type { Identity } from '../base/types.ts';
 import type { Terms } from '../core/model/format.ts';
 import type { Roster } from './roster.ts';
@@ -39,7 +39,7 @@ export class TermsBook {
     const askFrom = OPENNESS[selfApproval ? openness : Math.max(openness, 1)] ?? 'approvers';
     // One team does not answer for what is another's, or the owners'.
     const isContested = others.some(
-      (terms) => terms.approvers !== 'participants' && approversKey(terms) !== approversKey(first),
+      (terms) => terms.approvers !== 'participants' && this.approversKey(terms) !== this.approversKey(first),
     );
     const chosen = isContested && first.approvers !== 'owners' ? { ...ASK_OWNERS, quorum: first.quorum } : first;
     const escalate = all.every((terms) => isDeepStrictEqual(terms.escalate, chosen.escalate))
@@ -49,10 +49,28 @@ export class TermsBook {
     return { ...chosen, askFrom, selfApproval, editable, escalate };
   }
 
+  /** Equal for terms that name the same approvers. The admins of two chats are not the same. */
+  approversKey(terms: Terms): string {
+    const { approvers, escalate = [] } = terms;
+    const entries = [
+      ...(Array.isArray(approvers) ? approvers : []),
+      ...escalate.flatMap(({ to, chat }) => (chat ? [] : to)),
+    ];
+    const chat = this.#roster.identitiesOf(entries).some(isChatGroup) && chatKey(terms);
+    return [...[approvers].flat().sort(), ...(chat ? [chat] : [])].join();
+  }
+
   approversOf(stored: Terms, participants: Identity[]): Identity[] {
-    const resolve = (terms: Terms): Identity[] => this.#roster.resolve(terms, participants);
-    if (stored.approvers === 'owners') return resolve(stored);
+    if (stored.approvers === 'owners') return this.#roster.resolve(stored, participants);
     const today = this.#byName.get(stored.rule) ?? this.#byMatch.get(stored.match);
+    const approvers = this.#stillNamed(stored, today, participants);
+    // The card stays where it is, and the admins there are not those whom the rule now means.
+    const chatOf = (terms: Terms): string | undefined => chatKey(terms.escalate?.[stored.step ?? -1]) ?? chatKey(terms);
+    return today && chatOf(today) !== chatOf(stored) ? approvers.filter((who) => !isChatGroup(who)) : approvers;
+  }
+
+  #stillNamed(stored: Terms, today: Terms | undefined, participants: Identity[]): Identity[] {
+    const resolve = (terms: Terms): Identity[] => this.#roster.resolve(terms, participants);
     if (stored.step !== undefined) {
       const approvers = today?.escalate?.[stored.step]?.to ?? [];
       return resolve({ ...stored, approvers, selfApproval: stored.selfApproval && !!today?.selfApproval });
@@ -73,9 +91,8 @@ export class TermsBook {
   }
 }
 
-/** Equal for terms that name the same approvers. */
-export function approversKey({ approvers }: Terms): string {
-  return [approvers].flat().sort().join();
+function chatKey({ chat }: Pick<Terms, 'chat'> = {}): string | undefined {
+  return chat && formatChat(chat);
 }
 
 function byStrictness(a: Terms, b: Terms): number {
