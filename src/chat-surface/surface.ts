@@ -3,7 +3,7 @@ import { CountersignError } from '../base/errors.ts';
 import type { Chat } from '../base/types.ts';
 import type { Change, Engine } from '../core/engine.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
-import { changesCard } from '../core/model/record.ts';
+import { changesCard, shownUnder } from '../core/model/record.ts';
 import type { Seat, StoredSurface } from '../core/model/seats.ts';
 import type { SurfaceTx } from '../core/model/store-port.ts';
 import type { Adapter } from './adapter.ts';
@@ -145,9 +145,9 @@ export class ChatSurface implements StoredSurface {
   #hear({ entry, record }: Change): void {
     const matters = changesCard(entry) || entry.event.startsWith('pushed');
     if (!matters || this.#outboxes.size === 0 || !record?.status.outboxed) return;
-    this.#shared.engine.store.outboxOf<Card>(record.id).then(
+    Promise.all(shownUnder(record).map((id) => this.#shared.engine.store.outboxOf<Card>(id))).then(
       (items) => {
-        for (const outbox of this.#outboxes.values()) for (const item of items) outbox.offer(item);
+        for (const outbox of this.#outboxes.values()) for (const item of items.flat()) outbox.offer(item);
       },
       () => this.#scan(SCAN_DELAY_MS),
     );

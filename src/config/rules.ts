@@ -96,10 +96,10 @@ function readEscalations(
   return steps.sort((a, b) => a.afterMs - b.afterMs);
 }
 
-/** The names go on buttons, so they must be short and plain. */
+/** The names go on buttons, so they must be short and plain. A `?` after one says that a call may lack it. */
 function readEditable(written: string[], reader: Reader): string[] {
   const names = [...new Set(written)];
-  const odd = names.find((name) => !/^[\p{L}\p{N}_-]{1,32}$/u.test(name));
+  const odd = names.find((name) => !/^[\p{L}\p{N}_-]{1,32}\??$/u.test(name));
   if (odd) {
     reader.at('editable')(
       `${quote(odd)} is not the name of a top-level argument; write names in full, such as [subject, body]`,

@@ -54,6 +54,11 @@ export function clip(text: string, limit: number, length = countCodePoints(text)
   return { head: text.slice(0, headEnd), omitted: length - kept, tail: text.slice(tailStart) };
 }
 
+/** The text, or its first `length` code units and an ellipsis. It never ends in half a surrogate pair. */
+export function startOf(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…` : text;
+}
+
 export function countCodePoints(text: string): number {
   if (!SURROGATE_PAIR.test(text)) return text.length;
   let count = 0;

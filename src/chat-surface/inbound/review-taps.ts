@@ -5,7 +5,6 @@ import { isPending } from '../../core/model/record.ts';
 import type { Tap } from '../adapter.ts';
 import type { Bot } from '../bot.ts';
 import type { Pressed } from '../buttons.ts';
-import { updateCard } from '../outbox/cards.ts';
 import { addCard } from '../outbox/enqueue.ts';
 import { fitsOneMessage } from '../outbox/reviews.ts';
 import type { Shared } from '../shared.ts';
@@ -22,6 +21,7 @@ export function review(shared: Shared, bot: Bot, tap: Tap, { token }: Pressed): 
     if (!fitsOneMessage(shared, bot, batch, token)) return { notice: 'review-too-long' };
     const open = await writer.watchInOutbox(last.id);
     if (!open) return { notice: 'review-alone' };
+    for (const { id } of batch) await writer.watchInOutbox(id, last.id);
     const listed = batch.map((one) => ({ approvalId: one.id, contentHash: contentHashOf(one) }));
     const route = { account: item.account, to: item.body.to };
     return { notice: 'review-follows', item: addCard(shared, writer, open, route, [], { listed }) };
@@ -36,15 +36,11 @@ export function answerAll(shared: Shared, bot: Bot, tap: Tap, { action, token }:
     const results = await writer.answerAll(seat, { listed, decision, name: tap.user.name });
     const refusals = results.filter((result) => !result.ok);
     if (refusals[0] && refusals.length === listed.length) return { notice: refusalNotice(refusals[0]) };
-    // Only a change to its last request makes the list due by itself.
-    const redrawn = await updateCard(writer, item.id, ({ copies }) => ({
-      copies: copies.map((copy) => ({ ...copy, shows: '' })),
-    }));
-    if (refusals.length > 0) return { notice: 'batch-partly', item: redrawn };
+    if (refusals.length > 0) return { notice: 'batch-partly' };
     for (const { approvalId } of listed) {
       const now = await writer.tx.approval(approvalId);
-      if (now && isPending(now)) return { notice: 'batch-voted', item: redrawn };
+      if (now && isPending(now)) return { notice: 'batch-voted' };
     }
-    return { notice: decision === 'approve' ? 'batch-approved' : 'batch-denied', item: redrawn };
+    return { notice: decision === 'approve' ? 'batch-approved' : 'batch-denied' };
   });
 }

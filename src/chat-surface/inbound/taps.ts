@@ -66,13 +66,11 @@ function noticeOf(result: AnswerResult, action: AnswerAction, stillOpen: boolean
 async function recordsAt(
   { engine }: Shared,
   { tx }: Writer,
-  { item, record }: Job,
+  { record, listed }: Job,
   action?: string,
 ): Promise<ApprovalRecord[]> {
   if (action === 'review') return engine.batchOf(record, () => true, tx);
-  if (!item.body.listed) return [record];
-  const listed = await Promise.all(item.body.listed.map(({ approvalId }) => tx.approval(approvalId)));
-  return listed.filter((one) => one !== undefined);
+  return listed ?? [record];
 }
 
 /**

@@ -1,3 +1,4 @@
+import { keyOf } from '../../base/canonical.ts';
 import type { Engine, Writer } from '../../core/engine.ts';
 import type { Shown } from '../../core/model/answer.ts';
 import { contentHashAt, editionOf } from '../../core/model/edits.ts';
@@ -51,6 +52,8 @@ export type CardItem = OutboxItem<Card>;
 export interface Job {
   item: CardItem;
   record: ApprovalRecord;
+  /** For a review: the requests that it lists, as they are now. */
+  listed?: ApprovalRecord[];
 }
 
 export type Delivery = { call: 'send' | 'remind' } | { call: 'edit'; copy: Copy };
@@ -58,7 +61,14 @@ export type Delivery = { call: 'send' | 'remind' } | { call: 'edit'; copy: Copy 
 const PAGE = 500;
 
 /** Changes whenever the card's text would. */
-export function stampOf({ ask, status }: ApprovalRecord, { waiting }: Card): string {
+export function stampOf({ item: { body }, record, listed }: Job): string {
+  // How many wait behind a request is not in a list.
+  const inList = (one: ApprovalRecord): string =>
+    stampFor({ ...one, status: { ...one.status, behind: undefined } }, body);
+  return listed ? keyOf(listed.map(inList)) : stampFor(record, body);
+}
+
+function stampFor({ ask, status }: ApprovalRecord, { waiting }: Card): string {
   if (waiting) return status.settlement?.state ?? 'open';
   if (onlyTells({ ask })) return 'told';
   if (status.closed === 'at-terminal') return [status.closed, status.outcome].join();
@@ -93,12 +103,17 @@ export function nextReminder(
 }
 
 /** The next call that would make the card true. A card that ended before it was sent is never sent. */
-export function nextDelivery(card: Card, record: ApprovalRecord, now: number): Delivery | undefined {
-  const open = isPending(record) && !isOutdated(card, record);
+export function nextDelivery(job: Job, now: number): Delivery | undefined {
+  const {
+    item: { body: card },
+    record,
+    listed = [record],
+  } = job;
+  const open = listed.some(isPending) && !isOutdated(card, record);
   // A notice ends when it reaches one chat, and is still owed to the others.
   const owed = open || (record.status.closed === 'delivered' && now < (record.status.expiresAt ?? 0));
   if (card.copies.length === 0) return owed && !card.failed ? { call: 'send' } : undefined;
-  const copy = card.copies.find(({ shows }) => shows !== stampOf(record, card));
+  const copy = card.copies.find(({ shows }) => shows !== stampOf(job));
   if (copy) return { call: 'edit', copy };
   return open && now >= (card.remindAt ?? Infinity) ? { call: 'remind' } : undefined;
 }
@@ -106,7 +121,10 @@ export function nextDelivery(card: Card, record: ApprovalRecord, now: number): D
 export async function loadJob(reader: Reader, id: string): Promise<Job | undefined> {
   const item = await reader.outboxItem<Card>(id);
   const record = item && (await reader.approval(item.approvalId));
-  return item && record && { item, record };
+  if (!item || !record) return undefined;
+  if (!item.body.listed) return { item, record };
+  const listed = await Promise.all(item.body.listed.map(({ approvalId }) => reader.approval(approvalId)));
+  return { item, record, listed: listed.filter((one) => one !== undefined) };
 }
 
 /** An account's cards that fall due in this time, soonest first, and then the next one after it. */
@@ -137,7 +155,7 @@ export async function bringForward(engine: Engine, account: string): Promise<voi
   }
 }
 
-/** Stores a change to a card, and when it next needs writer. */
+/** Stores a change to a card, and when it next needs work. */
 export async function updateCard(
   writer: Writer,
   id: string,
@@ -149,7 +167,8 @@ export async function updateCard(
   const body = { ...job.item.body, ...change(job.item.body) };
   const later =
     isPending(job.record) && !isOutdated(body, job.record) && body.copies.length > 0 ? body.remindAt : undefined;
-  const item = { ...job.item, body, dueAt: nextDelivery(body, job.record, writer.now) ? notBefore : later };
+  const item = { ...job.item, body };
+  item.dueAt = nextDelivery({ ...job, item }, writer.now) ? notBefore : later;
   writer.tx.putOutbox(item);
   return item;
 }

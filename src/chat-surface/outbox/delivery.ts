@@ -53,7 +53,7 @@ async function compose(shared: Shared, bot: Bot, job: Job, ping: boolean): Promi
   const { item, record } = job;
   const { mention, listed } = item.body;
   if (item.body.waiting) return { message: views.waiting(elsewhere(record), adapter), files: [] };
-  if (listed) return { message: await composeReview(shared, bot, job), files: [] };
+  if (listed) return { message: composeReview(shared, bot, job), files: [] };
   if (isPending(record) && isOutdated(item.body, record)) return { message: views.outdated(), files: [] };
   const options: CardOptions = {
     format: adapter,
@@ -67,9 +67,9 @@ async function compose(shared: Shared, bot: Bot, job: Job, ping: boolean): Promi
 }
 
 /** The wait starts with the first card, which must already show when it ends. */
-function asIfSent({ engine }: Shared, { item, record }: Job): Job {
+function asIfSent({ engine }: Shared, { record, ...job }: Job): Job {
   const expiresAt = expiryIfSent(record, engine.clock.now());
-  return { item, record: { ...record, status: { ...record.status, expiresAt } } };
+  return { ...job, record: { ...record, status: { ...record.status, expiresAt } } };
 }
 
 /** The approvers in this chat who have neither voted nor said `away`. */
@@ -97,7 +97,7 @@ async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Pro
     const { posted } = delivery.copy;
     await adapter.edit(posted, (await compose(shared, bot, job, false)).message);
     return ({ copies }) => ({
-      copies: copies.map((copy) => (isSamePost(copy.posted, posted) ? { posted, shows: stampOf(record, body) } : copy)),
+      copies: copies.map((copy) => (isSamePost(copy.posted, posted) ? { posted, shows: stampOf(job) } : copy)),
     });
   }
   if (delivery.call === 'remind') {
@@ -124,7 +124,7 @@ async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Pro
   const posted = await adapter.send(to, message, keyOf(id));
   // A platform that drops a repeated send answers with the first message, which may lack the latest votes.
   const shows =
-    body.failures > 0 && (record.status.votes.length > 0 || record.status.behind) ? '' : stampOf(record, body);
+    body.failures > 0 && (record.status.votes.length > 0 || record.status.behind || body.listed) ? '' : stampOf(job);
   return ({ copies }) => ({
     copies: [...copies.filter((copy) => !isSamePost(copy.posted, posted)), { posted, shows }],
     remindAt,

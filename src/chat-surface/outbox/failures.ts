@@ -84,7 +84,7 @@ export async function reportStalled(engine: Engine, account: string, problem: st
   for await (const item of dueCards(store, account, 0, now)) {
     const job = item.body.copies.length === 0 ? await loadJob(store, item.id) : undefined;
     if (!job) continue;
-    const wanted = nextDelivery(item.body, job.record, now) !== undefined;
+    const wanted = nextDelivery(job, now) !== undefined;
     const overdue = now - (item.dueAt ?? now) >= PATIENCE_MS;
     if (!wanted || (overdue && item.body.seats.some((seat) => hasReceived(job.record, seat)))) stale.push(item);
     waiting ||= wanted;

@@ -178,7 +178,7 @@ export class Outbox {
       slot.again = false;
       const job = await loadJob(engine.store, id);
       if (!job || (job.item.dueAt ?? Infinity) > engine.clock.now()) return job?.item;
-      const delivery = nextDelivery(job.item.body, job.record, engine.clock.now());
+      const delivery = nextDelivery(job, engine.clock.now());
       if (!delivery) return engine.write((writer) => updateCard(writer, id));
       if (paced !== delivery.call) {
         paced = delivery.call;

@@ -1,4 +1,4 @@
-// A review lists the requests of one queue. It is a card of the last of them, and stays open for as long as that one.
+// A review lists the requests of one queue. It is kept as a card of the last of them, and each of the others wakes it too.
 
 import { toApproval } from '../../core/model/approval.ts';
 import { contentHashOf } from '../../core/model/edits.ts';
@@ -35,21 +35,15 @@ export async function canReview(shared: Shared, bot: Bot, { item, record }: Job)
   return batch.length > 1 && fitsOneMessage(shared, bot, batch, item.id);
 }
 
-export async function composeReview(
-  { engine, views }: Shared,
-  { adapter }: Bot,
-  { item, record }: Job,
-): Promise<Message> {
-  const listed: Listed[] = [];
-  for (const { approvalId, contentHash } of item.body.listed ?? []) {
-    const one = approvalId === record.id ? record : await engine.store.approval(approvalId);
-    if (one) listed.push({ approval: toApproval(one), edited: contentHashOf(one) !== contentHash });
-  }
+export function composeReview({ views }: Shared, { adapter }: Bot, { item, listed: records = [] }: Job): Message {
+  const hashes = new Map(item.body.listed?.map(({ approvalId, contentHash }) => [approvalId, contentHash]));
+  const listed = records.map(
+    (one): Listed => ({ approval: toApproval(one), edited: hashes.get(one.id) !== contentHashOf(one) }),
+  );
   const options = {
     format: adapter,
     dataOf: (action: Parameters<typeof buttonData>[0]) => buttonData(action, item.id),
   };
-  // Only its last request wakes a review, so it ends once that one is no longer as listed.
-  const isOpen = isPending(record) && !listed.at(-1)?.edited;
+  const isOpen = listed.some(({ approval, edited }) => approval.state === 'pending' && !edited);
   return (isOpen && views.review(listed, options)) || views.endedReview(listed, options);
 }

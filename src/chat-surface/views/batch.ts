@@ -6,8 +6,8 @@ import type { Block, Button, Message } from '../message.ts';
 import { type Entry, listsOf } from './batch-list.ts';
 import { plainMessage, sentence } from './lists.ts';
 import { Pen } from './pen.ts';
-import { bold, heading, line, small } from './spans.ts';
-import { causeOf } from './status.ts';
+import { bold, heading, joined, line, small } from './spans.ts';
+import { causeOf, endOf } from './status.ts';
 import type { Listed, ReviewOptions } from './types.ts';
 import type { Words } from './words.ts';
 
@@ -21,9 +21,10 @@ export function behindLine({ behind }: Approval, { say }: Words): Block[] {
   ];
 }
 
-function entryOf({ approval, edited }: Listed, { say }: Words): Entry {
+function entryOf({ approval, edited }: Listed, words: Words): Entry {
+  const { say } = words;
   const { state, votes, quorum } = approval;
-  if (state !== 'pending') return { approval, remark: say(`state.${state}`) };
+  if (state !== 'pending') return { approval, remark: endOf(approval, words) };
   if (edited) return { approval, remark: say('batch.edited'), leftOut: true };
   return { approval, remark: quorum > 1 ? `${votes.length}/${quorum}` : undefined };
 }
@@ -54,18 +55,17 @@ export function endedReview(listed: Listed[], options: ReviewOptions, words: Wor
   const pen = new Pen(words, 60);
   const endings = new Map<string, { count: number; spans: ReturnType<typeof causeOf> }>();
   for (const { approval } of listed) {
-    const { settlement } = approval;
-    const spans = settlement ? causeOf(approval, settlement, pen) : [bold(say('batch.waiting'))];
+    const { settlement, outcome } = approval;
+    const cause = settlement ? causeOf(approval, settlement, pen) : [bold(say('batch.waiting'))];
+    const spans = joined(' · ', [cause, outcome && say(`outcome.${outcome}`)]);
     const key = JSON.stringify(spans);
     endings.set(key, { spans, count: (endings.get(key)?.count ?? 0) + 1 });
   }
-  const states = new Set(listed.map(({ approval }) => approval.state));
-  const [state = 'pending'] = states.size === 1 ? states : [];
-  const title = [say('batch.ended', { count: listed.length }), state !== 'pending' && say(`state.${state}`)]
-    .filter(Boolean)
-    .join(' · ');
+  const ends = new Set(listed.map(({ approval }) => endOf(approval, words)));
+  const [shared] = ends.size === 1 ? ends : [];
+  const title = [say('batch.ended', { count: listed.length }), shared].filter(Boolean).join(' · ');
   const lines = [...endings.values()].map(({ spans, count }) => line(`${count} × `, spans));
-  const entries = listed.map((one) => (state === 'pending' ? entryOf(one, words) : one));
+  const entries = listed.map((one) => (shared ? one : entryOf(one, words)));
   const lists = listsOf(entries, options.format, words).map((list) => [...list, ...lines]);
   const drawings = [...lists, lines].map((blocks) => plainMessage(title, [heading(title), ...blocks]));
   return drawings.find((message) => options.format.fits(message)) ?? sentence(title);

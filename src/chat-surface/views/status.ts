@@ -27,12 +27,18 @@ export function stateOf(state: Settlement['state'], { say }: Words): string {
   return `${STATE_ICONS[state]} ${say(`state.${state}`)}`;
 }
 
-/** How it ended: the first line of an ended card, and of its entry in the history. */
-export function titleOf(approval: Approval, { say }: Words): string {
+/** How it ended, and how its call did. Undefined while it is open. */
+export function endOf({ state, outcome, atTerminal }: Approval, { say }: Words): string | undefined {
+  if (state === 'pending') return undefined;
+  return `${say(`state.${atTerminal ? 'at-terminal' : state}`)}${outcome ? ` · ${say(`outcome.${outcome}`)}` : ''}`;
+}
+
+/** The first line of an ended card, and of its entry in the history. */
+export function titleOf(approval: Approval, words: Words): string {
   const { state, outcome, atTerminal } = approval;
-  if (state === 'pending') return `🔐 ${say('reminder.title')}`;
+  if (state === 'pending') return `🔐 ${words.say('reminder.title')}`;
   const icon = atTerminal ? '⌨️' : ((outcome && OUTCOME_ICONS[outcome]) ?? STATE_ICONS[state]);
-  return `${icon} ${say(`state.${atTerminal ? 'at-terminal' : state}`)}${outcome ? ` · ${say(`outcome.${outcome}`)}` : ''}`;
+  return `${icon} ${endOf(approval, words)}`;
 }
 
 /** The notification line: what the call does, in which project, and the part of it that asked. */

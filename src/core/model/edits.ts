@@ -40,9 +40,11 @@ export function shownFacts(record: ApprovalRecord): Facts {
 /** The arguments that an approver may change now, with their values. */
 export function editableOf(record: ApprovalRecord): Record<string, string> | undefined {
   const names = record.presentation.terms?.editable;
-  if (!names || !record.ask.acceptsEdits || editionOf(record) >= MAX_EDITS) return undefined;
+  // The prompt at a keyboard would go on showing, and running, the call as it was asked.
+  if (!names || !record.ask.acceptsEdits || record.ask.keyboard || editionOf(record) >= MAX_EDITS) return undefined;
   const args = shownArgs(record);
-  const entries = names.flatMap((name) => {
+  const entries = names.flatMap((written) => {
+    const name = written.replace(/\?$/, '');
     const value = args[name];
     return typeof value === 'string' && !holdsMask(value) ? [[name, value]] : [];
   });

@@ -242,6 +242,8 @@ export interface Status {
   otherPlaces?: string[];
   /** Some surface keeps a card of it in the outbox. */
   outboxed?: boolean;
+  /** The other requests under which the outbox keeps a list that shows this one. */
+  listedUnder?: string[];
   /** Every answer that counted, in order. */
   votes: Vote[];
   /** In order. They are kept here so that no change of the presentation can lose them. */

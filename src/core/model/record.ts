@@ -123,6 +123,11 @@ export function changesCard({ event }: AuditEntry): boolean {
   return CARD_CHANGES.has(event);
 }
 
+/** The requests whose items in the outbox show this one. */
+export function shownUnder({ id, status }: ApprovalRecord): string[] {
+  return status.outboxed ? [id, ...(status.listedUnder ?? [])] : [];
+}
+
 const NEVER = Number.MAX_SAFE_INTEGER;
 
 /** A card that is sent this soon has not queued. */

@@ -94,7 +94,7 @@ export function intake(context: Context, id: string, request: Request): Taken {
   const maskedCallId = masked(callId);
   const ids = { id, session, parents: parents.map((parent) => parent.id), turnId, callId, maskedCallId, replaces };
   const { fingerprint, contentHash, digest, keys } = digestRequest(call, input, ids);
-  const verdict = question ? questionVerdict(context, { chat: request.chat, origin }) : context.policy.decide(call);
+  const verdict = question ? questionVerdict(context, { ...request, origin }) : context.policy.decide(call);
   if (verdict.fingerprint !== undefined && verdict.fingerprint !== fingerprint) {
     throw new CountersignError(
       'fingerprint-mismatch',

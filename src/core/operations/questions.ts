@@ -8,12 +8,17 @@ import type { Ask, Question, Terms } from '../model/format.ts';
 import type { Verdict } from '../model/policy-port.ts';
 
 /** No rule judges a question. It goes to those whose turn it is, where they typed it, or else to the owners. */
-export function questionVerdict({ policy }: Context, { chat, origin }: Pick<Ask, 'chat' | 'origin'>): Verdict {
+export function questionVerdict(
+  { policy }: Context,
+  { chat, origin, requester }: Pick<Ask, 'chat' | 'origin' | 'requester'>,
+): Verdict {
   const typists: Origin['participants'] = origin.kind === 'hand' ? origin.participants : [];
-  const inChat = typists.some((who) => who.platform === chat?.platform);
+  const hasOwner = typists.some((who) => policy.isOwner(who));
+  // A key's own person is reached in their DMs, as an owner is.
+  const toTypists = chat ? typists.some((who) => who.platform === chat.platform) : !!requester?.byKey && !hasOwner;
   const terms: Terms = {
-    approvers: inChat ? 'participants' : 'owners',
-    askFrom: inChat || typists.some((who) => policy.isOwner(who)) ? 'approvers' : 'unattended',
+    approvers: toTypists ? 'participants' : 'owners',
+    askFrom: toTypists || hasOwner ? 'approvers' : 'unattended',
     quorum: 1,
     selfApproval: true,
   };

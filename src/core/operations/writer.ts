@@ -4,7 +4,7 @@ import type { Identity } from '../../base/types.ts';
 import { announce, type Work } from '../context.ts';
 import type { Answer, AnswerResult, BatchAnswer, Editing, QuestionAnswer } from '../model/answer.ts';
 import type { ApprovalRecord } from '../model/format.ts';
-import { isPending } from '../model/record.ts';
+import { isPending, shownUnder } from '../model/record.ts';
 import { SEATS, type Seat } from '../model/seats.ts';
 import type { AuditFields, SurfaceTx } from '../model/store-port.ts';
 import { addNote, barrier, forgetMember, respond } from '../steps/answers.ts';
@@ -106,12 +106,14 @@ export class Writer {
     return reportUndelivered(this.#work, approvalId, seatKeys, why);
   }
 
-  /** From now on each change to the approval makes its outbox items due. Resolves to it, unless it has ended. */
-  async watchInOutbox(approvalId: string): Promise<ApprovalRecord | undefined> {
+  /** From now on each change to the approval makes its outbox items due, and those kept `under` another. Resolves to it, unless it has ended. */
+  async watchInOutbox(approvalId: string, under = approvalId): Promise<ApprovalRecord | undefined> {
     let open: ApprovalRecord | undefined;
     await edit(this.#work, approvalId, (draft) => {
       if (!isPending(draft)) return;
-      draft.status.outboxed = true;
+      const { status } = draft;
+      status.outboxed = true;
+      if (!shownUnder(draft).includes(under)) status.listedUnder = [...(status.listedUnder ?? []), under];
       open = draft;
     });
     return open;

@@ -9,6 +9,7 @@ import type { ApprovalRecord, Question, TurnEnding } from '../model/format.ts';
 import { onlyTells } from '../model/question.ts';
 import { agentKey, isPending } from '../model/record.ts';
 import { forgottenAt, isFrom, type LiveSession, SESSIONS, type SessionRecord } from '../model/session.ts';
+import { attributed } from '../operations/attribution.ts';
 import type { Request } from '../operations/intake.ts';
 import { cancel, submit } from '../operations/submit.ts';
 
@@ -172,7 +173,7 @@ export class Sessions {
       maxWaitMs: replyWithinMs,
       attached: takesReply,
     };
-    return (await submit(this.#context, request)).record;
+    return (await submit(this.#context, attributed(this.#context, request))).record;
   }
 }
 

@@ -5,9 +5,9 @@ import type { Work } from '../context.ts';
 import type { ApprovalRecord, Ask } from '../model/format.ts';
 import { isPending, queueOf } from '../model/record.ts';
 import { isNewcomer, offer } from './audience.ts';
-import { approversOf, isForeign } from './eligibility.ts';
+import { isForeign } from './eligibility.ts';
 import { edit } from './lifecycle.ts';
-import { byPerson } from './presentation.ts';
+import { peopleOf } from './presentation.ts';
 import { advanceQueue } from './queue.ts';
 
 /** The turn is the owners' only because the request named nobody. */
@@ -23,7 +23,7 @@ export async function adopt(work: Work, record: ApprovalRecord, again: Ask): Pro
   const { origin } = hasDefaultOrigin(ask) && hasDefaultOrigin(again) ? again : ask;
   tx.redact({ ...record, ask: { ...ask, program: context.program, origin } });
   await edit(work, id, (draft) => {
-    draft.presentation = { ...draft.presentation, people: byPerson(context, approversOf(context, draft) ?? []) };
+    draft.presentation = { ...draft.presentation, ...peopleOf(context, draft, draft.presentation) };
     return offer(work, draft, isNewcomer);
   });
   const queue = queueOf(record);

@@ -47,6 +47,11 @@ export function chargesOf(verdict: Verdict): Charge[] {
   return (verdict.action === 'allow' && verdict.charges) || [];
 }
 
+/** The verdict on a call that was put to people. It spends nothing, so no budget may speak for it. */
+export function verdictWithoutBudgets({ policy }: Context, call: Call): Verdict {
+  return policy.decide(call, policy.budgets());
+}
+
 /** The verdict once the rules whose budgets have no room for this call are passed over, and those budgets. */
 export async function withinBudgets(
   { context, tx, now }: Work,

@@ -8,6 +8,7 @@ import type { Replay } from '../model/leases.ts';
 import type { Verdict } from '../model/policy-port.ts';
 import { callOf, messageFor } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
+import { verdictWithoutBudgets } from './budgets.ts';
 import { audit, cancelUnstarted, type Draft, finish, leaseMsOf } from './draft.ts';
 import { withoutEdits } from './edits.ts';
 import { hasQuorum, ineligibility, isForeign } from './eligibility.ts';
@@ -34,7 +35,8 @@ export function identify({ context }: Work, record: ApprovalRecord, replay: Repl
   const scope = { ...ask.scope, invocationId: id };
   const input = withoutEdits(record, args);
   if (input && fingerprint({ kind, scope, capability: tool, estimate, input }) === ask.fingerprint) {
-    return context.policy.decide(callOf(ask, tool, args));
+    const call = callOf(ask, tool, args);
+    return record.status.spent ? context.policy.decide(call) : verdictWithoutBudgets(context, call);
   }
   const message = 'This is not the call that was approved: its tool, arguments or estimate differ.';
   const hint = record.status.edits ? ' It was edited: claim it with `edits` laid over its arguments.' : '';

@@ -5,6 +5,7 @@ import { rawCall } from '../model/edits.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { partsOfOffer } from '../model/permission.ts';
 import { callOf, isPending } from '../model/record.ts';
+import { verdictWithoutBudgets } from './budgets.ts';
 import { isForeign } from './eligibility.ts';
 import { findGrants, useGrants } from './grants.ts';
 import { handOver } from './handover.ts';
@@ -28,15 +29,15 @@ export async function settleCovered(work: Work, { ask, presentation }: ApprovalR
 }
 
 /** If its rules have changed, the claim would refuse the grant, so the request is better left to a person. */
-function offerStands({ policy }: Context, { ask, presentation }: ApprovalRecord): boolean {
+function offerStands(context: Context, { ask, presentation }: ApprovalRecord): boolean {
   const call = rawCall(ask);
   if (call) {
-    const verdict = policy.decide(call);
+    const verdict = verdictWithoutBudgets(context, call);
     return verdict.action === 'ask' && verdict.grant?.key === presentation.grant?.key;
   }
   // Rules never judge masked text. The claim will judge the raw call.
   const { matched } = presentation;
   if (!matched) return true;
-  const verdict = policy.decideAgain(callOf(ask, ask.tool, {}), matched);
+  const verdict = context.policy.decideAgain(callOf(ask, ask.tool, {}), matched);
   return verdict.action === 'ask' && verdict.matched.every((ref, index) => ref?.content === matched[index]?.content);
 }

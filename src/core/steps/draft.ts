@@ -5,7 +5,7 @@ import { withoutContents } from '../model/contents.ts';
 import type { ApprovalRecord, Presentation, Status } from '../model/format.ts';
 import { questionEnding } from '../model/question.ts';
 import type { Presented } from '../model/record.ts';
-import { awaitsRunner, changesCard, isPending, REPLACEABLE } from '../model/record.ts';
+import { awaitsRunner, changesCard, isPending, REPLACEABLE, shownUnder } from '../model/record.ts';
 import type { Refusal } from '../model/refusals.ts';
 import type { Actor } from '../model/seats.ts';
 import type { AuditEntry, AuditEvent, AuditFields } from '../model/store-port.ts';
@@ -142,7 +142,9 @@ export function write(work: Work, draft: Draft): ApprovalRecord {
   const { replaces } = ask.keys;
   if (replaces && !stored && isPending(record)) tx.put(REPLACEABLE, replaces, id);
   if (replaces && stored && isPending(stored) && !isPending(record)) tx.remove(REPLACEABLE, replaces);
-  if (status.outboxed && (entries.some(changesCard) || status.behind !== stored?.status.behind)) tx.wakeOutbox(id, now);
+  if (status.outboxed && (entries.some(changesCard) || status.behind !== stored?.status.behind)) {
+    for (const under of shownUnder(record)) tx.wakeOutbox(under, now);
+  }
   tx.afterCommit(() => context.committed(entries, record));
   return record;
 }

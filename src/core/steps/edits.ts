@@ -15,27 +15,32 @@ import type { Presented } from '../model/record.ts';
 import type { Seat } from '../model/seats.ts';
 import { barrier } from './answers.ts';
 import { presentAudience, push } from './audience.ts';
+import { verdictWithoutBudgets } from './budgets.ts';
 import { actorFields, audit, type Draft } from './draft.ts';
 import { ineligibility, isForeign } from './eligibility.ts';
 import { edit } from './lifecycle.ts';
-import { presentationOf, revise } from './presentation.ts';
+import { presentationOf, presentedNow, revise } from './presentation.ts';
 
 /** A rule that names an argument which the call lacks is most often misspelt, and would silently offer no edit. */
 export function checkEditable({ ask, presentation: { terms } }: Presented, args: JsonObject): void {
-  const name = ask.acceptsEdits && terms?.editable?.find((each) => typeof args[each] !== 'string');
+  const name =
+    ask.acceptsEdits && terms?.editable?.find((each) => !each.endsWith('?') && typeof args[each] !== 'string');
   if (!name) return;
   const fault = Object.hasOwn(args, name) ? 'is not text in this call' : 'this call lacks';
   const problem = `The rule "${terms?.rule}" lists the argument "${name}" as editable, which ${fault}.`;
-  throw new CountersignError('bad-request', `${problem} Send it as a string, even an empty one, or mend the rule.`);
+  throw new CountersignError(
+    'bad-request',
+    `${problem} Send it as a string, or write "${name}?" in the rule if it is optional.`,
+  );
 }
 
 /** The terms for the edited call, or undefined if a rule denies it. One that a rule allows still needs its tap. */
 function termsFor({ context }: Work, edited: ApprovalRecord): Presentation | undefined {
   // Where something is masked, or the rules are another program's, the call is judged when it is claimed.
   const call = isForeign(context, edited.ask) ? undefined : rawCall(edited.ask);
-  const verdict = call && context.policy.decide({ ...call, args: { ...call.args, ...editedValues(edited) } });
+  const verdict = call && verdictWithoutBudgets(context, { ...call, args: { ...call.args, ...editedValues(edited) } });
   if (verdict?.action === 'deny') return undefined;
-  const { revision, matched, does, cause, ...current } = edited.presentation;
+  const { does, cause, ...current } = presentedNow(edited);
   return { ...(verdict?.action === 'ask' ? presentationOf(context, edited, verdict) : current), grant: undefined };
 }
 

@@ -1,6 +1,6 @@
 // Who may answer a request, and who is shown it.
 
-import { formatChat, formatIdentity, isGroup, sameIdentity, TERMINAL } from '../../base/identity.ts';
+import { formatChat, formatIdentity, isChatGroup, isGroup, sameIdentity, TERMINAL } from '../../base/identity.ts';
 import type { Chat, Identity } from '../../base/types.ts';
 import type { Context } from '../context.ts';
 import type { ApprovalRecord, Ask, Presentation } from '../model/format.ts';
@@ -95,13 +95,21 @@ export interface Group {
   key: string;
 }
 
+/** A key that is not trusted to say who asks is not trusted to say whose admins or members approve. */
+function keyChoseChat(context: Context, { ask, presentation }: Presented): boolean {
+  const isFixed = isForeign(context, ask) ? ask.requester?.byKey : context.agents?.get(ask.agent)?.origin;
+  return !!isFixed && !presentation.terms?.chat;
+}
+
 /** The groups that may answer by now, each in the chat of the rule or the step that names it. */
 export function groupsOf(context: Context, record: Presented): Group[] {
   const { terms, ownerOnly, escalations = [], escalated = 0 } = record.presentation;
   const own = ownerOnly ? undefined : record.presentation.chat;
   const inChat = (chat: Chat | undefined, named: Identity[] = []): Group[] =>
     named.flatMap((id) =>
-      isGroup(id) && id.platform === chat?.platform
+      isGroup(id) &&
+      id.platform === chat?.platform &&
+      !(isChatGroup(id) && chat === own && keyChoseChat(context, record))
         ? { id, chat, key: `${formatIdentity(id)} in ${formatChat(chat)}` }
         : [],
     );

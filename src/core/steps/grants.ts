@@ -1,6 +1,7 @@
 import { keyOf } from '../../base/canonical.ts';
 import { HOUR_GRANT_MS } from '../../base/limits.ts';
 import type { Coverage, Vote } from '../../base/types.ts';
+import { startOf } from '../../text/sanitize.ts';
 import type { Context, Work } from '../context.ts';
 import type { ApprovalRecord, Ask, GrantRecord } from '../model/format.ts';
 import { isExpired, partsOfOffer, permits } from '../model/permission.ts';
@@ -75,8 +76,7 @@ function includes(wide: GrantRecord, narrow: GrantRecord, now: number): boolean 
 function withArguments(coverage: Coverage, { facts }: Ask): Coverage {
   if (coverage.kind !== 'call') return coverage;
   const text = JSON.stringify({ command: facts.command, path: facts.diff?.path, ...facts.params });
-  const start = text.slice(0, LONGEST_ARGUMENTS).replace(/[\ud800-\udbff]$/, '');
-  return { ...coverage, args: start === text ? text : `${start}…` };
+  return { ...coverage, args: startOf(text, LONGEST_ARGUMENTS) };
 }
 
 /** The grants that together stand in for taps that their issuers could make now: one for each part, or none. */

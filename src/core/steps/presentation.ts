@@ -5,6 +5,7 @@ import { copyJson } from '../../base/canonical.ts';
 import type { Cause, Chat, Coverage, Identity } from '../../base/types.ts';
 import { MASK, maskSecrets } from '../../text/mask.ts';
 import { LARGE_CALL_CHARS } from '../../text/mask-call.ts';
+import { startOf } from '../../text/sanitize.ts';
 import type { Context } from '../context.ts';
 import type { ApprovalRecord, Ask, GrantOffer, Presentation } from '../model/format.ts';
 import type { Verdict } from '../model/policy-port.ts';
@@ -25,12 +26,7 @@ const LONGEST_CAUSE = 200;
 
 /** Masking comes first: a secret that is cut in two is no longer recognised. */
 function maskedCause(cause: Cause, line = ''): Cause {
-  const shown = (text: string): string => {
-    const masked = maskSecrets(text);
-    return masked.length > LONGEST_CAUSE
-      ? `${masked.slice(0, LONGEST_CAUSE).replace(/[\ud800-\udbff]$/, '')}…`
-      : masked;
-  };
+  const shown = (text: string): string => startOf(maskSecrets(text), LONGEST_CAUSE);
   // The rest of the line may be what gives a secret away, as in `echo … | sudo -S`. Then only the program is named.
   // So it is for a part that is too long to mask here.
   const mayLeak =
@@ -52,7 +48,7 @@ function termsOf({ own, narrowed }: Ask, verdict: Verdict): Pick<Presentation, '
   return { terms, ownerOnly: terms.approvers === 'owners' || own?.ownerOnly === true };
 }
 
-export function byPerson({ policy }: Context, identities: Identity[]): Identity[][] {
+function byPerson({ policy }: Context, identities: Identity[]): Identity[][] {
   const people = new Map<string, Identity[]>();
   for (const who of identities) {
     const person = policy.personOf(who);
@@ -84,6 +80,12 @@ function escalationOf(
   return { escalations, escalated: isSameRule ? earlier?.escalated : undefined };
 }
 
+/** Whom its terms name today, for another program to go by. */
+export function peopleOf(context: Context, request: Presented, earlier?: Presentation): Partial<Presentation> {
+  const people = byPerson(context, firstApprovers(context, request) ?? []);
+  return request.presentation.terms?.escalate ? { people, ...escalationOf(context, request, earlier) } : { people };
+}
+
 export function presentationOf(
   context: Context,
   { id, ask, presentation: earlier }: Pick<ApprovalRecord, 'id' | 'ask'> & Partial<Presented>,
@@ -103,19 +105,22 @@ export function presentationOf(
     periods: ask.detached ? { leaseMs, graceMs, waitMs, detachedLeaseMs } : { leaseMs, graceMs },
   };
   const request = { id, ask, presentation };
-  presentation.people = byPerson(context, firstApprovers(context, request) ?? []);
-  if (terms?.escalate) Object.assign(presentation, escalationOf(context, request, earlier));
+  Object.assign(presentation, peopleOf(context, request, earlier));
   presentation.grant = verdict.grant && grantToOffer(context, request, verdict.grant);
   presentation.does = verdict.does;
   presentation.cause = verdict.cause && maskedCause(verdict.cause, request.ask.facts.command);
   return presentation;
 }
 
+/** Its presentation without the bookkeeping, to make the next one from. */
+export function presentedNow({ presentation: { revision, matched, ...current } }: Presented): Presentation {
+  return current;
+}
+
 /** Puts an open request to people in another way. */
 export function revise(draft: Draft, next: Presentation): void {
-  const { revision, matched, ...current } = draft.presentation;
-  if (isDeepStrictEqual(copyJson(current), copyJson(next))) return;
+  if (isDeepStrictEqual(copyJson(presentedNow(draft)), copyJson(next))) return;
   // A grant would cover the call as it was asked, which is not the one that people are shown.
   const grant = draft.status.edits ? undefined : next.grant;
-  draft.presentation = { ...next, grant, revision: (revision ?? 0) + 1 };
+  draft.presentation = { ...next, grant, revision: (draft.presentation.revision ?? 0) + 1 };
 }

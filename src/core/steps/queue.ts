@@ -12,28 +12,34 @@ import { DAEMON } from '../model/program.ts';
 import { callOf, isPending } from '../model/record.ts';
 import type { Reader } from '../model/store-port.ts';
 import { presentAudience } from './audience.ts';
+import { verdictWithoutBudgets } from './budgets.ts';
 import { burstWidth } from './bursts.ts';
 import { applyDeadlines } from './deadlines.ts';
 import { type Draft, draftOf, write } from './draft.ts';
 import { ineligibility, isForeign, isJudgedElsewhere } from './eligibility.ts';
 import { handOver } from './handover.ts';
 import { judge } from './judge.ts';
-import { presentationOf, revise } from './presentation.ts';
+import { presentationOf, presentedNow, revise } from './presentation.ts';
 
 type Queue = Awaited<ReturnType<Reader['queue']>>;
+
+/** For a request that cannot be judged here and now. Its claim will check these terms against the raw call. */
+function keepTerms(draft: Draft): void {
+  revise(draft, { ...presentedNow(draft), grant: undefined, provisional: true });
+}
 
 /** Rules never judge masked text. Such a call follows the rules that it matched, and its claim checks the raw call. */
 function followRules(context: Context, draft: Draft): Verdict | undefined {
   const { ask, presentation } = draft;
-  const { revision, matched, ...current } = presentation;
+  const { matched } = presentation;
   const hasPlainNames = !`${ask.tool} ${ask.server}`.includes(MASK);
   const verdict = matched && hasPlainNames ? context.policy.decideAgain(callOf(ask, ask.tool, {}), matched) : undefined;
   if (!verdict || verdict.action === 'allow') {
-    revise(draft, { ...current, grant: undefined, provisional: true });
+    keepTerms(draft);
     return undefined;
   }
   const isSame = verdict.action === 'ask' && isDeepStrictEqual(copyJson(verdict.matched), copyJson(matched));
-  const grant = isSame ? current.grant : undefined;
+  const grant = isSame ? presentation.grant : undefined;
   revise(draft, { ...presentationOf(context, draft, verdict), grant, provisional: true });
   return verdict;
 }
@@ -43,13 +49,12 @@ export function takeTodaysTerms(context: Context, draft: Draft): Verdict | undef
   if (draft.ask.question) return undefined;
   const call = rawCall(draft.ask);
   if (!call) return followRules(context, draft);
-  const verdict = context.policy.decide(call, draft.status.usedUp);
+  const verdict = verdictWithoutBudgets(context, call);
   if (verdict.action !== 'allow') {
     revise(draft, presentationOf(context, draft, verdict));
     return verdict;
   }
-  const { revision, matched, ...current } = draft.presentation;
-  revise(draft, { ...current, grant: undefined });
+  revise(draft, { ...presentedNow(draft), grant: undefined });
   return undefined;
 }
 
@@ -66,8 +71,7 @@ function isLeftBehind(context: Context, { ask }: ApprovalRecord): boolean {
 
 /** Such a request keeps its terms, which its claim checks. False if we could only refuse it, for want of a surface. */
 async function standIn(work: Work, draft: Draft): Promise<boolean> {
-  const { revision, matched, ...current } = draft.presentation;
-  revise(draft, { ...current, grant: undefined, provisional: true });
+  keepTerms(draft);
   return !ineligibility(work.context, draft) && (await presentAudience(work, draft)).length > 0;
 }
 
