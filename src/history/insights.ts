@@ -16,7 +16,7 @@ const PAGE = 50;
 /** A longer call is a file's content, and no rule is suggested from it. */
 const LONGEST_CALL_CHARS = 8192;
 
-export interface Period extends Counts {
+interface Period extends Counts {
   start: number;
   calls: number;
   /** Absent without calls, or without answers. */
@@ -25,7 +25,7 @@ export interface Period extends Counts {
   slowWaitMs?: number;
 }
 
-export interface AlwaysApproved extends CauseCount {
+interface AlwaysApproved extends CauseCount {
   /** The rules that would quiet it. Absent if none safely can. */
   rules?: SuggestedRule[];
 }

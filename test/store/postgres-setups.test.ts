@@ -79,7 +79,7 @@ describe.skipIf(lacks(hasBinaries()))('PostgreSQL', { timeout: 60_000 }, () => {
   });
 
   it('notices a failover that lost commits, and tells those who wait at once', async () => {
-    const { gate, attend, log } = await startService({ databaseUrl: server.url });
+    const { gate, attend, log, service } = await startService({ databaseUrl: server.url });
     const second = await startService({ databaseUrl: server.url });
     await attend();
     const owner = await second.attend();
@@ -91,6 +91,8 @@ describe.skipIf(lacks(hasBinaries()))('PostgreSQL', { timeout: 60_000 }, () => {
     const [waitsForKept, waitsForLost] = [kept, lost[0]].map((id) =>
       gate.get(id, { waitMs: 50_000 }).catch((error) => error),
     );
+    // Reads are answered in order, so after this one both are waiting.
+    await service.store.head();
     await standby.promote();
 
     expect(await waitsForLost).toMatchObject({ code: 'not-found' });
