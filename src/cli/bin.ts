@@ -1,10 +1,16 @@
 #!/usr/bin/env node
-import { AGENTS } from '../integrations/hooks/agents/index.ts';
-import { hook } from './commands/hook.ts';
+import { join } from 'node:path';
+import { loadCompiled } from './compiled.ts';
 
-// A hook runs before every tool call of an agent. It is answered from this one bundled file, and loads nothing else.
-const [command, name, ...rest] = process.argv.slice(2);
-const agent = command === 'hook' ? AGENTS.find((known) => known.name === name) : undefined;
+/** A hook runs before every tool call of an agent. It is answered from one bundled file, and loads nothing else. */
+function startHook(name: string | undefined, args: string[]): boolean {
+  const { exports: bundle, keep } = loadCompiled<typeof import('./hook-bundle.ts')>(join(__dirname, 'hook.cjs'));
+  const agent = bundle.AGENTS.find((known) => known.name === name);
+  if (!agent || args.includes('--help') || args.includes('-h')) return false;
+  bundle.loadPreviewsWith(() => import('../integrations/preview/index.js'));
+  void bundle.hook(agent.name, args, () => process.once('exit', keep));
+  return true;
+}
 
-if (agent && !rest.includes('--help') && !rest.includes('-h')) void hook(agent.name, rest);
-else void import('./main.js').then(({ main }) => main(process.argv));
+const [command, name, ...args] = process.argv.slice(2);
+if (command !== 'hook' || !startHook(name, args)) void import('./main.js').then(({ main }) => main(process.argv));

@@ -5,8 +5,12 @@ import type { Subject } from './preview/index.ts';
 
 export type { Subject };
 
-// This path holds from the hook's bundle too, which is one folder deep as well and leaves the import as it is.
-const load = (): Promise<typeof import('./preview/index.ts')> => import('../integrations/preview/index.js');
+let load = (): Promise<typeof import('./preview/index.ts')> => import('./preview/index.js');
+
+/** For the hook's bundle: code that runs from saved bytecode cannot import. */
+export function loadPreviewsWith(importer: typeof load): void {
+  load = importer;
+}
 
 export async function firstLook(subject: Subject): Promise<Preview> {
   return (await load()).measure(subject);

@@ -92,7 +92,7 @@ describe('the built doors', () => {
   });
 
   it("the hook's bundle holds none of the measuring code", () => {
-    expect(readFileSync(BIN, 'utf8')).not.toMatch(/GIT_OPTIONAL_LOCKS|unbash/);
+    expect(readFileSync(BIN.replace(/bin\.cjs$/, 'hook.cjs'), 'utf8')).not.toMatch(/GIT_OPTIONAL_LOCKS|unbash/);
   });
 
   it('a detached run is bound to what its first run measured', async () => {

@@ -33,7 +33,7 @@ const FLAGS = new Map<string, keyof HookOptions>([
  * `countersign hook <agent>`: answers the event on stdin, then ends the process with exit code 0. An agent lets a call
  * through when its hook crashes or is slow, so whatever goes wrong, options given as argv included, becomes a denial.
  */
-export async function hook(name: string, given: HookOptions | string[]): Promise<never> {
+export async function hook(name: string, given: HookOptions | string[], onAllowed?: () => void): Promise<never> {
   let agent = agentNamed(name);
   let payload: JsonObject = {};
   let wantsResponse = true;
@@ -44,6 +44,7 @@ export async function hook(name: string, given: HookOptions | string[]): Promise
   }
 
   function end(response: HookResponse): never {
+    if (response.decision === 'allow') onAllowed?.();
     return print(wantsResponse ? agent.answer(response, payload) : agent.noOpinion);
   }
 

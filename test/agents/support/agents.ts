@@ -18,6 +18,7 @@ export interface RealAgent {
   /** The files of its home. */
   files(modelUrl: string, project: string): Record<string, string>;
   shell(command: string): ToolCall;
+  read(path: string): ToolCall;
   write(path: string, content: string): ToolCall;
 }
 
@@ -41,6 +42,7 @@ export const claudeCode: RealAgent = {
     }),
   }),
   shell: (command) => ({ tool: 'Bash', input: { command } }),
+  read: (file_path) => ({ tool: 'Read', input: { file_path } }),
   write: (file_path, content) => ({ tool: 'Write', input: { file_path, content } }),
 };
 
@@ -66,6 +68,7 @@ export const codex: RealAgent = {
       env_key = "SCRIPTED_KEY"`,
   }),
   shell: (cmd) => ({ tool: 'exec_command', input: { cmd } }),
+  read: (path) => codex.shell(`cat ${path}`),
   write: (path, content) => codex.shell(`echo '${content}' > ${path}`),
 };
 
@@ -86,6 +89,7 @@ export const gemini: RealAgent = {
     '.gemini/trustedFolders.json': JSON.stringify({ [project]: 'TRUST_FOLDER' }),
   }),
   shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
+  read: (file_path) => ({ tool: 'read_file', input: { file_path } }),
   write: (file_path, content) => ({ tool: 'write_file', input: { file_path, content } }),
 };
 
@@ -104,6 +108,7 @@ export const copilot: RealAgent = {
   }),
   files: (_, project) => ({ '.copilot/config.json': JSON.stringify({ trustedFolders: [project], banner: 'never' }) }),
   shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it' } }),
+  read: (path) => ({ tool: 'view', input: { path } }),
   write: (path, file_text) => ({ tool: 'create', input: { path, file_text } }),
 };
 
