@@ -1,4 +1,5 @@
 import { onInterruption } from '../interruption.ts';
+import { agentProcess } from './agents/process.ts';
 
 const WIDEST_MARGIN_MS = 30_000;
 const NARROWEST_MARGIN_MS = 900;
@@ -42,8 +43,10 @@ export class Deadline {
     this.#waiting = new AbortController();
     if (this.#stoppedFor) this.#waiting.abort();
     setTimeout(() => this.#stop(OUT_OF_TIME), this.#leftMs(2 / 3));
-    // An agent that kills a hook may reach only the shell around it.
-    setInterval(() => process.ppid !== this.#parent && this.#stop(INTERRUPTED), ORPHAN_CHECK_MS);
+    // An agent that kills a hook may reach only the shell around it. One that is killed leaves that shell behind.
+    const agent = agentProcess()?.pid;
+    const isOrphan = (): boolean => process.ppid !== this.#parent || (agent !== undefined && hasEnded(agent));
+    setInterval(() => isOrphan() && this.#stop(INTERRUPTED), ORPHAN_CHECK_MS);
     return this.#waiting.signal;
   }
 
@@ -60,5 +63,13 @@ export class Deadline {
   /** The agent's clock started with this process. */
   #leftMs(margins: number): number {
     return Math.max(Math.round(this.#limitMs - margins * this.#marginMs - process.uptime() * 1000), 1);
+  }
+}
+
+function hasEnded(pid: number): boolean {
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ESRCH';
   }
 }

@@ -17,6 +17,9 @@ export async function decideWithPrompt(
   tools: HookTools,
 ): Promise<HookResponse['decision']> {
   if (prompt === 'open' || prompt === 'open-if-ours') return waitBesidePrompt(use, prompt === 'open', tools);
+  const isReported = prompt === 'instead-if-attended' && tools.agent.reportsResults;
+  // These agents say nothing of a No, so a prompt that is left must not get the result of this call.
+  if (isReported) tools.prompts.take(use);
   let asked: Asked | undefined;
   const offerToKeyboard = (request: Asked): boolean => {
     asked = request;
@@ -27,9 +30,10 @@ export async function decideWithPrompt(
     return isNoted && state === 'pending';
   };
   return approveUse(use, { ...tools, offerToKeyboard, mayLeave: prompt === 'beside' }).catch((error) => {
-    if (fallsToKeyboard(error, asked) && (prompt !== 'instead-if-attended' || tools.agent.isAttended(process.env)))
-      return 'absent';
-    throw error;
+    if (!asked || !fallsToKeyboard(error, asked)) throw error;
+    if (prompt === 'instead-if-attended' && !tools.agent.isAttended(process.env)) throw error;
+    if (isReported) tools.prompts.write(use, { ids: [asked.id], isShown: false });
+    return 'absent';
   });
 }
 

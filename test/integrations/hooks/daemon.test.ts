@@ -128,6 +128,18 @@ describe('the card is withdrawn', () => {
     expect(await approvals()).toMatchObject([{ source: 'turn-ended' }]);
   });
 
+  it('when the agent is killed, and the shell around the hook lives on', async () => {
+    const { daemon, card, shows } = await setUp({ limits: { grace: '1h' } });
+    const line = `${quoteArgv([process.execPath, BIN])} hook codex --timeout 600 || exit 2`;
+    const start = "require('child_process').spawn('/bin/sh', ['-c', process.argv[1]], { stdio: 'inherit' })";
+    const env = { ...daemon.clientEnv, HOME: daemon.cwd, PATH: process.env.PATH };
+    const agent = spawn(process.execPath, ['-e', start, line], { env });
+    agent.stdin.end(JSON.stringify(CODEX.shell('make seed')));
+    const shown = await card();
+    agent.kill('SIGKILL');
+    await shows(shown, /Cancelled/);
+  });
+
   it.each(['Interrupt', 'SessionEnd'])(
     "at %s, a sub-agent's too, but not another session's",
     async (hook_event_name) => {

@@ -6,7 +6,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { BIN, startCli } from '../../support/daemon.ts';
 import { startWithOwner } from '../../support/owner.ts';
 import { tempDir } from '../../support/temp.ts';
-import { answerOf, claudeCode, codex, cursor, feed } from './payloads.ts';
+import { answerOf, claudeCode, codex, cursor, feed, gemini } from './payloads.ts';
 
 // What test/agents cannot show with the agents themselves.
 
@@ -20,7 +20,18 @@ async function setUp(settings = {}, daemonEnv = {}) {
   const own = { COUNTERSIGN_DATA_DIR: world.daemon.dataDir };
   const hook = (name, payload, options = [], env = {}) =>
     answerOf(feed(world.daemon.cli(['hook', name, ...options], { env: { ...own, ...env } }), payload));
-  return { ...world, hook };
+  /** Runs a hook from a stand-in for an agent, which is started on a terminal with these shell words. */
+  async function hookOnTerminal(name, payload, options = [], words = '') {
+    const input = JSON.stringify({ input: JSON.stringify(payload) });
+    const run = `execFileSync(process.execPath, ${JSON.stringify([BIN, 'hook', name, ...options])}, ${input})`;
+    const cwd = tempDir({ 'agent.cjs': `require('fs').writeFileSync('answer', require('child_process').${run});` });
+    const env = { ...world.daemon.clientEnv, ...own, PATH: process.env.PATH, HOME: cwd };
+    const terminal = spawn('script', ['-qc', `${process.execPath} agent.cjs ${words}`, '/dev/null'], { cwd, env });
+    onTestFinished(() => void terminal.kill());
+    await once(terminal, 'exit');
+    return JSON.parse(readFileSync(join(cwd, 'answer'), 'utf8'));
+  }
+  return { ...world, hook, hookOnTerminal };
 }
 
 describe('Claude Code', () => {
@@ -46,6 +57,24 @@ describe('Claude Code', () => {
     expect(decisionOf(await hook('claude-code', make()))).toBe('ask');
     expect(decisionOf(await hook('claude-code', make(), [], { COUNTERSIGN_API_KEY: CI_KEY }))).toBe('deny');
     expect(decisionOf(await hook('claude-code', make(), [], { COUNTERSIGN_API_KEY: OWN_KEY }))).toBe('ask');
+  });
+
+  it('shows its prompt beside the card for a key whose person may answer, and for no other', async () => {
+    const keys = { OWN_KEY: 'the-key-of-the-owners-laptop-0123456789', BOB_KEY: 'the-key-of-a-colleague-0123456789' };
+    const agents = {
+      laptop: { keyEnv: 'OWN_KEY', by: 'telegram:5000000101' },
+      bob: { keyEnv: 'BOB_KEY', by: 'telegram:5000000102' },
+    };
+    const rules = [{ tool: 'Bash', action: 'ask', approvers: 'owners', askFrom: 'anyone' }];
+    const { hook, card, answer, shows } = await setUp({ agents, rules }, keys);
+    const as = (key, payload) => hook('claude-code', payload, KEYBOARD, { ...ON_TERMINAL, COUNTERSIGN_API_KEY: key });
+    const call = make();
+    expect(decisionOf(await as(keys.OWN_KEY, call))).toBe('ask');
+    const open = await card();
+    await as(keys.OWN_KEY, { ...call, hook_event_name: 'PostToolUse' });
+    await shows(open, /Answered at the terminal · succeeded/);
+    const [held] = await Promise.all([as(keys.BOB_KEY, make()), answer('Approve')]);
+    expect(decisionOf(held)).toBe('allow');
   });
 
   it('has its prompt closed by a pause', async () => {
@@ -88,26 +117,38 @@ describe('Claude Code', () => {
   });
 });
 
+describe.runIf(process.platform === 'linux')('Gemini CLI while the owner is away', () => {
+  const call = gemini('run_shell_command', { command: 'make seed' });
+  async function away() {
+    const world = await setUp();
+    await world.chat.command(world.owner, { userId: world.owner }, 'away');
+    return world;
+  }
+
+  it('has a Yes at its prompt recorded', async () => {
+    const { hook, hookOnTerminal, daemon } = await away();
+    expect((await hookOnTerminal('gemini', call, KEYBOARD)).decision).toBe('ask');
+    await hook('gemini', { ...call, hook_event_name: 'AfterTool' });
+    expect((await daemon.api('GET', '/v1/approvals')).body.items).toMatchObject([{ outcome: 'succeeded' }]);
+    expect((await daemon.cli(['audit'], { env: { COUNTERSIGN_DATA_DIR: daemon.dataDir } }).exited).stdout).toContain(
+      'corrected',
+    );
+  });
+
+  it.each(['-p go', '-yp go', 'go > log', 'go < /dev/null'])('is headless after `gemini %s`', async (words) => {
+    const { hookOnTerminal } = await away();
+    expect((await hookOnTerminal('gemini', call, KEYBOARD, words)).decision).toBe('deny');
+  });
+});
+
 describe('a reply from chat continues', () => {
   it.runIf(process.platform === 'linux')('Codex on a terminal', async () => {
-    const { hook, answer, card, chat, owner, daemon } = await setUp();
+    const { hook, hookOnTerminal, answer, card, chat, owner } = await setUp();
     await Promise.all([hook('codex', codex('Bash', { command: 'make seed' })), answer('Approve')]);
-    const input = JSON.stringify({
-      session_id: 's1',
-      cwd: '/shop',
-      hook_event_name: 'Stop',
-      last_assistant_message: 'Built.',
-    });
-    const run = `execFileSync(process.execPath, [${JSON.stringify(BIN)}, 'hook', 'codex'], { input: ${JSON.stringify(input)} })`;
-    const cwd = tempDir({ 'agent.cjs': `require('fs').writeFileSync('answer', require('child_process').${run});` });
-    const env = { ...daemon.clientEnv, PATH: process.env.PATH, HOME: cwd };
-    const terminal = spawn('script', ['-qc', `${process.execPath} agent.cjs`, '/dev/null'], { cwd, env });
-    onTestFinished(() => void terminal.kill());
-    const exited = once(terminal, 'exit');
+    const stop = { session_id: 's1', cwd: '/shop', hook_event_name: 'Stop', last_assistant_message: 'Built.' };
+    const verdict = hookOnTerminal('codex', stop);
     await chat.say(owner, { userId: owner }, 'Now test it', { replyTo: await card('Built.') });
-    await exited;
-    const reason = expect.stringContaining('Now test it');
-    expect(JSON.parse(readFileSync(join(cwd, 'answer'), 'utf8'))).toEqual({ decision: 'block', reason });
+    expect(await verdict).toEqual({ decision: 'block', reason: expect.stringContaining('Now test it') });
   });
 
   it.runIf(process.platform !== 'win32')('Cursor', async () => {

@@ -7,7 +7,7 @@ import { lists, matchersFor, natureOf, reads, searches } from '../reads.ts';
 import { attempt } from '../receipts.ts';
 import { type Agent, type HookEvent, LOCAL_SHELL, type Tools, type ToolUse, type Turn } from '../types.ts';
 import { blockStop, preToolUseAnswer, readLifecycle, readTurn, readUse } from './claude-format.ts';
-import { isInteractive } from './process.ts';
+import { isInteractive, PROMPT_OPTION } from './process.ts';
 
 const SEARCH = searches(['path', 'paths'], 'glob');
 const LIST = lists('path', 'paths');
@@ -70,7 +70,7 @@ export const copilot: Agent = {
 
   // It shows a prompt only after the hook has answered.
   ownPrompt: (_payload, _env, keyboard) => (keyboard ? 'instead-if-attended' : undefined),
-  isAttended: () => isInteractive(/^(-p|--prompt)$/),
+  isAttended: () => isInteractive(PROMPT_OPTION),
   goOn: blockStop,
   replyLimit: { count: 8, between: 'prompts' },
 

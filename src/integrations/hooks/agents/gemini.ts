@@ -5,7 +5,7 @@ import { fields, text } from '../payload.ts';
 import { lists, matchersFor, reads, searches } from '../reads.ts';
 import { type Agent, LOCAL_SHELL, type Tools, type ToolUse, type Turn } from '../types.ts';
 import { commandHandler, readLifecycle, readTurn, readUse } from './claude-format.ts';
-import { isInteractive } from './process.ts';
+import { isInteractive, PROMPT_OPTION } from './process.ts';
 
 const TOOLS: Tools = {
   run_shell_command: LOCAL_SHELL,
@@ -43,7 +43,7 @@ export const gemini: Agent = {
 
   // It shows a prompt only after the hook has answered.
   ownPrompt: (_payload, _env, keyboard) => (keyboard ? 'instead-if-attended' : undefined),
-  isAttended: () => isInteractive(/^(-p|--prompt)$/),
+  isAttended: (env) => env.CI !== 'true' && env.GITHUB_ACTIONS !== 'true' && isInteractive(PROMPT_OPTION),
   goOn: (reason) => ({ decision: 'deny', reason }),
 
   answer({ decision, reason }) {

@@ -3,12 +3,14 @@ import { attempt } from '../receipts.ts';
 
 // Only a shell or two stand between an agent and its hook.
 const MOST_ANCESTORS = 4;
+/** Short options may be joined, as in `-yp`. */
+export const PROMPT_OPTION = /^(-[a-z]*p|--prompt)$/;
 
 /**
- * How the agent that runs this hook was started: its command line, and whether it reads a terminal. Most agents do not
+ * How the agent that runs this hook was started: its command line, and whether it is on a terminal. Most agents do not
  * say whether they are headless. Undefined where there is no `ps`.
  */
-export function agentProcess(): { command: string; onTerminal: boolean } | undefined {
+export function agentProcess(): { pid: number; command: string; onTerminal: boolean } | undefined {
   const { execFileSync } = process.getBuiltinModule('node:child_process');
   let pid = String(process.ppid);
   for (let ancestor = 0; ancestor < MOST_ANCESTORS; ancestor++) {
@@ -17,9 +19,9 @@ export function agentProcess(): { command: string; onTerminal: boolean } | undef
     const [, parent, tty = '', command = ''] = /^\s*(\d+)\s+(\S+)\s+(.*)/s.exec(line ?? '') ?? [];
     if (parent === undefined) return undefined;
     if (!/^(\S*\/)?(ba|da|z|fi)?sh /.test(command)) {
-      // Linux also tells whether its input is piped.
-      const input = attempt(() => readlinkSync(`/proc/${pid}/fd/0`)) ?? `/dev/${tty}`;
-      return { command, onTerminal: /^\/dev\/(pts|tty)/.test(input) };
+      // Linux also tells whether its input or output is piped.
+      const ends = [0, 1].map((fd) => attempt(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? `/dev/${tty}`);
+      return { pid: Number(pid), command, onTerminal: ends.every((end) => /^\/dev\/(pts|tty)/.test(end)) };
     }
     pid = parent;
   }
