@@ -72,11 +72,12 @@ function addSetUp(program: Command, finish: Finish): void {
   program
     .command('serve')
     .description('run the daemon')
+    .option('--no-pairing', 'print no pairing code, as where stdout goes to a log')
     .addHelpText(
       'after',
       '\nIt reads the environment, and .env and countersign.yaml: those in this folder, else those in\nyour configuration folder, such as ~/.config/countersign.',
     )
-    .action(async () => finish(await (await import('./commands/serve.ts')).serve()));
+    .action(async (options) => finish(await (await import('./commands/serve.ts')).serve(options)));
 
   const service = program.command('service').description('run the daemon at login, as this user');
   service

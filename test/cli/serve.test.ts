@@ -4,6 +4,7 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { systemd } from '../../src/cli/service/systemd.ts';
 import { PAIRING_MS } from '../../src/library/owners.ts';
 import { shell, startHere } from '../server/console-support.ts';
 import { FakeClock } from '../support/clock.ts';
@@ -136,6 +137,16 @@ describe('pairing', () => {
     clock.advance(PAIRING_MS);
     await stop();
     expect(codes()).toHaveLength(2);
+  });
+
+  it('prints no code as a service, and says where to get one', async () => {
+    const unit = systemd.definition({ bin: 'bin', folder: '/', env: {} }, {}).toString();
+    const words = /"bin" (.*)/.exec(unit)[1].split(' ');
+    const daemon = startCli(words, { env: { ...(await telegram()).env, COUNTERSIGN_PORT: '0' } });
+    await daemon.until(/No owner is set.*countersign init/);
+    daemon.child.kill();
+    const { stdout, stderr } = await daemon.exited;
+    expect(stdout + stderr).not.toContain('/pair');
   });
 
   it('begins when a reload leaves no owner', async () => {

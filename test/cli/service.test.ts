@@ -89,7 +89,7 @@ describe('a definition keeps awkward paths as they are', () => {
   it('for launchd', () => {
     const read = 'import json, plistlib, sys; print(json.dumps(plistlib.loads(sys.stdin.buffer.read())))';
     expect(python(read, launchd.definition(AWKWARD, { HOME: '/Users/a' }))).toMatchObject({
-      ProgramArguments: ['/usr/bin/env', 'node', AWKWARD.bin, 'serve'],
+      ProgramArguments: ['/usr/bin/env', 'node', AWKWARD.bin, 'serve', '--no-pairing'],
       EnvironmentVariables: AWKWARD.env,
       RunAtLoad: true,
     });
@@ -100,7 +100,7 @@ describe('a definition keeps awkward paths as they are', () => {
 print(json.dumps({e.tag.split('}')[1]: e.text for e in x.parse(sys.stdin.buffer).iter()}))`;
     const launch = { ...AWKWARD, bin: 'C:\\R&D\\bin.cjs' };
     expect(python(read, scheduledTask.definition(launch, { USERDOMAIN: 'PC', USERNAME: 'a' }))).toMatchObject({
-      Arguments: '--headless node "C:\\R&D\\bin.cjs" serve',
+      Arguments: '--headless node "C:\\R&D\\bin.cjs" serve --no-pairing',
       UserId: 'PC\\a',
     });
   });

@@ -40,8 +40,8 @@ export interface Daemon {
 
 export interface DaemonOptions {
   log: Log;
-  /** For the operator's eyes, and not for the log. */
-  print(text: string): void;
+  /** Shows a pairing code, which is for the operator's eyes and not for the log. Without it, none is made. */
+  print?(text: string): void;
   /** Set if the daemon may ask in its own terminal. */
   terminal?: Terminal;
   clock?: Clock;

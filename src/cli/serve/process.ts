@@ -30,7 +30,7 @@ function outliveTheWindow(): void {
 }
 
 /** Runs the daemon as this process, with its signals and its terminal, until it is told to stop. */
-export async function runDaemon(onStarted: () => void): Promise<number> {
+export async function runDaemon(pairing: boolean, onStarted: () => void): Promise<number> {
   const config = readConfig();
   adoptProxy(readVariables({ cwd: process.cwd(), env: process.env }));
   const log = await openLog(config.logLevel);
@@ -48,7 +48,7 @@ export async function runDaemon(onStarted: () => void): Promise<number> {
   });
   const { stdin: input, stdout: output } = process;
   const terminal = typing ? { input, output, onInterrupt: requestStop, greeted } : undefined;
-  const starting = startDaemon(config, { log, print, terminal, readConfig });
+  const starting = startDaemon(config, { log, print: pairing ? print : undefined, terminal, readConfig });
   process.on('SIGHUP', async () => {
     // The same signal says that the window has closed, and then the terminal no longer is one.
     if (typing && !isatty(0)) return requestStop();

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Env, homeDir } from '../../client/local.ts';
-import { escapeXml, type ServiceManager } from './manager.ts';
+import { escapeXml, SERVE, type ServiceManager } from './manager.ts';
 
 const LABEL = 'countersign';
 const DOMAIN = `gui/${process.getuid?.()}`;
@@ -18,7 +18,7 @@ export const launchd: ServiceManager = {
 <plist version="1.0">
 <dict>
   <key>Label</key>${string(LABEL)}
-  <key>ProgramArguments</key><array>${['/usr/bin/env', 'node', launch.bin, 'serve'].map(string).join('')}</array>
+  <key>ProgramArguments</key><array>${['/usr/bin/env', 'node', launch.bin, ...SERVE].map(string).join('')}</array>
   <key>WorkingDirectory</key>${string(launch.folder)}
   <key>EnvironmentVariables</key>
   <dict>

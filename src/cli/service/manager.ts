@@ -2,6 +2,9 @@
 
 import type { Env } from '../../client/local.ts';
 
+/** A service's stdout goes to a log, and whoever could read a pairing code there could become an owner. */
+export const SERVE = ['serve', '--no-pairing'];
+
 /** What the service starts. It holds no secret. */
 export interface Launch {
   /** The command's own file, which Node runs. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { userFolder } from '../../config/locations.ts';
-import { escapeXml, type ServiceManager } from './manager.ts';
+import { escapeXml, SERVE, type ServiceManager } from './manager.ts';
 
 const schtasks = (verb: string, ...words: string[]): string[] => ['schtasks', verb, '/TN', 'countersign', ...words];
 
@@ -26,7 +26,7 @@ export const scheduledTask: ServiceManager = {
   <Actions Context="Author">
     <Exec>
       <Command>conhost.exe</Command>
-      <Arguments>${escapeXml(`--headless node "${bin}" serve`)}</Arguments>
+      <Arguments>${escapeXml(`--headless node "${bin}" ${SERVE.join(' ')}`)}</Arguments>
       <WorkingDirectory>${escapeXml(folder)}</WorkingDirectory>
     </Exec>
   </Actions>

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { homeDir } from '../../client/local.ts';
 import { EXIT } from '../exit-codes.ts';
-import type { ServiceManager } from './manager.ts';
+import { SERVE, type ServiceManager } from './manager.ts';
 
 const UNIT = 'countersign.service';
 
@@ -19,7 +19,7 @@ Description=countersign: approvals for AI agents
 StartLimitIntervalSec=0
 
 [Service]
-ExecStart=/usr/bin/env node ${quoted(bin.split('$').join('$$'))} serve
+ExecStart=/usr/bin/env node ${quoted(bin.split('$').join('$$'))} ${SERVE.join(' ')}
 ExecReload=/bin/kill -HUP $MAINPID
 WorkingDirectory=${plain(folder)}
 ${Object.entries(env)
