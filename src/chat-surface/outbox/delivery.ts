@@ -171,7 +171,7 @@ export async function attempt(shared: Shared, bot: Bot, job: Job, delivery: Deli
         writer.tx.afterCommit(() => engine.log.debug({ approvalId, bot: bot.key, to }, 'A card was delivered'));
         if (body.waiting) return item;
         if (body.thenTell) await tellUnlessSameChat(shared, writer, approvalId, item.body);
-        if (!item.body.waiting) await writer.reportSent(approvalId);
+        if (!item.body.waiting) await writer.reportSent(approvalId, startedAt);
         if (isQuestion(job.record)) await questionSent(writer, bot, item, job);
         if ((await writer.tx.approval(approvalId))?.status.undelivered === undefined) return item;
         await countAsReceived(shared, writer, item);

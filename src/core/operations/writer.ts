@@ -68,9 +68,9 @@ export class Writer {
     return pick(this.#work, seat, id, index, ticked);
   }
 
-  /** A card of it has reached its chat. */
-  reportSent(id: string): Promise<void> {
-    return edit(this.#work, id, (draft) => startWait(this.#work, draft));
+  /** A card of it has reached its chat. `sentAt`: when it left, from which time the card itself counts. */
+  reportSent(id: string, sentAt: number): Promise<void> {
+    return edit(this.#work, id, (draft) => startWait(this.#work, draft, sentAt));
   }
 
   /** Somebody has been shown this request, which ends it if it only tells. */

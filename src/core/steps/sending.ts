@@ -5,10 +5,10 @@ import { expiryIfSent, isPending } from '../model/record.ts';
 import { audit, type Draft } from './draft.ts';
 
 /** Somebody now has a card of it. If that is the first, the wait starts here. */
-export function startWait(work: Work, draft: Draft): void {
+export function startWait(work: Work, draft: Draft, sentAt = work.now): void {
   const { status } = draft;
   if (status.sendBy === undefined || !isPending(draft)) return;
-  const expiresAt = expiryIfSent(draft, work.now);
+  const expiresAt = expiryIfSent(draft, sentAt);
   status.sendBy = undefined;
   if (expiresAt === status.expiresAt) return;
   status.expiresAt = expiresAt;
