@@ -38,6 +38,8 @@ export const DEFAULT_LIMITS: Limits = {
 };
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;
+/** A longer shell line is not parsed. */
+export const LONGEST_LINE = 131_072;
 export const MAX_CONSEQUENCES = 50;
 export const MAX_PATCH_CHARS = 1024 * 1024;
 export const MAX_DEPTH = 64;

@@ -9,7 +9,7 @@ const OUR_OWN_WORDS = new Set(['kind', 'change']);
 /** A word that is alone on its line, and assigns nothing. */
 const LONE_WORD = /(?<=^[+-]?["']?)[^\s"'=:⟨+-][^\s"'=:⟨]{2,256}={0,2}(?=["']?$)/gm;
 const SHORTEST_PART = 6;
-/** Parts of more secrets than this are not searched for. */
+/** Each takes a pass over the edit. */
 const MOST_SEARCHED = 20;
 
 /** A copy with the secrets masked in each text that came from a file, a repository or a caller. */
@@ -29,11 +29,19 @@ export function withPreview(call: MaskedCall, measured: Preview): MaskedCall & {
   if (!diff || !file) return { ...call, preview };
 
   const altersSecret = file.change === 'edited' && !!file.altered?.some(secrecyOf);
-  const searched = [...hidden].slice(0, MOST_SEARCHED).map((secret) => secret.slice(0, 256));
+  const searched = [...hidden].filter((secret) => secret.length <= 256).slice(0, MOST_SEARCHED);
   const isPart = (word: string): boolean =>
     word.length >= SHORTEST_PART && searched.some((secret) => secret.includes(word));
+  const hideWord = (word: string): string => (altersSecret || hidden.has(word) || isPart(word) ? MASK : word);
   const hide = (text: string): string =>
-    text.replace(LONE_WORD, (word) => (altersSecret || hidden.has(word) || isPart(word) ? MASK : word));
+    searched.reduce(
+      (rest, secret) =>
+        rest
+          .split(MASK)
+          .map((piece) => piece.replaceAll(secret, MASK))
+          .join(MASK),
+      text.replace(LONE_WORD, hideWord),
+    );
   const edits: Json | undefined =
     params.edits &&
     JSON.parse(JSON.stringify(params.edits), (_, value) => (typeof value === 'string' ? hide(value) : value));

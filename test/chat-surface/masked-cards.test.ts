@@ -40,6 +40,11 @@ describe('an edit that was measured against its file', () => {
     [write, { change: 'replaced', patch: '-PASSWORD=hunter2\n+PASSWORD="hunter3"' }, 'The two differ.'],
     [write, { change: 'replaced', altered: ['PASSWORD'] }, 'values of PASSWORD differ'],
     [edit, { patch: ' - name: DB_PASSWORD\n-  value: hunter2\n+  value: hunter3' }, 'The two differ.'],
+    [
+      { display, args: { path: '/srv/a', old: 'value: hunter2', new: 'value: hunter3' } },
+      { patch: ' - name: DB_PASSWORD\n-  value: hunter2\n+  value: hunter3' },
+      'The two differ.',
+    ],
     [edit, { altered: ['DB_PASSWORD'] }, 'values of DB_PASSWORD differ'],
   ])('says that a password changes, and keeps neither: %#', async (call, measured, says) => {
     const { bot, ask, read } = await startChat();

@@ -90,9 +90,10 @@ test('contents are stored only for a call that a person was shown', async () => 
   await owner.answer(await owner.next(), 'allow-always');
   const granted = await ask(write('/shop/c'));
   const allowed = await ask({ tool: 'write_file', args: { path: '/shop/d', content: CONTENT } });
+  const several = await ask({ tool: 'write_file', args: { files: [{ path: '/shop/e', content: CONTENT }] } });
 
   expect(await stored(shown.id)).toContain('private letter');
-  for (const { id } of [queued, granted, allowed]) expect(await stored(id)).not.toContain('private letter');
+  for (const { id } of [queued, granted, allowed, several]) expect(await stored(id)).not.toContain('private letter');
   expect(granted).toMatchObject({
     source: 'grant',
     facts: { diff: { path: '/shop/c' }, params: { content: { bytes: 30, digest: `sha256:${sha256(CONTENT)}` } } },

@@ -3,7 +3,7 @@ import type { ApprovalView, Asked, AskRequest, Identity, JsonObject } from '../.
 import { DURATION_HINT, parseDuration } from '../../base/duration.ts';
 import { CountersignError, messageOf } from '../../base/errors.ts';
 import { formatIdentity, parseIdentity } from '../../base/identity.ts';
-import { MAX_CONSEQUENCES } from '../../base/limits.ts';
+import { LONGEST_LINE, MAX_CONSEQUENCES } from '../../base/limits.ts';
 import type { Preview } from '../../base/preview.ts';
 import { httpGate } from '../../client/http-gate.ts';
 import { newId } from '../../client/ids.ts';
@@ -47,6 +47,19 @@ export async function run(argv: string[], options: RunOptions): Promise<number> 
   // A reader of stderr that has gone must not kill us between the claim and the report.
   process.stderr.on('error', () => {});
   const input = runsItsInput(argv) && !isatty(0) ? await readInput(process.stdin, argv[0] ?? '') : undefined;
+  // Rules cannot read so long a line, and so would ask about it even where they allow the program.
+  if (input && input.text.length > LONGEST_LINE && !options.callId) {
+    const refusal = new CountersignError('preview-needed', 'No rule allows the program with any input.');
+    try {
+      return await askAndRun(argv, { ...input, text: '', refusal, hasMore: () => true }, options);
+    } catch (error) {
+      if (error !== refusal) throw error;
+    }
+  }
+  return askAndRun(argv, input, options);
+}
+
+async function askAndRun(argv: string[], input: Input | undefined, options: RunOptions): Promise<number> {
   const command = argv.length > 0 ? await describeCommand(argv, input?.text, options) : undefined;
   const request = requestFor(command, options);
   const subject = command && subjectOf(request);

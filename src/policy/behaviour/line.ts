@@ -1,11 +1,11 @@
 // The limits within which a line is walked.
 
+import { LONGEST_LINE } from '../../base/limits.ts';
 import { finishesWithin } from '../../base/time-limit.ts';
 import type { Part } from './part.ts';
 import type { Places } from './places.ts';
 import { type Tasks, Walk } from './walk.ts';
 
-const LONGEST_LINE = 131_072;
 const OPENER = /[(`]|\$[{[]|<</g;
 const SHORT_TEXT = 4096;
 const FEW_OPENERS = 12;
