@@ -47,6 +47,7 @@ const PROSE = /\b(?:the|and|or) $/;
 const CHOICE = /\? ["']$/;
 const STATEMENT_START = /(?:^|[\n;&{,])[ \t]*(?:- |export )?["']?$/;
 
+const isUnlikeCode = (value: string): boolean => UNLIKE_CODE.test(value.slice(0, 128));
 const lettersOf = (text: string): string => text.replace(/[_-]/g, '').toLowerCase();
 
 export class NamedValues {
@@ -123,7 +124,7 @@ export class NamedValues {
     }
     const isShell =
       name[0] === '-' || (separator === '=' && name === name.toUpperCase() && !/[,)]/.test(text[end] ?? ''));
-    const isLiteral = quote !== '' || isShell || (assigns && UNLIKE_CODE.test(bare));
+    const isLiteral = quote !== '' || isShell || (assigns && isUnlikeCode(bare));
     return Math.max(end, this.#reader.value(at, sure ? secrecy : 'maybe', variable, isLiteral));
   }
 
@@ -135,7 +136,7 @@ export class NamedValues {
 
   /** Whether this is only how code and manuals speak of secrets: a variable, a name for itself, or a choice of names. */
   #isSource(name: string, nameStart: number, separator: string, at: number, bare: string): boolean {
-    if (BLANK.test(separator) && ((looksLikeCode(bare) && !UNLIKE_CODE.test(bare)) || name.endsWith(`.${bare}`)))
+    if (BLANK.test(separator) && ((looksLikeCode(bare) && !isUnlikeCode(bare)) || name.endsWith(`.${bare}`)))
       return true;
     if (name[0] === '-') return /^[a-z]+\.?$/.test(bare) && this.#follows(PROSE, nameStart);
     if (bare) return false;
