@@ -42,7 +42,7 @@ const FIELD = /^(?!(?:db|database|jdbc|mail|smtp|redis|ldap|proxy|ssl|admin)\.)\
 const VARIABLE =
   /^(?:(?:new|old|pw|password)_?)?(?:[hH]ash(?:ed)?|digest|encrypted|encoded|value|input|arg|param)(?:[_A-Z][A-Za-z]*)?\d?$/;
 /** A dot or a slash as no property or quotient has it. */
-const UNLIKE_CODE = /\.(?:com|net|org|cn|co|uk|de|ru)$|^\w+[!#@^%].*\.|^[A-Z][a-z]+\d+\.|\d.*\/|\/.*\d|^[A-Z][a-z]+\//;
+const UNLIKE_CODE = /\.(?:com|net|org|cn|co|uk|de|ru)$|^\w+[!#@^%].*\.|^[A-Z][a-z]+\d+\.|\d.*\/|\/.*\d|^\w+\/\w+$/;
 const PROSE = /\b(?:the|and|or) $/;
 const CHOICE = /\? ["']$/;
 const STATEMENT_START = /(?:^|[\n;&{,])[ \t]*(?:- |export )?["']?$/;

@@ -78,9 +78,9 @@ export const ENCLOSED: [RegExp, Secrecy][] = [
     /:\/\/(?!user(?:name)?:(?:pass(?:word|wd)?|PASS(?:WORD)?)@)[\w.%+@-]{0,128}:((?:[a-zA-Z][\w!%*+,.:=@^~$&#?-]{0,255}|[\w!%*+,.:=@^~$&-]{1,256}))(?=@[\w[$])/g,
     'password',
   ],
-  // With a slash or a bracket in it, unless it starts as a port or a path does.
+  // With a slash or a bracket in it, unless it follows a host or a drive, or starts as a port does.
   [
-    /:\/\/(?!(?:local)?host:)[\w%+-]{0,128}:(?!\d*[/?#]|port\/)(?=[^\s@]{0,255}[/()])((?:[\w!%*+,.:=@^~&#?/()-]|\$(?!\()){1,256})(?<!\/)(?=@(?!sha\d)[\w[$])/g,
+    /:\/\/(?!(?:(?:local)?host|[A-Za-z]|[\w.-]{1,128}\.(?:com|org|net|io|dev)):)[\w.%+-]{0,128}:(?!\d+[/?#]|port\/)(?=[^\s@]{0,255}[/()])((?:[\w!%*+,.:=@^~&#?/()-]|\$(?!\()){1,256})(?=@(?!sha\d)[\w[$])/g,
     'password',
   ],
   [

@@ -167,6 +167,8 @@ describe('a free-form secret', () => {
     ['API_KEY=§', 'Zebra42.com'],
     ['API_KEY=§', 'Xk29/fj3kd'],
     ['psql postgres://app:§@db/shop', 'Tr0ub/4dor'],
+    ['postgres://first.last:§@db', '/k9x+q/'],
+    ['db:\n  password: §\n', 'blue/horse'],
     ['redis://:§@cache:6379/0', '9x/k+q=='],
     ['mysql -u root --password §', 'Tr0ub4dor3xQ'],
     ['app.password = §', 'hunter2'],
