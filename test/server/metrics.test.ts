@@ -28,6 +28,7 @@ it('counts from the start, and names no agent, tool or person', async () => {
     'countersign_store_damaged 0',
     'countersign_waiting 1',
     'countersign_paused 0',
+    'countersign_webhooks_failing 0',
   ];
   for (const lines of [await scrape(url), await scrape(url)]) {
     expect(lines.filter((line) => line.startsWith('countersign_'))).toEqual(expected);
