@@ -74,6 +74,18 @@ describe('an answer at the keyboard', () => {
     await expect(gate.claim(asked.id, CALL)).rejects.toMatchObject({ name: 'CountersignError' });
   });
 
+  it('revokes the grant of a tap that came too late, and no other', async () => {
+    const { cs, ask, gate, owner, verdictOn, audit } = await withOwner();
+    await owner.answer(await ask({ ...CALL, tool: 'other' }), 'allow-always');
+    const asked = await ask({ ...CALL, ...KEYBOARD });
+    await owner.answer(asked, 'allow-always');
+    expect(await cs.grants.list()).toHaveLength(2);
+    await gate.answeredAtTerminal(asked.id, 'succeeded');
+    expect(await verdictOn(CALL)).toBe('pending');
+    expect(await verdictOn({ ...CALL, tool: 'other' })).toBe('approved/grant');
+    expect((await audit()).filter(({ event }) => event === 'grant-revoked')).toHaveLength(1);
+  });
+
   it('keeps the first outcome that is reported', async () => {
     const { ask, gate, outcomeOf } = await withOwner();
     const asked = await ask(KEYBOARD);

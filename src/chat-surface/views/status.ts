@@ -138,7 +138,7 @@ export function endingOf(approval: Approval, coverage: Span[] | undefined, pen: 
   const { settlement, votes } = approval;
   const decision = votes.at(-1)?.decision;
   const blocks = settlement ? [line(causeOf(approval, settlement, pen))] : [];
-  if (coverage && (decision === 'allow-hour' || decision === 'allow-always')) {
+  if (coverage && !approval.atTerminal && (decision === 'allow-hour' || decision === 'allow-always')) {
     blocks.push(small('🔓 ', pen.words.around(`granted.${decision}`, { what: coverage })));
   }
   return [...blocks, ...driftOf(approval, pen), ...quoted(pen, 'label.note', approval.note)];

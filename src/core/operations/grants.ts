@@ -1,10 +1,9 @@
-import { announce, type Context, transact, type Work } from '../context.ts';
+import { type Context, transact } from '../context.ts';
 import { type Grant, toGrant } from '../model/approval.ts';
 import { isExpired } from '../model/permission.ts';
 import { programName } from '../model/program.ts';
 import type { Actor } from '../model/seats.ts';
-import { actorFields } from '../steps/draft.ts';
-import { GRANTS } from '../steps/grants.ts';
+import { GRANTS, removeGrant } from '../steps/grants.ts';
 
 /** The grants in force, oldest first. */
 export async function listGrants({ store, clock }: Context): Promise<Grant[]> {
@@ -15,16 +14,11 @@ export async function listGrants({ store, clock }: Context): Promise<Grant[]> {
     .sort((a, b) => a.createdAt - b.createdAt);
 }
 
-function remove(work: Work, grantId: string, actor?: Actor): void {
-  work.tx.remove(GRANTS, grantId);
-  announce(work, { event: 'grant-revoked', grantId, ...actorFields(actor) });
-}
-
 /** Resolves to false if there is no such grant. */
 export function revokeGrant(context: Context, grantId: string, actor?: Actor): Promise<boolean> {
   return transact(context, async (work) => {
     if (!(await work.tx.document(GRANTS, grantId))) return false;
-    remove(work, grantId, actor);
+    removeGrant(work, grantId, actor);
     return true;
   });
 }
@@ -33,7 +27,7 @@ export function revokeGrant(context: Context, grantId: string, actor?: Actor): P
 export function revokeGrants(context: Context, isChosen: (grant: Grant) => boolean, actor?: Actor): Promise<number> {
   return transact(context, async (work) => {
     const chosen = (await work.tx.documents(GRANTS)).filter((grant) => !isExpired(grant, work.now) && isChosen(grant));
-    for (const { id } of chosen) remove(work, id, actor);
+    for (const { id } of chosen) removeGrant(work, id, actor);
     return chosen.length;
   });
 }
@@ -48,7 +42,7 @@ export function revokeOrphanedGrants(context: Context): Promise<void> {
   return transact(context, async (work) => {
     for (const grant of await work.tx.documents(GRANTS)) {
       if (!policy.isOwner(grant.issuer)) {
-        if (grant.program === program) remove(work, grant.id);
+        if (grant.program === program) removeGrant(work, grant.id);
       } else if (grant.program !== program && programName(grant.program ?? program) === programName(program)) {
         work.tx.put(GRANTS, grant.id, { ...grant, program });
       }

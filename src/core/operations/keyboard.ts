@@ -8,14 +8,14 @@ import { act } from './change.ts';
 
 /** Ends a request whose asker has had its answer from the keyboard. */
 export function answeredAtTerminal(context: Context, target: Target, outcome?: CallOutcome): Promise<ApprovalRecord> {
-  return act<ApprovalRecord>(context, target, (work, draft) => {
+  return act<ApprovalRecord>(context, target, async (work, draft) => {
     if (isApproval(draft) && !keyboardMayAnswer(context, draft)) {
       return new CountersignError(
         'bad-request',
         'This request may not be answered at the terminal. Cancel it instead.',
       );
     }
-    recordKeyboardAnswer(work, draft, outcome);
+    await recordKeyboardAnswer(work, draft, outcome);
     return draft;
   });
 }

@@ -1,8 +1,9 @@
 import { keyOf } from '../../base/canonical.ts';
+import { sameIdentity } from '../../base/identity.ts';
 import { HOUR_GRANT_MS } from '../../base/limits.ts';
 import type { Coverage, Vote } from '../../base/types.ts';
 import { startOf } from '../../text/sanitize.ts';
-import type { Context, Work } from '../context.ts';
+import { announce, type Context, type Work } from '../context.ts';
 import type { ApprovalRecord, Ask, GrantRecord } from '../model/format.ts';
 import { isExpired, partsOfOffer, permits } from '../model/permission.ts';
 import type { Verdict } from '../model/policy-port.ts';
@@ -65,6 +66,24 @@ export async function issueGrants(work: Work, draft: Draft, vote: Vote, actor: A
     tx.put(GRANTS, id, { ...grant, id, uses });
     audit(work, draft, 'grant-issued', { grantId: id, decision: vote.decision, ...actorFields(actor) });
   }
+}
+
+/** Revokes the grants that a tap on this card gave or extended, unless a later tap has extended them again. */
+export async function revokeIssued(work: Work, { ask, presentation, status }: Draft): Promise<void> {
+  const vote = status.votes.find(({ decision }) => decision === 'allow-hour' || decision === 'allow-always');
+  if (!vote) return;
+  for (const { key } of partsOfOffer(presentation.grant)) {
+    const capability = capabilityOf(ask, key);
+    for (const grant of await work.tx.documents(GRANTS, groupOf(capability))) {
+      const isFromVote = grant.createdAt === vote.at && sameIdentity(grant.issuer, vote.who);
+      if (isFromVote && grant.capability === capability) removeGrant(work, grant.id);
+    }
+  }
+}
+
+export function removeGrant(work: Work, grantId: string, actor?: Actor): void {
+  work.tx.remove(GRANTS, grantId);
+  announce(work, { event: 'grant-revoked', grantId, ...actorFields(actor) });
 }
 
 function includes(wide: GrantRecord, narrow: GrantRecord, now: number): boolean {

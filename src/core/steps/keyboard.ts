@@ -8,6 +8,7 @@ import { isPending, type Presented, quorumOf } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { audit, type Draft, finish, refuse } from './draft.ts';
 import { approversOf, canAnswer, peopleFor } from './eligibility.ts';
+import { revokeIssued } from './grants.ts';
 
 /** Whoever sits at the keyboard is one of the turn's people, so each of those must be able to answer alone. */
 export function keyboardMayAnswer(context: Context, record: Presented): boolean {
@@ -23,13 +24,14 @@ export function keyboardMayAnswer(context: Context, record: Presented): boolean 
 }
 
 /** Closes the card. If something else had ended it, such as a tap, that came too late, and the card is corrected. */
-export function recordKeyboardAnswer(work: Work, draft: Draft, outcome?: CallOutcome): void {
+export async function recordKeyboardAnswer(work: Work, draft: Draft, outcome?: CallOutcome): Promise<void> {
   const { status } = draft;
   const isFirstReport = status.closed === undefined;
   if (isFirstReport) {
     status.closed = 'at-terminal';
     if (isPending(draft)) refuse(work, draft, REFUSALS.atTerminal);
     else audit(work, draft, 'corrected', { source: 'terminal' });
+    await revokeIssued(work, draft);
     status.noteUntil = undefined;
     if (status.lease) status.lease = { ...status.lease, status: 'revoked', aliveUntil: undefined };
   }
