@@ -11,9 +11,3 @@ export async function withEngine<T>(step: (engine: Engine) => Promise<T>): Promi
   const service = await Service.open(location);
   return step(service.engine).finally(() => service.close());
 }
-
-/** Prints a command's result, and gives its exit code. */
-export function say(text: string): number {
-  process.stdout.write(`${text}\n`);
-  return 0;
-}

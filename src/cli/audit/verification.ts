@@ -1,5 +1,6 @@
 import { type ChainFault, type ChainHead, verifyChain } from '../../store/audit-chain.ts';
 import { readStore, type StoreLocation } from '../../store/index.ts';
+import { print } from '../output.ts';
 
 const EXIT_BROKEN = 1;
 
@@ -13,7 +14,6 @@ const FAULTS: Record<ChainFault, string> = {
 
 /** Names the first row at fault, or prints the head. Resolves to the exit code. */
 export async function printVerification(location: StoreLocation, kept?: ChainHead): Promise<number> {
-  const print = (line: string): unknown => process.stdout.write(`${line}\n`);
   const result = await readStore(location, (reader) => verifyChain(reader, kept));
   if (!result.ok) {
     print(`The audit is broken: row ${result.seq} ${FAULTS[result.fault]}.`);

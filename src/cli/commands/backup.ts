@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { CountersignError, messageOf } from '../../base/errors.ts';
 import { backupSqlite } from '../../store/sqlite.ts';
 import { findStore } from '../audit/find-store.ts';
+import { print } from '../output.ts';
 
 /** `countersign backup FILE`: copies the SQLite store as it stands, even while the daemon runs. */
 export async function backup(file: string): Promise<number> {
@@ -20,6 +21,6 @@ export async function backup(file: string): Promise<number> {
     if (code === 'ENOENT') throw new CountersignError('bad-request', `The folder for ${target} does not exist.`);
     throw new Error(`No backup was made: ${messageOf(error)}.`);
   }
-  process.stdout.write(`The store was copied to ${target}\n`);
+  print(`The store was copied to ${target}`);
   return 0;
 }

@@ -18,6 +18,7 @@ import { maskSecrets } from '../../text/mask.ts';
 import { sanitizeForCard } from '../../text/sanitize.ts';
 import { parseArgPairs, quoteArgv } from '../arguments.ts';
 import { describeCoverage } from '../coverage.ts';
+import { print } from '../output.ts';
 
 export interface CheckOptions {
   tool?: string;
@@ -76,7 +77,7 @@ export async function check(command: string[], options: CheckOptions): Promise<n
   const { data, lines } = call
     ? describeVerdict(policy.decide(call), policy, policy.explain(call))
     : describeSettings(settings, policy, configFile);
-  process.stdout.write(`${options.json ? JSON.stringify(data) : sanitizeForCard(lines.join('\n'))}\n`);
+  print(options.json ? JSON.stringify(data) : sanitizeForCard(lines.join('\n')));
   return 0;
 }
 

@@ -4,7 +4,8 @@ import { onOneLine, reveal } from '../../chat-surface/views/reveal.ts';
 import type { Grant } from '../../core/model/approval.ts';
 import { describeCoverage } from '../coverage.ts';
 import { hasTerminal, typesYes } from '../init/prompts.ts';
-import { say, withEngine } from '../with-engine.ts';
+import { succeed } from '../output.ts';
+import { withEngine } from '../with-engine.ts';
 
 const ACTOR = { who: TERMINAL, surface: 'cli' };
 
@@ -14,10 +15,10 @@ export async function listGrants({ json = false, all = false }: { json?: boolean
   if (all)
     return !hasTerminal() || (await typesYes('Revoke every grant?'))
       ? revokeGrants(undefined, true)
-      : say('Nothing was changed.');
+      : succeed('Nothing was changed.');
   const grants = await withEngine((engine) => engine.listGrants());
-  if (json) return say(JSON.stringify(grants));
-  return say(grants.map(describe).join('\n\n') || 'No grants are active.');
+  if (json) return succeed(JSON.stringify(grants));
+  return succeed(grants.map(describe).join('\n\n') || 'No grants are active.');
 }
 
 /** `countersign grants revoke ID`, or `--all`. */
@@ -28,7 +29,7 @@ export async function revokeGrants(id: string | undefined, all: boolean): Promis
   const count = await withEngine((engine) => engine.revokeGrants((grant) => all || grant.id === id, ACTOR));
   if (count === 0 && !all)
     throw new CountersignError('bad-request', 'No active grant has that id. `countersign grants` lists them.');
-  return say(
+  return succeed(
     count === 0
       ? 'No grants are active.'
       : `Revoked ${count} ${count === 1 ? 'grant' : 'grants'}. Such calls will ask again.`,

@@ -16,6 +16,7 @@ import { promptsFolder } from '../../integrations/hooks/prompts.ts';
 import type { DaemonOptions } from '../../integrations/hooks/respond.ts';
 import type { Agent } from '../../integrations/hooks/types.ts';
 import { quoteArgv } from '../arguments.ts';
+import { print } from '../output.ts';
 import { loadRules } from '../running-daemon.ts';
 import { LONGEST_TIMEOUT_SEC } from './hook.ts';
 
@@ -54,20 +55,20 @@ export async function hookInstall(name: string, options: HookInstallOptions = {}
   };
   const before = readSettings(file);
   const after = withHooks(before, file, agent, plan);
-  if (after === before) say(`The ${agent.title} hook in ${file} is up to date.`);
+  if (after === before) print(`The ${agent.title} hook in ${file} is up to date.`);
   else change(file, before, after, options);
 
   if (options.rules) await writeStarterRules(options);
-  else say('For starter rules, under which routine commands need no tap, run this again with --rules.');
+  else print('For starter rules, under which routine commands need no tap, run this again with --rules.');
   if (!options.command && BIN.includes('_npx')) {
-    say(
+    print(
       'This copy of countersign is in the npx cache, and calls are blocked once that is cleared. Install it for good.',
     );
   }
   if (cleanSetting(process.env.COUNTERSIGN_API_KEY) && !options.keyFile) {
-    say(`COUNTERSIGN_API_KEY is not written to settings. If ${agent.title} lacks that variable, use --key-file.`);
+    print(`COUNTERSIGN_API_KEY is not written to settings. If ${agent.title} lacks that variable, use --key-file.`);
   }
-  say(agent.settings.nextStep);
+  print(agent.settings.nextStep);
   return 0;
 }
 
@@ -77,7 +78,7 @@ export async function hookUninstall(name: string, options: HookUninstallOptions 
   const file = settingsFile(agent, options);
   const before = readSettings(file);
   const after = withoutHooks(before, file, agent);
-  if (after === before) say(`There is no countersign hook in ${file}.`);
+  if (after === before) print(`There is no countersign hook in ${file}.`);
   else change(file, before, after, options);
   return 0;
 }
@@ -129,23 +130,19 @@ async function writeStarterRules(options: HookInstallOptions): Promise<void> {
   const starter = readSettings(STARTER_RULES).replace('wait: 1h', `wait: ${wait ?? '1h'}`);
   const present = readSettings(file);
   if (present === '') change(file, '', starter, options);
-  else if (present !== starter) say(`${file} was left as it is. Copy the rules that you want from ${STARTER_RULES}.`);
-  if (file !== usual) return say(`The daemon reads it when started with COUNTERSIGN_CONFIG=${quoteArgv([file])}.`);
+  else if (present !== starter) print(`${file} was left as it is. Copy the rules that you want from ${STARTER_RULES}.`);
+  if (file !== usual) return print(`The daemon reads it when started with COUNTERSIGN_CONFIG=${quoteArgv([file])}.`);
   if (present !== '' || options.dryRun) return;
-  say((await loadRules(Object.fromEntries(variables), file)) ?? 'The daemon reads them when it starts.');
+  print((await loadRules(Object.fromEntries(variables), file)) ?? 'The daemon reads them when it starts.');
 }
 
 function change(file: string, before: string, after: string, { dryRun }: HookUninstallOptions): void {
-  say(
+  print(
     createTwoFilesPatch(file, file, before, after, undefined, undefined, {
       context: 2,
       headerOptions: FILE_HEADERS_ONLY,
     }),
   );
   if (!dryRun) writeSettings(file, after);
-  say(dryRun ? `Nothing was written to ${file}.` : `Wrote ${file}.`);
-}
-
-function say(text: string): void {
-  process.stdout.write(`${text}\n`);
+  print(dryRun ? `Nothing was written to ${file}.` : `Wrote ${file}.`);
 }

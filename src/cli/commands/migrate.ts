@@ -3,6 +3,7 @@ import { readStore } from '../../store/index.ts';
 import { moveToPostgres } from '../../store/move.ts';
 import { findStore } from '../audit/find-store.ts';
 import { printVerification } from '../audit/verification.ts';
+import { print } from '../output.ts';
 
 /** `countersign migrate --to URL`: copies the stopped SQLite store into an empty PostgreSQL database. */
 export async function migrate({ to }: { to: string }): Promise<number> {
@@ -13,7 +14,7 @@ export async function migrate({ to }: { to: string }): Promise<number> {
     throw new CountersignError(error.code, error.message.replace('COUNTERSIGN_DATABASE_URL', 'The URL after --to'));
   });
   const next = 'Set COUNTERSIGN_DATABASE_URL to that URL, and start the daemon.';
-  process.stdout.write(`The store in ${dataDir} was copied to PostgreSQL. ${next}\n`);
+  print(`The store in ${dataDir} was copied to PostgreSQL. ${next}`);
   const kept = head.auditSeq > 0 ? { seq: head.auditSeq, hash: head.auditHash } : undefined;
   return printVerification({ dataDir, databaseUrl: to }, kept);
 }

@@ -12,7 +12,8 @@ import { readStore } from '../../store/index.ts';
 import { findStore } from '../audit/find-store.ts';
 import { allOwners, peekAtStore } from '../doctor/owners.ts';
 import { hasTerminal, typesYes } from '../init/prompts.ts';
-import { say, withEngine } from '../with-engine.ts';
+import { succeed } from '../output.ts';
+import { withEngine } from '../with-engine.ts';
 
 const IN_CONFIGURATION = 'in the configuration (COUNTERSIGN_OWNERS, or owners in countersign.yaml)';
 
@@ -31,25 +32,25 @@ export async function listOwners({ json = false }: { json?: boolean }): Promise<
   const lines = rows.map(
     ({ id, name, from }) => `${id.padEnd(width)}  ${from.join(' and ')}${name ? ` (${name})` : ''}`,
   );
-  return say(json ? JSON.stringify(rows) : lines.join('\n') || 'There is no owner yet. Run `countersign init`.');
+  return succeed(json ? JSON.stringify(rows) : lines.join('\n') || 'There is no owner yet. Run `countersign init`.');
 }
 
 /** `countersign owners add [PERSON]`: without a person, prints a pairing code. */
 export async function ownersAdd(person: string | undefined): Promise<number> {
   const who = person === undefined ? undefined : parsePerson(person);
   const paired = await readStore(findStore(), storedOwners);
-  if (who && has(paired, who)) return say(`${formatIdentity(who)} is an owner already.`);
+  if (who && has(paired, who)) return succeed(`${formatIdentity(who)} is an owner already.`);
   const subject = who ? formatIdentity(who) : 'whoever gets the code';
   await requirePerson('Adding an owner', `Let ${subject} approve your agents' calls?`);
   if (who) {
     await withEngine((engine) => addOwner(engine, who));
-    return say([`${subject} is now an owner.`, findPlatform(who.platform)?.newOwnerNote].filter(Boolean).join(' '));
+    return succeed([`${subject} is now an owner.`, findPlatform(who.platform)?.newOwnerNote].filter(Boolean).join(' '));
   }
   const { code } = await withEngine(newPairingCode);
   const ways = spellingsOf('pair').map(
     ({ titles, typed }) => `  ${`${titles.join(', ')}:`.padEnd(17)}${typed} ${code}`,
   );
-  return say(
+  return succeed(
     `While the daemon runs, the new owner sends the bot this in a DM. It works once, within ${PAIRING_MS / 60_000} minutes.\n\n` +
       ways.join('\n'),
   );
@@ -78,8 +79,8 @@ export async function ownersRemove(person: string): Promise<number> {
     await removeOwner(engine, who);
     await engine.revokeGrants(({ issuer }) => has(gone, issuer));
   });
-  if (!has(left, who)) return say(`${id} is no longer an owner.`);
-  return say(`${id} is no longer paired, but is still an owner: see \`countersign owners\`.`);
+  if (!has(left, who)) return succeed(`${id} is no longer an owner.`);
+  return succeed(`${id} is no longer paired, but is still an owner: see \`countersign owners\`.`);
 }
 
 function readSettings(): Settings {

@@ -6,6 +6,7 @@ import { loadSettingsFile } from '../../config/settings-file.ts';
 import { createPolicy } from '../../policy/index.ts';
 import { type CauseCount, type Suggestion, suggestRules, topCauses } from '../../policy/insights.ts';
 import { sanitizeForCard } from '../../text/sanitize.ts';
+import { print } from '../output.ts';
 import { Tally } from '../replay/tally.ts';
 import { findTranscripts } from '../replay/transcripts.ts';
 
@@ -55,7 +56,7 @@ export async function replay(paths: string[], options: { json?: boolean }): Prom
     causes: topCauses(cards),
     suggestions: suggestRules(settings.rules, asking, ownFiles),
   };
-  process.stdout.write(`${options.json ? JSON.stringify(report) : sanitizeForCard(linesOf(report).join('\n'))}\n`);
+  print(options.json ? JSON.stringify(report) : sanitizeForCard(linesOf(report).join('\n')));
   return 0;
 }
 

@@ -69,10 +69,10 @@ async function askAndRun(argv: string[], input: Input | undefined, options: RunO
   const { signal } = interrupted;
   const stopListening = onInterruption((name) => interrupted.abort(name));
   try {
-    const waiting = { signal, onPending: (pending: ApprovalView) => say(describeWait(pending)) };
+    const waiting = { signal, onPending: (pending: ApprovalView) => printOnStderr(describeWait(pending)) };
     let approval: Asked = await (options.detach ? gate.ask(request) : askAndWait(gate, request, waiting));
     if (options.detach && approval.state === 'pending') {
-      say(`${describeWait(approval)} Run the same command again once it is answered.`);
+      printOnStderr(`${describeWait(approval)} Run the same command again once it is answered.`);
       return EXIT.pending;
     }
     approval = await waitUntilSettled(gate, approval, waiting);
@@ -88,12 +88,12 @@ async function askAndRun(argv: string[], input: Input | undefined, options: RunO
       reportWithinMs: REPORT_WITHIN_MS,
     });
     const how = approval.source === 'grant' ? 'Allowed by a grant from' : 'Approved by';
-    if (approval.by) say(`${how} ${formatIdentity(approval.by)}.`);
+    if (approval.by) printOnStderr(`${how} ${formatIdentity(approval.by)}.`);
     return await execute(argv, passesInput ? input.whole() : input?.text, lease);
   } catch (error) {
     const conflicts = error instanceof CountersignError && error.code === 'call-conflict';
     if (!conflicts && !(error instanceof NotApprovedError)) throw error;
-    say(conflicts ? describeConflict(command) : error.message);
+    printOnStderr(conflicts ? describeConflict(command) : error.message);
     return signal.aborted ? exitCodeOf(signal.reason) : EXIT.notApproved;
   } finally {
     stopListening();
@@ -177,11 +177,11 @@ async function execute(
   } catch (error) {
     await lease.abandon();
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
-    say(isMissing ? `${argv[0]}: command not found.` : `Cannot start ${argv[0]} (${messageOf(error)}).`);
+    printOnStderr(isMissing ? `${argv[0]}: command not found.` : `Cannot start ${argv[0]} (${messageOf(error)}).`);
     return isMissing ? EXIT.notFound : EXIT.cannotStart;
   }
   const heard = await lease.finish(argv.length === 0 ? 'handed-off' : code === 0 ? 'succeeded' : 'failed');
-  if (!heard) say('The command ran, but the daemon could not be told how it ended.');
+  if (!heard) printOnStderr('The command ran, but the daemon could not be told how it ended.');
   return code;
 }
 
@@ -198,6 +198,6 @@ function describeConflict(command: Vouched | undefined): string {
   return `This --call-id was asked for another call, so nothing ran. One of these differs: ${parts.join(', ')}.`;
 }
 
-function say(text: string): void {
+function printOnStderr(text: string): void {
   warnOnStderr(sanitizeForCard(text));
 }

@@ -1,17 +1,18 @@
 import { readVariables } from '../../config/environment.ts';
 import { daemonAddress } from '../doctor/readiness.ts';
 import { EXIT } from '../exit-codes.ts';
+import { print } from '../output.ts';
 import { installService, isAnswering, isServiceInstalled, manager, uninstallService } from '../service/index.ts';
 
 /** `countersign service install`. */
 export async function serviceInstall(): Promise<number> {
-  say(await installService({ cwd: process.cwd(), env: process.env }));
+  print(await installService({ cwd: process.cwd(), env: process.env }));
   return 0;
 }
 
 /** `countersign service uninstall`. */
 export async function serviceUninstall(): Promise<number> {
-  say(uninstallService(process.env));
+  print(uninstallService(process.env));
   return 0;
 }
 
@@ -19,16 +20,12 @@ export async function serviceUninstall(): Promise<number> {
 export async function serviceStatus(): Promise<number> {
   const env = Object.fromEntries(readVariables({ cwd: process.cwd(), env: process.env }));
   const [installed, answering] = [isServiceInstalled(env), await isAnswering(env)];
-  say(
+  print(
     installed
       ? `The ${manager.title} is installed: ${manager.file(env)}\nIts log: ${manager.log(env)}`
       : 'The service is not installed. To start the daemon at each login, run `countersign service install`.',
   );
-  say(`${answering ? 'A' : 'No'} daemon answers at ${daemonAddress(env)}.`);
-  if (installed && !answering) say('To start it, run `countersign service install` again.');
+  print(`${answering ? 'A' : 'No'} daemon answers at ${daemonAddress(env)}.`);
+  if (installed && !answering) print('To start it, run `countersign service install` again.');
   return installed && answering ? 0 : EXIT.fault;
-}
-
-function say(text: string): void {
-  process.stdout.write(`${text}\n`);
 }

@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { type DaemonConfig, loadDaemonConfig } from '../../config/daemon.ts';
 import { readVariables } from '../../config/environment.ts';
+import { print } from '../output.ts';
 import { adoptProxy } from './adapters.ts';
 import { startDaemon } from './daemon.ts';
 import { greet } from './greeting.ts';
@@ -13,10 +14,6 @@ const STOP_WITHIN_MS = 4500;
 
 function readConfig(): DaemonConfig {
   return loadDaemonConfig({ cwd: process.cwd(), env: process.env });
-}
-
-function print(text: string): void {
-  process.stdout.write(`${text}\n`);
 }
 
 /** Lets the daemon finish its shutdown after its window, or the pipe that it writes to, has closed. */
