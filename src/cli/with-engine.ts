@@ -1,7 +1,7 @@
 import type { Engine } from '../core/engine.ts';
 import { Service } from '../library/index.ts';
 import { readStore } from '../store/index.ts';
-import { findStore } from './audit/find-store.ts';
+import { findStore } from './find-store.ts';
 
 /** The service is never started: a running daemon learns of a change from the audit. */
 export async function withEngine<T>(step: (engine: Engine) => Promise<T>): Promise<T> {

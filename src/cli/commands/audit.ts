@@ -5,10 +5,10 @@ import { readStore, type SqlReader } from '../../store/index.ts';
 import { csvFormat } from '../audit/csv.ts';
 import { withDetails } from '../audit/details.ts';
 import { badOption, createFilter, type FilterOptions } from '../audit/filter.ts';
-import { findStore } from '../audit/find-store.ts';
 import { jsonLine, readableLine } from '../audit/lines.ts';
 import { pagesOf } from '../audit/reading.ts';
 import { printVerification } from '../audit/verification.ts';
+import { findStore } from '../find-store.ts';
 
 interface AuditOptions extends FilterOptions {
   limit?: string;

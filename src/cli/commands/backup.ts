@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { CountersignError, messageOf } from '../../base/errors.ts';
 import { backupSqlite } from '../../store/sqlite.ts';
-import { findStore } from '../audit/find-store.ts';
+import { findStore } from '../find-store.ts';
 import { print } from '../output.ts';
 
 /** `countersign backup FILE`: copies the SQLite store as it stands, even while the daemon runs. */

@@ -1,7 +1,6 @@
 import { readVariables, type Variables } from '../../config/environment.ts';
 import { platformsIn } from '../../config/platforms.ts';
 import { installedHooks } from '../../integrations/hooks/install/installed.ts';
-import { findStore } from '../audit/find-store.ts';
 import { type Bots, checkBot, checkOwners, checkRuleChats } from '../doctor/bots.ts';
 import { checkConfiguration } from '../doctor/configuration.ts';
 import { checkDaemon } from '../doctor/daemon.ts';
@@ -19,6 +18,7 @@ import {
   warning,
 } from '../doctor/report.ts';
 import { checkStore } from '../doctor/store.ts';
+import { findStore } from '../find-store.ts';
 
 /** `countersign doctor`: checks all that lies between a call and a tap. It changes nothing and sends no message. */
 export async function doctor({ json = false }: { json?: boolean }): Promise<number> {

@@ -3,8 +3,8 @@ import { formatIdentity, TERMINAL } from '../../base/identity.ts';
 import { onOneLine, reveal } from '../../chat-surface/views/reveal.ts';
 import type { Grant } from '../../core/model/approval.ts';
 import { describeCoverage } from '../coverage.ts';
-import { hasTerminal, typesYes } from '../init/prompts.ts';
 import { succeed } from '../output.ts';
+import { hasTerminal, typesYes } from '../prompts.ts';
 import { withEngine } from '../with-engine.ts';
 
 const ACTOR = { who: TERMINAL, surface: 'cli' };

@@ -16,11 +16,11 @@ import { promptsFolder } from '../../integrations/hooks/prompts.ts';
 import type { DaemonOptions } from '../../integrations/hooks/respond.ts';
 import type { Agent } from '../../integrations/hooks/types.ts';
 import { quoteArgv } from '../arguments.ts';
+import { BIN } from '../bin-path.ts';
 import { print } from '../output.ts';
 import { loadRules } from '../running-daemon.ts';
 import { LONGEST_TIMEOUT_SEC } from './hook.ts';
 
-const BIN = fileURLToPath(new URL('../bin.cjs', import.meta.url));
 const STARTER_RULES = fileURLToPath(new URL('../../../examples/coding-agent.yaml', import.meta.url));
 // The hook's own margin, and as much again, so that a card gets the whole of its wait.
 const BEYOND_THE_WAIT_SEC = 60;

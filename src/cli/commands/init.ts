@@ -13,11 +13,11 @@ import { EXIT } from '../exit-codes.ts';
 import { couldBeCommitted } from '../init/env-file.ts';
 import { offerHooks, offerService } from '../init/offers.ts';
 import { admit, ownersOf, pairWhereNeeded, saveOwners } from '../init/owners.ts';
-import { Cancelled, hasTerminal } from '../init/prompts.ts';
 import { findRunner, type Runner } from '../init/runner.ts';
 import { type Setup, TimedOut } from '../init/setup.ts';
 import { checkReach, sendTestCard } from '../init/test-card.ts';
 import { type CheckedBot, pickPlatforms, setUpBot } from '../init/tokens.ts';
+import { Cancelled, hasTerminal } from '../prompts.ts';
 import { askDaemon } from '../running-daemon.ts';
 import { isServiceInstalled } from '../service/index.ts';
 

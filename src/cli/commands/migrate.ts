@@ -1,8 +1,8 @@
 import { CountersignError } from '../../base/errors.ts';
 import { readStore } from '../../store/index.ts';
 import { moveToPostgres } from '../../store/move.ts';
-import { findStore } from '../audit/find-store.ts';
 import { printVerification } from '../audit/verification.ts';
+import { findStore } from '../find-store.ts';
 import { print } from '../output.ts';
 
 /** `countersign migrate --to URL`: copies the stopped SQLite store into an empty PostgreSQL database. */

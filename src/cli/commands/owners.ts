@@ -9,10 +9,10 @@ import { loadSettingsFile } from '../../config/settings-file.ts';
 import { addOwner, newPairingCode, PAIRING_MS, removeOwner, storedOwners } from '../../library/owners.ts';
 import { Roster } from '../../policy/roster.ts';
 import { readStore } from '../../store/index.ts';
-import { findStore } from '../audit/find-store.ts';
 import { allOwners, peekAtStore } from '../doctor/owners.ts';
-import { hasTerminal, typesYes } from '../init/prompts.ts';
+import { findStore } from '../find-store.ts';
 import { succeed } from '../output.ts';
+import { hasTerminal, typesYes } from '../prompts.ts';
 import { withEngine } from '../with-engine.ts';
 
 const IN_CONFIGURATION = 'in the configuration (COUNTERSIGN_OWNERS, or owners in countersign.yaml)';

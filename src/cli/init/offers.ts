@@ -9,8 +9,8 @@ import { installedHooks } from '../../integrations/hooks/install/installed.ts';
 import type { Agent } from '../../integrations/hooks/types.ts';
 import { hookInstall } from '../commands/hook-install.ts';
 import { daemonAddress } from '../doctor/readiness.ts';
+import { answerTo } from '../prompts.ts';
 import { canInstallService, installService, isServiceInstalled } from '../service/index.ts';
-import { answerTo } from './prompts.ts';
 import type { Setup } from './setup.ts';
 
 /** An agent that has ever run has made its folder. Some keep hooks in a folder of their own, inside that. */

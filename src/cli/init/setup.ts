@@ -3,8 +3,8 @@ import { confirm, log } from '@clack/prompts';
 import { cleanSetting } from '../../client/local.ts';
 import { cleanVariables, readEnvFile, type Variables } from '../../config/environment.ts';
 import { badConfig } from '../../config/mistakes.ts';
+import { answerTo, Cancelled } from '../prompts.ts';
 import { saveVariables } from './env-file.ts';
-import { answerTo, Cancelled } from './prompts.ts';
 
 const LOOK_EVERY_MS = 200;
 

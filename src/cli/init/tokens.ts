@@ -8,7 +8,7 @@ import { badConfig } from '../../config/mistakes.ts';
 import { platformsIn } from '../../config/platforms.ts';
 import { sanitizeForCard } from '../../text/sanitize.ts';
 import { adapterFor } from '../doctor/platform.ts';
-import { answerTo, Cancelled } from './prompts.ts';
+import { answerTo, Cancelled } from '../prompts.ts';
 import { type Setup, save } from './setup.ts';
 
 /** A bot whose tokens its platform has accepted. */

@@ -1,13 +1,11 @@
 // What the service must start so that it is the daemon that `serve` would be in this shell.
 
 import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { loadDaemonConfig, variablesOf } from '../../config/daemon.ts';
 import { readVariables, type Surroundings, settingsFolder } from '../../config/environment.ts';
 import { badConfig } from '../../config/mistakes.ts';
+import { BIN } from '../bin-path.ts';
 import type { Launch, ServiceManager } from './manager.ts';
-
-const BIN = fileURLToPath(new URL('../bin.cjs', import.meta.url));
 
 /** Variables that say where things are. Any other may be a secret, and a service's definition is no place for one. */
 const PATHS = ['COUNTERSIGN_DATA_DIR', 'COUNTERSIGN_CONFIG', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'NODE_EXTRA_CA_CERTS'];

@@ -1,6 +1,6 @@
 import { isatty } from 'node:tty';
 import { isCancel, text } from '@clack/prompts';
-import { CountersignError } from '../../base/errors.ts';
+import { CountersignError } from '../base/errors.ts';
 
 /** Whoever was asked pressed Ctrl-C, or declined. */
 export class Cancelled extends CountersignError {

@@ -1,6 +1,6 @@
-import { readVariables } from '../../config/environment.ts';
-import { findOwnFiles } from '../../config/own-files.ts';
-import type { StoreLocation } from '../../store/index.ts';
+import { readVariables } from '../config/environment.ts';
+import { findOwnFiles } from '../config/own-files.ts';
+import type { StoreLocation } from '../store/index.ts';
 
 /** The store that `serve` would use here. The rest of its configuration, tokens and keys included, is not needed. */
 export function findStore(): StoreLocation {
