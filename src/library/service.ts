@@ -196,7 +196,8 @@ export class Service {
     const { engine } = this;
     const before = engine.policy.owners();
     engine.configure(this.#configuration());
-    if (this.#state !== 'running' || before.every((who) => engine.policy.isOwner(who))) return;
+    // A new owner counts too: a start with none has left the grants of the former ones alone.
+    if (this.#state !== 'running' || isDeepStrictEqual(before, engine.policy.owners())) return;
     engine.revokeOrphanedGrants().catch((err) => engine.log.warn({ err }, "Revoking a former owner's grants failed"));
   }
 

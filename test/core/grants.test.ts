@@ -229,6 +229,28 @@ describe('an owner who is removed', () => {
     expect(await verdictOn()).toBe('pending');
   });
 
+  test('loses them when someone else follows a start with no owners', async () => {
+    const { cs, dataDir, clock } = await granted(TWO_OWNERS);
+    await cs.close();
+    const { reload, verdictOn } = await withAnyCalls({ owners: [] }, { dataDir, clock });
+    reload({ owners: ['telegram:2001'] });
+    reload(TWO_OWNERS);
+    expect(await verdictOn(CALL)).toBe('pending');
+  });
+
+  test.each([
+    ['loses them when a program with a name is restarted without them', 'shop', 0],
+    ['keeps them when a program with no name starts, which may be another', 'default', 1],
+  ])('%s', async (_, agent, left) => {
+    const library = { agent, tenant: 'default' };
+    const { cs, service, owner, dataDir, clock } = await withAnyCalls(TWO_OWNERS, { library });
+    await owner.answer((await service.gate(library).ask({ ...CALL, origin: hand(OWNER) })).asked, 'allow-always');
+    expect(await cs.grants.list()).toHaveLength(1);
+    await cs.close();
+    const restarted = await setUp({ owners: ['telegram:2001'] }, { dataDir, clock, library });
+    expect(await restarted.service.engine.listGrants()).toHaveLength(left);
+  });
+
   test.each([
     ['loses them at a restart', ['telegram:2001'], 'pending'],
     ['keeps them if the restart had no owners at all', [], 'approved/grant'],
