@@ -1,8 +1,8 @@
 import type { Approval } from '../../core/model/approval.ts';
 import type { Block, Span } from '../message.ts';
 import { fitsInline, kindOf } from './action.ts';
+import { baseName } from './base-name.ts';
 import { whyOf } from './cause.ts';
-import { lastName } from './headline.ts';
 import type { Pen } from './pen.ts';
 import { joined, line, small, spansOf } from './spans.ts';
 import { askedByLine, budgetLines } from './team.ts';
@@ -38,7 +38,7 @@ export function labelled(pen: Pen, key: Key, spans: Span[]): Span[] {
 /** Where it runs: the folder, after its project's name where that is another. */
 export function projectLine({ project, facts: { cwd } }: Approval, pen: Pen): Block[] {
   const parts = [
-    project !== undefined && project !== cwd && pen.inline(lastName(project)),
+    project !== undefined && project !== cwd && pen.inline(baseName(project)),
     cwd !== undefined && pen.inline(cwd),
   ];
   return parts.some(Boolean) ? [line('📁 ', joined(' · ', parts))] : [];

@@ -4,6 +4,7 @@ import type { Consequence } from '../../base/preview.ts';
 import type { Behaviour, Cause } from '../../base/types.ts';
 import type { Approval } from '../../core/model/approval.ts';
 import type { Span } from '../message.ts';
+import { baseName } from './base-name.ts';
 import { glimpse } from './reveal.ts';
 import { literal, spansOf } from './spans.ts';
 import type { Key, Words } from './words.ts';
@@ -41,8 +42,6 @@ const BY_BEHAVIOUR: Partial<Record<Behaviour, Key>> = {
   edit: 'does.edit',
 };
 
-export const lastName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
-
 function phraseOf(consequence: Consequence): Phrase | undefined {
   const atLeast = 'atLeast' in consequence && consequence.atLeast ? 1 : 0;
   switch (consequence.kind) {
@@ -77,7 +76,7 @@ function edited({ preview = [], facts }: Approval): Phrase | undefined {
   const path = first?.path ?? facts.diff?.path;
   return path === undefined
     ? undefined
-    : { key: `does.${first?.change ?? 'edited'}`, values: { file: lastName(path) } };
+    : { key: `does.${first?.change ?? 'edited'}`, values: { file: baseName(path) } };
 }
 
 /** What the policy knows from the text alone. */

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { isPlainObject } from '../../base/canonical.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { formatChat, formatIdentity } from '../../base/identity.ts';
 import type { Call, Display, JsonObject, Why } from '../../base/types.ts';
@@ -129,7 +130,7 @@ function asFileTool(call: Call, display: Display & { path: string }, cwd: string
 function parseArgs(json: string): JsonObject {
   try {
     const args = JSON.parse(json);
-    if (typeof args === 'object' && args !== null && !Array.isArray(args)) return args;
+    if (isPlainObject(args)) return args as JsonObject;
   } catch {
     // Reported below, as any other text that is no object.
   }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
+import { baseName } from '../../chat-surface/views/base-name.ts';
 import type { Row } from '../../server/console/protocol.ts';
 import { call } from '../api.ts';
 import { Spans, TimeLeft } from '../blocks.tsx';
@@ -15,11 +16,10 @@ import { Review } from './review.tsx';
 const SEARCH_PATIENCE_MS = 120_000;
 
 const toCard = (id?: string) => ({ id, params: { review: undefined, file: undefined } });
-const folderName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
 
 function RowLink({ row, chosen, shortcut }: { row: Row; chosen: boolean; shortcut?: string }): VNode {
   const { id, title, gist, agent, project, expiresAt } = row;
-  const origin = [project && folderName(project), agent !== 'default' && agent].filter(Boolean).join(' · ');
+  const origin = [project && baseName(project), agent !== 'default' && agent].filter(Boolean).join(' · ');
   return (
     <a href={addressOf(toCard(id))} aria-current={chosen} aria-keyshortcuts={shortcut} onClick={() => scrollTo(0, 0)}>
       <b>

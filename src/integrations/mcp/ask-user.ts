@@ -18,6 +18,7 @@ import {
 import { Parking } from './parking.ts';
 import { reportProgress } from './progress.ts';
 import type { ToolCall } from './read-message.ts';
+import { KEEP_FOR_RETRY_MS } from './ticket.ts';
 
 export const ASK_USER = {
   name: 'ask_user',
@@ -38,7 +39,6 @@ export const ASK_USER = {
 
 const CALL_AGAIN =
   'Nobody has answered yet. Call this tool again with exactly the same arguments to keep waiting. That does not ask twice.';
-const KEEP_FOR_RETRY_MS = 10 * 60_000;
 const AMENDED = ['initialize', 'server/discover', 'tools/list'];
 
 /** A server's own tool of the same name could not be called, and is left out. */

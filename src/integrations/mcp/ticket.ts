@@ -5,7 +5,8 @@ import { newId } from '../../client/ids.ts';
 import { type Lease, takeLease } from '../../client/lease.ts';
 import { askAndWait } from '../../client/waiting.ts';
 
-const KEEP_FOR_RETRY_MS = 10 * 60_000;
+/** How long a result waits for its client to call again. */
+export const KEEP_FOR_RETRY_MS = 10 * 60_000;
 const RELEASE_WITHIN_MS = 2000;
 
 /** One approval. It outlives the request that raised it when the client is told to call again. */
