@@ -1,5 +1,5 @@
 import type { Range } from '../policy/arguments.ts';
-import { prefixWords } from '../policy/shell/prefix.ts';
+import { prefixWords } from '../policy/prefix.ts';
 import type { Rule } from '../policy/types.ts';
 import type { Reader } from './directory.ts';
 import { type Fail, quote } from './mistakes.ts';

@@ -1,7 +1,7 @@
 import { formatIdentity, isChatGroup } from '../base/identity.ts';
+import { prefixWords } from '../policy/prefix.ts';
 import { Roster } from '../policy/roster.ts';
 import { labelOf } from '../policy/rulebook.ts';
-import { prefixWords } from '../policy/shell/prefix.ts';
 import type { Rule } from '../policy/types.ts';
 import { wildcard } from '../policy/wildcard.ts';
 import { quote, suggest } from './mistakes.ts';

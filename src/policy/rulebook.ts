@@ -3,7 +3,7 @@ import type { Behaviour } from '../base/types.ts';
 import type { RuleRef } from '../core/model/format.ts';
 import { type Argument, type ArgumentTest, argumentTests, readArgument } from './arguments.ts';
 import { programName } from './behaviour/values.ts';
-import { Prefix } from './shell/prefix.ts';
+import { Prefix } from './prefix.ts';
 import type { Subject } from './subject.ts';
 import type { Rule } from './types.ts';
 import { type Matcher, wildcard } from './wildcard.ts';

@@ -1,7 +1,7 @@
 import type { Call, Json } from '../base/types.ts';
 import { partsOf } from './behaviour/index.ts';
 import type { Part } from './behaviour/part.ts';
-import { quoted } from './behaviour/values.ts';
+import { quoteWords } from './behaviour/values.ts';
 import { isAbsolute, resolvePath } from './paths.ts';
 import type { ProtectedFiles } from './protected.ts';
 
@@ -111,7 +111,7 @@ export class Subject {
 function lineOf(value: Json | undefined): string | undefined {
   if (typeof value === 'string') return value;
   if (!Array.isArray(value) || !value.every((word) => typeof word === 'string')) return undefined;
-  return quoted(value);
+  return quoteWords(value);
 }
 
 function isSet(value: Json | undefined): boolean {

@@ -145,7 +145,9 @@ function requestFor(command: Vouched | undefined, options: RunOptions): AskReque
     tool,
     args: { ...args, ...command?.args },
     display: command?.display,
-    origin: statesOrigin ? { kind: unattended ? 'autonomous' : 'hand', participants: by.map(parsePerson) } : undefined,
+    origin: statesOrigin
+      ? { kind: unattended ? 'autonomous' : 'hand', participants: by.map(parseRequester) }
+      : undefined,
     reason,
     maxWait,
     replaces: options.replaces,
@@ -156,7 +158,7 @@ function requestFor(command: Vouched | undefined, options: RunOptions): AskReque
   };
 }
 
-function parsePerson(text: string): Identity {
+function parseRequester(text: string): Identity {
   const who = parseIdentity(text);
   // A name would match nobody, and so let its bearer approve their own call.
   if (who && !/^@|\s/.test(who.userId)) return who;

@@ -33,14 +33,14 @@ export async function measureLine(line: string, cwd: string, look: Look): Promis
   for (const [part, step] of stepsOf(line, cwd, look).entries()) {
     const family = FAMILIES.find(([programs]) => programs.test(step.program))?.[1];
     const isEarly = step.earlier.some((before) => !ADDS_NOTHING.test(before));
-    const own = await attempt(family, step, look, [{ kind: 'unmeasured', text: step.program }]);
-    const found = own.length > 0 ? own : await attempt(scripts, step, look, []);
+    const own = await measureStep(family, step, look, [{ kind: 'unmeasured', text: step.program }]);
+    const found = own.length > 0 ? own : await measureStep(scripts, step, look, []);
     preview.push(...found.map((each) => ({ ...(isEarly ? asEarly(each) : each), part })));
   }
   return preview;
 }
 
-async function attempt(family: Family | undefined, step: Step, look: Look, otherwise: Preview): Promise<Preview> {
+async function measureStep(family: Family | undefined, step: Step, look: Look, otherwise: Preview): Promise<Preview> {
   try {
     return (await family?.(step, look)) ?? [];
   } catch {

@@ -5,7 +5,7 @@ import type { Command } from './command.ts';
 import { holdsTasks } from './files.ts';
 import { isGrave } from './part.ts';
 import { behaviourOfTask } from './unknown.ts';
-import { ANYTHING, isKnown, isNumeric, isOption, quoted } from './values.ts';
+import { ANYTHING, isKnown, isNumeric, isOption, quoteWords } from './values.ts';
 import { judgeVariable } from './variables.ts';
 
 /** How tools commonly name an option whose value they write, or run. */
@@ -102,7 +102,7 @@ function bodiesOf({ shell, findings }: Command, task: string, anywhere: boolean)
 export function judgeBodies(command: Command, tasks: string[], building: boolean, args: string[] = []): boolean {
   const mild = tasks.flatMap((task) =>
     bodiesOf(command, task, spansWorkspace(command)).bodies.map(({ folder, body }) =>
-      command.shell.runTask(`${body} ${quoted(args)}`.trim(), [folder], building),
+      command.shell.runTask(`${body} ${quoteWords(args)}`.trim(), [folder], building),
     ),
   );
   return mild.every(Boolean);

@@ -38,7 +38,7 @@ export function programName(word: string): string {
   return name.endsWith('.exe') ? name.slice(0, -4) : name;
 }
 
-export function quoted(words: string[]): string {
+export function quoteWords(words: string[]): string {
   return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
 }
 

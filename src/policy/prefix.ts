@@ -1,8 +1,8 @@
 import { parse } from 'unbash';
-import type { Part } from '../behaviour/part.ts';
-import { isOption, programName } from '../behaviour/values.ts';
-import { climbs } from '../paths.ts';
-import { globMatcher, type Matcher, wildcard } from '../wildcard.ts';
+import type { Part } from './behaviour/part.ts';
+import { isOption, programName } from './behaviour/values.ts';
+import { climbs } from './paths.ts';
+import { globMatcher, type Matcher, wildcard } from './wildcard.ts';
 
 const SHORT_OPTIONS = /^-[a-z]{1,6}$/;
 /** Programs for which `--force` is `-f` and `--recursive` is `-r`. */
