@@ -25,7 +25,7 @@ const shell = (command: string) => ({
 });
 const edit = (before: string, after: string) => ({
   tool: 'Edit',
-  args: { path: '/work/a.ts', before, after },
+  args: { path: '/repo/a.ts', before, after },
   display: { kind: 'diff', path: 'path', removed: 'before', added: 'after' },
 });
 

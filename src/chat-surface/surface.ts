@@ -1,3 +1,5 @@
+// Where approvals meet people. inbound/ takes taps and commands, outbox/ delivers cards, and views/ words them.
+
 import { sleep, systemClock } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Chat } from '../base/types.ts';

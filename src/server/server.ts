@@ -1,3 +1,5 @@
+// The daemon's HTTP server. The routes are in routes.ts, and the shapes that they take and give are in src/api.
+
 import { type FastifyInstance, type FastifyReply, fastify } from 'fastify';
 import { parseInput } from '../api/schemas.ts';
 import { CountersignError } from '../base/errors.ts';

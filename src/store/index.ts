@@ -1,3 +1,5 @@
+// The core's store port, on SQLite or PostgreSQL. Each query is written once, for both.
+
 import { CountersignError, messageOf } from '../base/errors.ts';
 import type { Database, ReadOnlyDatabase } from './database.ts';
 import { DatabaseFault } from './faults.ts';

@@ -1,4 +1,4 @@
-/** Characters that pass for ASCII ones. Text that is plainly in another script has none. */
+// Characters that pass for ASCII ones. Text that is plainly in another script has none.
 
 export interface LookAlike {
   character: string;

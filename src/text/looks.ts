@@ -1,4 +1,4 @@
-/** What names and values look like. Nothing here knows the text around them. */
+// What names and values look like. Nothing here knows the text around them.
 
 /** `password`: any value is a secret. `token`: any of some length. `maybe`: only one that looks random. */
 export type Secrecy = 'password' | 'token' | 'maybe';

@@ -1,4 +1,4 @@
-/** What a text does with its own words. A value that its line runs is code, whatever it is called. */
+// What a text does with its own words. A value that its line runs is code, whatever it is called.
 
 const SHELL = String.raw`(?:\S{0,20}/)?(?:(?:ba|da|z|k|fi)?sh|python[\d.]{0,5}|node|perl|ruby|php|pwsh|xargs|iex)\b`;
 const INTO_SHELL = new RegExp(String.raw`\|&?\s{0,8}(?:(?:sudo|env|exec)(?: -\w{1,8})? )?${SHELL}`);

@@ -1,3 +1,5 @@
+// `countersign/discord`: the adapter for Discord, on a connection of its own or on the user's client.
+
 import { type Adapter, PlatformError } from '../../chat-surface/adapter.ts';
 import { createListener, type Link, type Listening } from '../listener.ts';
 import { allowSlowHandshakes } from '../network.ts';

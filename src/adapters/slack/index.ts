@@ -1,3 +1,5 @@
+// `countersign/slack`: the adapter for Slack.
+
 import { type Adapter, type Destination, type Finding, type Pace, PlatformError } from '../../chat-surface/adapter.ts';
 import { createListener, type Link, type Listening } from '../listener.ts';
 import { allowSlowHandshakes } from '../network.ts';

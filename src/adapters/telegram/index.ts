@@ -1,3 +1,5 @@
+// `countersign/telegram`: the adapter for Telegram, on a token of its own or on the user's bot.
+
 import type { ApiClientOptions, Context } from 'grammy';
 import { type Adapter, type Destination, type Pace, PlatformError } from '../../chat-surface/adapter.ts';
 import { allowSlowHandshakes } from '../network.ts';

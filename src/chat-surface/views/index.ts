@@ -1,3 +1,5 @@
+// The wording and layout of cards and replies, as messages that each adapter renders in its platform's format.
+
 import { formatIdentity } from '../../base/identity.ts';
 import type { Identity } from '../../base/types.ts';
 import type { MenuEntry } from '../adapter.ts';

@@ -12,12 +12,12 @@ import type { Words } from './words.ts';
 const GIST_LIMIT = 100;
 const MOST_IN_HISTORY = 20;
 
-/** A message that is no card. */
 /** A message that is one sentence of ours. */
 export function sentence(text: string): Message {
   return plainMessage(text, [line(text)]);
 }
 
+/** A message that is no card. */
 export function plainMessage(summary: string, blocks: Block[], buttons: Button[][] = []): Message {
   return { summary, tone: 'neutral', blocks, buttons };
 }

@@ -1,3 +1,5 @@
+// What `countersign serve` runs: one service, its bots and its HTTP server, from start to stop.
+
 import { existsSync } from 'node:fs';
 import type { FastifyInstance } from 'fastify';
 import type { Alarm } from '../../base/alarm.ts';

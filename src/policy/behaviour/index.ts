@@ -1,3 +1,5 @@
+// Works out what a call does, such as read, write or delete, so that rules can judge it by that. It runs nothing.
+
 import type { Json } from '../../base/types.ts';
 import { isAbsolute, resolvePath } from '../paths.ts';
 import type { Subject } from '../subject.ts';

@@ -1,3 +1,5 @@
+// The daemon's side of the console. The page is in src/console, and protocol.ts is what the two exchange.
+
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { FastifyInstance, FastifyRequest } from 'fastify';

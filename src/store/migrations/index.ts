@@ -1,3 +1,5 @@
+// The stored format's versions, and the steps from each to the next.
+
 import type { Kysely } from 'kysely';
 import { CountersignError } from '../../base/errors.ts';
 import { lockProcess, PROCESSES } from '../../core/model/processes.ts';

@@ -1,3 +1,5 @@
+// The programs whose behaviour is known, gathered from this folder's tables.
+
 import { compile } from '../table.ts';
 import { CLOUD } from './cloud.ts';
 import { COMPILED } from './compiled.ts';
