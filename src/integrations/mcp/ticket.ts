@@ -5,7 +5,7 @@ import { newId } from '../../client/ids.ts';
 import { type Lease, takeLease } from '../../client/lease.ts';
 import { askAndWait } from '../../client/waiting.ts';
 
-/** How long a result waits for its client to call again. */
+/** How long a person's answer is kept for the client to call again. */
 export const KEEP_FOR_RETRY_MS = 10 * 60_000;
 const RELEASE_WITHIN_MS = 2000;
 
