@@ -71,17 +71,22 @@ onEachDatabase((fresh) => {
       const userId = String(6_000_000_000 + number);
       const origin = { kind: 'hand', participants: [{ platform: 'telegram', userId }] };
       const where = decider !== 'rule' && { origin, chat: { platform: 'telegram', chatId: userId } };
-      const asked = await fleet.call('POST', '/v1/approvals', { ...call, ...where, callId: `c${number}` });
+      const request = { ...call, ...where, callId: `c${number}` };
+      const asked = await fleet.call('POST', '/v1/approvals', request);
       expect(asked.body).toMatchObject({ state: where ? 'pending' : 'approved' });
       const path = `/v1/approvals/${asked.body.id}`;
       acknowledged.set(asked.body.id, STORIES[decider]);
 
       if (decider !== 'rule') {
+        // Every other one waits for its lease, so that kills also meet the commit that approves and claims.
+        const claim = { claimId: 'one', whenApproved: true };
+        const staying = number % 2 === 0 && fleet.call('POST', '/v1/approvals?wait=60', { ...request, claim });
         const card = await telegram.until(() =>
           telegram.messages.findLast(({ where }) => Object.values(where).includes(userId)),
         );
         await telegram.tap(userId, card, decider);
         expect((await fleet.call('GET', path)).body.state).toBe(decider === 'Deny' ? 'denied' : 'approved');
+        if (staying) expect((await staying).body).toMatchObject({ id: asked.body.id, outcome: null });
         cardsTrue.push(closed(card, decider === 'Deny' ? 'Denied' : 'succeeded'));
       }
 
