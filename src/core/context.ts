@@ -4,7 +4,7 @@ import type { Limits } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
 import type { Call, Identity } from '../base/types.ts';
 import type { NamedAgent } from './model/agents.ts';
-import type { ApprovalRecord } from './model/format.ts';
+import type { ApprovalRecord, Keys } from './model/format.ts';
 import type { Policy } from './model/policy-port.ts';
 import type { StoredSurface } from './model/seats.ts';
 import type { AuditEntry, AuditFields, Store, Tx } from './model/store-port.ts';
@@ -60,8 +60,12 @@ export interface Work {
 }
 
 /** Runs a step. One that returns an error keeps what it wrote, and the error is thrown once that is durable. */
-export async function transact<T>(context: Context, step: (work: Work) => Promise<T | CountersignError>): Promise<T> {
-  const result = await context.store.write((tx) => step({ context, tx, now: context.clock.now() }));
+export async function transact<T>(
+  context: Context,
+  step: (work: Work) => Promise<T | CountersignError>,
+  arriving?: Keys,
+): Promise<T> {
+  const result = await context.store.write((tx) => step({ context, tx, now: context.clock.now() }), arriving);
   if (result instanceof CountersignError) throw result;
   return result;
 }

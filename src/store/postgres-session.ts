@@ -6,6 +6,9 @@ const CONNECT_TIMEOUT_MS = 3000;
 /** How long the server waits for a silent replica before it ends the session, and frees its locks. */
 export const SERVER_PATIENCE_MS = 6000;
 
+/** Few enough that the server works on these while the next are made. */
+const QUERIES_A_WRITE = 16;
+
 const SETTINGS = [
   'synchronous_commit = on',
   "default_transaction_isolation = 'read committed'",
@@ -38,6 +41,7 @@ export class Session {
   readonly #client: pg.Client;
   readonly #ready: Promise<unknown>;
   #alive = true;
+  #gathered = 0;
 
   constructor(url: string, { timeoutMs, setup = [], onNotification }: SessionOptions) {
     const client = new pg.Client({
@@ -68,9 +72,10 @@ export class Session {
     return this;
   }
 
-  /** Sends at once, without waiting for earlier queries. */
+  /** Sends within this tick, without waiting for earlier queries. */
   query<Row>({ name, sql }: Statement, values: unknown[] = []): Promise<Row[]> {
     if (!this.#alive) return Promise.reject(new DatabaseFault('the connection was lost'));
+    this.#gather();
     return this.#client.query({ name: name || undefined, text: sql, values }).then(
       (result) => result.rows,
       (error) => this.#fail(error),
@@ -88,6 +93,21 @@ export class Session {
     await this.#client.end().catch(() => {});
     clearTimeout(timer);
     this.#alive = false;
+  }
+
+  /** A write to the socket costs more than the query that it carries. */
+  #gather(): void {
+    const { stream } = this.#client.connection;
+    if (this.#gathered++ === 0) {
+      stream.cork();
+      process.nextTick(() => {
+        this.#gathered = 0;
+        stream.uncork();
+      });
+    } else if (this.#gathered % QUERIES_A_WRITE === 0) {
+      stream.uncork();
+      stream.cork();
+    }
   }
 
   #fail(error: unknown): never {

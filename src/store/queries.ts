@@ -52,7 +52,24 @@ function approvalQueries(db: Kysely<Tables>) {
   const update = (columns: readonly (keyof MovingRow)[]) =>
     prepare((v: MovingRow) => db.updateTable('approvals').set(pick(v, columns)).where('seq', '=', v.seq));
 
+  /** Takes a call, a session and a twin key for each of up to so many requests. */
+  const usedKeys = (size: number) => ({
+    size,
+    query: prepare((v: (string | undefined)[]) => {
+      const having = (column: 'call_key' | 'session_key' | 'twin_key', offset: number) =>
+        approvals.select(`${column} as key`).where(
+          column,
+          'in',
+          Array.from({ length: size }, (_, n) => v[3 * n + offset] as string),
+        );
+      return having('call_key', 0)
+        .unionAll(having('session_key', 1).where('state', '=', pending))
+        .unionAll(having('twin_key', 2));
+    }),
+  });
+
   return {
+    usedKeys: [usedKeys(1), usedKeys(8), usedKeys(32)] as const,
     byId: prepare((v: { id: string }) => records.where('id', '=', v.id)),
     bySeq: prepare((v: { seq: number }) => records.where('seq', '=', v.seq)),
     byCall: prepare((v: { key: string }) => records.where('call_key', '=', v.key)),

@@ -1,6 +1,7 @@
 import { backgroundClock, sleep } from '../base/clock.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
+import type { Keys } from '../core/model/format.ts';
 import type { Head, Lock, Store, Tx } from '../core/model/store-port.ts';
 import type { Database, Transaction } from './database.ts';
 import { DatabaseFault } from './faults.ts';
@@ -9,9 +10,11 @@ import { createQueries } from './queries.ts';
 import { SqlReader } from './reader.ts';
 import { Timeline } from './timeline.ts';
 import { SqlTx } from './transaction.ts';
+import { UnusedKeys } from './unused-keys.ts';
 
 interface Step {
   work(tx: Tx): Promise<unknown>;
+  arriving?: Keys;
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
@@ -39,10 +42,10 @@ export class SqlStore extends SqlReader implements Store {
     this.#database = database;
   }
 
-  write<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+  write<T>(work: (tx: Tx) => Promise<T>, arriving?: Keys): Promise<T> {
     if (this.#closed) return Promise.reject(new DatabaseFault('it is closed'));
     return new Promise((resolve, reject) => {
-      this.#queue.push({ work, resolve, reject });
+      this.#queue.push({ work, arriving, resolve, reject });
       this.#draining ??= this.#drain();
     });
   }
@@ -106,7 +109,7 @@ export class SqlStore extends SqlReader implements Store {
     let running: Step | undefined;
     try {
       transaction = await this.#database.begin();
-      const tx = await this.#enter(transaction);
+      const tx = await this.#enter(transaction, steps);
       const endings: (() => void)[] = [];
       for (running of steps) endings.push(await attempt(tx, running));
       running = undefined;
@@ -142,13 +145,17 @@ export class SqlStore extends SqlReader implements Store {
     if (culprit) this.#queue = [...steps.filter((step) => step !== culprit), ...this.#queue];
   }
 
-  async #enter(transaction: Transaction): Promise<SqlTx> {
+  async #enter(transaction: Transaction, steps: Step[]): Promise<SqlTx> {
     const reader = new SqlReader(this.queries, transaction, this.badRows);
-    const head = await this.#timeline.read(() => reader.head(), reader);
+    const arriving = steps.map((step) => step.arriving).filter((keys) => keys !== undefined);
+    const [head, unused] = await Promise.all([
+      this.#timeline.read(() => reader.head(), reader),
+      UnusedKeys.read(this.queries, transaction, arriving),
+    ]);
     // After a loss of commits, a version can come twice.
     if (head.version !== this.#memo.version || head.auditHash !== this.#hash) this.#memo.forgetAll();
     this.#memo.version = head.version;
-    return new SqlTx(this.queries, transaction, this.#memo, head, this.badRows);
+    return new SqlTx(this.queries, transaction, this.#memo, head, unused, this.badRows);
   }
 }
 

@@ -13,6 +13,9 @@ import type { Prepared } from './prepared.ts';
 import type { Queries } from './queries.ts';
 import { SqlReader } from './reader.ts';
 import { type ApprovalRow, askRow, indexable, movingRow, newRow } from './rows.ts';
+import type { UnusedKeys } from './unused-keys.ts';
+
+const NO_PRESSURE = { in_session: 0, twins: 0, denials: 0, cards: 0 };
 
 /** One database transaction, shared by the steps of a batch. */
 export class SqlTx extends SqlReader implements Tx {
@@ -22,15 +25,24 @@ export class SqlTx extends SqlReader implements Tx {
   readonly #transaction: Transaction;
   readonly #memo: Memo;
   readonly #head: Head;
+  readonly #unused: UnusedKeys;
   readonly #auditValues: (number | string)[] = [];
   /** The latest audit entry that was stored whole. */
   #leader?: AuditEntry;
 
-  constructor(queries: Queries, transaction: Transaction, memo: Memo, head: Head, badRows: BadRows) {
+  constructor(
+    queries: Queries,
+    transaction: Transaction,
+    memo: Memo,
+    head: Head,
+    unused: UnusedKeys,
+    badRows: BadRows,
+  ) {
     super(queries, transaction, badRows);
     this.#transaction = transaction;
     this.#memo = memo;
     this.#head = head;
+    this.#unused = unused;
   }
 
   get historyWriter(): HistoryWriter {
@@ -63,6 +75,7 @@ export class SqlTx extends SqlReader implements Tx {
   }
 
   async approvalOfCall(key: string): Promise<ApprovalRecord | undefined> {
+    if (this.#unused.has('call', key)) return undefined;
     return this.first(await this.queries.approvals.byCall.rows(this.connection, { key }));
   }
 
@@ -71,20 +84,23 @@ export class SqlTx extends SqlReader implements Tx {
     { pushed, denied }: { pushed: number; denied: number },
     cap = 0,
   ): Promise<Pressure> {
-    const keys = { ...request.ask.keys, cap: capKey(request) };
+    const { session, twin } = request.ask.keys;
+    const key = capKey(request);
     // Counting takes as long as there are cards, so under a high cap they are counted only when they could be near it.
-    const known = this.#memo.cardsAtMost(keys.cap, pushed);
+    const known = this.#memo.cardsAtMost(key, pushed);
     const counts = known >= cap;
-    const values = { session: keys.session, twin: keys.twin, cap: counts ? keys.cap : '', pushed, denied };
-    const [row] = await this.queries.approvals.pressure.rows(this.connection, values);
+    const isAlone = !counts && this.#unused.has('session', session) && this.#unused.has('twin', twin);
+    const values = { session, twin, cap: counts ? key : '', pushed, denied };
+    const [row] = isAlone ? [NO_PRESSURE] : await this.queries.approvals.pressure.rows(this.connection, values);
     const cards = counts ? Number(row?.cards) : known;
-    this.#memo.boundCards(keys.cap, pushed, cards + 1);
+    this.#memo.boundCards(key, pushed, cards + 1);
     return { inSession: Number(row?.in_session), twins: Number(row?.twins), denied: row?.denials !== 0, cards };
   }
 
   insert(record: ApprovalRecord): void {
     const row = newRow(record);
     const asked = askRow(record);
+    this.#unused.use(record.ask.keys);
     this.#run(this.queries.approvals.insert, row);
     this.#run(this.queries.approvals.insertAsk, asked);
     if (row.due_at !== null) this.#memo.remember(record, asked.ask.length);

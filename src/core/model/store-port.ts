@@ -1,7 +1,7 @@
 // What the core needs of a database.
 
 import type { CallOutcome, Decision, Source, State } from '../../base/types.ts';
-import type { ApprovalRecord, Question } from './format.ts';
+import type { ApprovalRecord, Keys, Question } from './format.ts';
 import type { HistoryReader, HistoryWriter } from './history-port.ts';
 import type { QuestionState } from './question.ts';
 import type { Presented } from './record.ts';
@@ -214,8 +214,9 @@ export interface Store extends Reader {
   /**
    * Resolves once the work is durable. Concurrent calls share a commit, and the work may be run again if a neighbour
    * fails, so it must touch the world only through `afterCommit`. A database fault is a `CountersignError`.
+   * `arriving` are the keys of a request that the work may store, which can then be looked up with its neighbours'.
    */
-  write<T>(work: (tx: Tx) => Promise<T>): Promise<T>;
+  write<T>(work: (tx: Tx) => Promise<T>, arriving?: Keys): Promise<T>;
   /** Takes a lock that ends with this process, or resolves to undefined if it is taken. */
   lock(name: string, options?: { once?: boolean }): Promise<Lock | undefined>;
   /** Calls back when another process may have written. A lost call loses nothing: look at `head` now and then. */

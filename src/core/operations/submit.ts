@@ -137,7 +137,7 @@ export async function submit(context: Context, request: Request, options: Submit
     if (mask) Object.assign(ask, await mask());
     const first = presented(context, { id, ask }, request.call, verdict);
     const admission = { signal: options.signal, canPreview: request.canPreview };
-    const submitted = await transact<Submitted>(context, async (work) => {
+    const step = async (work: Work): Promise<Submitted | CountersignError> => {
       const earlier = ask.keys.call === undefined ? undefined : await work.tx.approvalOfCall(ask.keys.call);
       if (earlier && earlier.ask.digest !== ask.digest) return conflict();
       const spent = !earlier && ask.keys.call !== undefined && (await refusalIfSpent(work, ask.keys.call));
@@ -154,7 +154,8 @@ export async function submit(context: Context, request: Request, options: Submit
       const record = await save(work, draft);
       work.tx.afterCommit(() => options.onStored?.(record, !earlier));
       return { record, created: !earlier, claimed, repeated };
-    });
+    };
+    const submitted = await transact(context, step, ask.keys);
     open = submitted.created && !isOver(submitted.record);
     return submitted;
   } finally {
