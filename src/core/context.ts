@@ -25,7 +25,7 @@ export interface Waiting {
   lastWatchedAt(id: string): number | undefined;
   claimantOf(id: string): Claimant | undefined;
   /** Told when a claimant's lease has been committed. */
-  handedOver(id: string, claimant: Claimant): void;
+  claimed(id: string, claimant: Claimant): void;
 }
 
 /** What the parts of the core share. Nothing outside the core sees it. */

@@ -260,7 +260,7 @@ export class Engine {
     });
     if (!waiting) return submitted;
     const record = await waiting;
-    return { ...submitted, record, claimed: !!claimant?.took && !isPending(record) };
+    return { record, created: submitted.created, claimed: !!claimant?.took && !isPending(record), repeated: false };
   }
 
   async get({ id, sees, question }: Target, limits: WaitLimits): Promise<ApprovalRecord> {

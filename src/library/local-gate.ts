@@ -1,5 +1,5 @@
 import { askSchema, parseInput } from '../api/schemas.ts';
-import type { ApprovalView, Asked } from '../api/types.ts';
+import type { ApprovalView } from '../api/types.ts';
 import { untilSent } from '../chat-surface/outbox/departure.ts';
 import type { Gate } from '../client/gate.ts';
 import type { Engine } from '../core/engine.ts';
@@ -15,17 +15,18 @@ export function localGate(engine: Engine, gate: AgentGate, onAwait: () => void):
     return view;
   };
   return {
-    async ask(request, options) {
+    async ask(request, { canAnswer, waitMs, signal, onWait } = {}) {
       const input = parseInput(askSchema, request);
       if (!engine.isRunning) return stopped(engine.newId());
-      const onWait = (pending: Asked): AbortSignal | undefined => {
-        onAwait();
-        return options?.onWait?.(pending);
-      };
       const { asked } = await gate.ask(input, {
-        ...options,
+        canAnswer,
+        waitMs,
+        signal,
         awaited: !input.detached,
-        onWait: options?.onWait && onWait,
+        onWait(pending) {
+          if (waitMs) onAwait();
+          return onWait?.(pending);
+        },
       });
       // The program may end as soon as it hears `pending`, and its bot with it.
       if (input.detached && asked.state === 'pending') await untilSent(engine, asked.id);

@@ -55,13 +55,18 @@ export function createPolicy(settings: PolicySettings, options: PolicyOptions = 
       return { action: 'deny', rule: terms.rule, reason: 'Its list of approvers is empty, so nobody can approve.' };
     }
     const matched = entries.map((entry) => entry?.ref ?? null);
-    const asking = { action: 'ask', terms, matched } as const;
-    if (!subject) return asking;
-    const told = { ...asking, does: behavioursOf(subject.parts), cause: causeOf(ruling.asked ?? []) };
+    if (!subject) return { action: 'ask', terms, matched };
+    const told: Verdict = {
+      action: 'ask',
+      terms,
+      matched,
+      does: behavioursOf(subject.parts),
+      cause: causeOf(ruling.asked ?? []),
+    };
     const forbidsGrants = ruling.entries.some((entry) => entry?.rule.action === 'ask' && !entry.rule.grants);
     // A grant stands in for one participant's own tap, which a quorum or `selfApproval: false` would not accept.
     if (forbidsGrants || terms.quorum > 1 || !terms.selfApproval) return told;
-    return { ...told, ...grantsFor(subject, ruling.asked ?? []) };
+    return Object.assign(told, grantsFor(subject, ruling.asked ?? []));
   }
 
   return {
@@ -72,6 +77,7 @@ export function createPolicy(settings: PolicySettings, options: PolicyOptions = 
       if (charges && verdict.action === 'allow') return { ...verdict, charges };
       return onlyLooks(subject, ruling) ? { ...verdict, onlyLooks: true } : verdict;
     },
+    decideBriefly: (call) => verdictOf(budgets.judge(new Subject(call, protectedFiles), budgets.all).ruling),
     decideAgain: (call, matched) =>
       verdictOf(judgeAgain(rulebook, new Subject({ ...call, args: {} }, protectedFiles), matched)),
     explain(call) {

@@ -47,6 +47,8 @@ export interface People {
 export interface Policy extends People {
   /** The rules of the budgets that are `usedUp` do not match. */
   decide(call: Call, usedUp?: Budget[]): Verdict;
+  /** As if every budget were used up, and without what only a card or a grant needs: no `grant`, `does` or `cause`. */
+  decideBriefly(call: Call): Verdict;
   budgets(): Budget[];
   /** For a call whose arguments are no longer known: what has become of the rules that it matched. It offers no grant. */
   decideAgain(call: Omit<Call, 'args'>, matched: (RuleRef | null)[]): Verdict;

@@ -10,7 +10,7 @@ import { awaitsRunner, isOver, isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { adopt } from '../steps/adoption.ts';
 import { chargesOf, withinBudgets } from '../steps/budgets.ts';
-import { type Claim, isHeldBy, objection, takeLease } from '../steps/claims.ts';
+import { type Claim, isHeldBy, objection, takeLease, verdictAtClaim } from '../steps/claims.ts';
 import { audit, cancelUnstarted, type Draft, newDraft, refuse } from '../steps/draft.ts';
 import { checkEditable } from '../steps/edits.ts';
 import { needsCard } from '../steps/foresight.ts';
@@ -114,12 +114,13 @@ async function claimAtOnce(
   work: Work,
   draft: Draft,
   claim: NonNullable<SubmitOptions['claim']>,
-  verdict: Verdict,
+  { call, onArrival }: { call: Call; onArrival: Verdict },
 ): Promise<boolean> {
   const { lease, pushedAt, edits } = draft.status;
-  if (!lease) return false;
+  if (!lease || edits) return false;
+  const verdict = draft.stored ? verdictAtClaim(work.context, draft, call) : onArrival;
   if (pushedAt === undefined) return !(await takeLease(work, draft, claim, verdict));
-  if (!claim.whenApproved || edits) return false;
+  if (!claim.whenApproved) return false;
   if (!isHeldBy(draft, claim.claimId) && (await objection(work, draft, verdict))) return false;
   return !(await takeLease(work, draft, { claimId: claim.claimId }, verdict));
 }
@@ -150,7 +151,7 @@ export async function submit(context: Context, request: Request, options: Submit
       if (draft instanceof CountersignError) return draft;
       const { claim } = options;
       const repeated = !!claim && isHeldBy(draft, claim.claimId);
-      const claimed = !!claim && (await claimAtOnce(work, draft, claim, verdict));
+      const claimed = !!claim && (await claimAtOnce(work, draft, claim, { call: request.call, onArrival: verdict }));
       const record = await save(work, draft);
       work.tx.afterCommit(() => options.onStored?.(record, !earlier));
       return { record, created: !earlier, claimed, repeated };

@@ -5,7 +5,7 @@ import type { Claimant, Context, Waiting } from '../context.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { canTellAsker, endOf, isPending, notFound } from '../model/record.ts';
 import { editAll } from '../operations/change.ts';
-import { takeBack } from '../steps/handover.ts';
+import { takeBack } from '../steps/waiting-claims.ts';
 
 export interface WaitLimits {
   /** Default: until it ends. */
@@ -47,16 +47,16 @@ export class Waiters implements Waiting {
 
   /** The latest to come, whose connection is the likeliest to be alive. */
   claimantOf(id: string): Claimant | undefined {
-    return this.#claimants(id).at(-1);
+    let latest: Claimant | undefined;
+    for (const { claimant } of this.#byId.get(id) ?? []) latest = claimant ?? latest;
+    return latest;
   }
 
-  handedOver(id: string, claimant: Claimant): void {
-    if (this.#claimants(id).includes(claimant)) claimant.took = true;
-    else {
-      const giveUp = (): Promise<void> =>
-        editAll(this.#context, [id], (work, draft) => takeBack(work, draft, claimant));
-      harmless(this.#context.log, 'Taking back a lease', giveUp);
-    }
+  claimed(id: string, claimant: Claimant): void {
+    for (const waiter of this.#byId.get(id) ?? []) if (waiter.claimant === claimant) claimant.took = true;
+    if (claimant.took) return;
+    const giveUp = (): Promise<void> => editAll(this.#context, [id], (work, draft) => takeBack(work, draft, claimant));
+    harmless(this.#context.log, 'Taking back a lease', giveUp);
   }
 
   /** Resolves with the latest record once its asker can be told, the time is up, or the signal aborts. */
@@ -118,10 +118,6 @@ export class Waiters implements Waiting {
     this.#stopped = true;
     for (const waiters of this.#byId.values()) for (const waiter of waiters) waiter.done();
     await Promise.all([this.#heartbeat.stop(), this.#reread.stop()]);
-  }
-
-  #claimants(id: string): Claimant[] {
-    return [...(this.#byId.get(id) ?? [])].map(({ claimant }) => claimant).filter((claimant) => claimant !== undefined);
   }
 
   #isStuck(record: ApprovalRecord): boolean {

@@ -15,8 +15,8 @@ import { closeNote } from './deadlines.ts';
 import { actorFields, approve, audit, type Draft, refuse } from './draft.ts';
 import { canAnswer, covers, type Group, hasQuorum, isJudgedElsewhere, peopleFor } from './eligibility.ts';
 import { issueGrants } from './grants.ts';
-import { handOver } from './handover.ts';
 import { edit } from './lifecycle.ts';
+import { claimForWaiter } from './waiting-claims.ts';
 
 interface Reach {
   /** The person was shown it in a list, so it need not have a card. */
@@ -86,7 +86,7 @@ export async function count(work: Work, draft: Draft, seat: Seat, answer: Answer
   } else {
     if (decision !== 'approve') await issueGrants(work, draft, vote, seat);
     approve(work, draft, 'answer', seat);
-    await handOver(work, draft);
+    await claimForWaiter(work, draft);
   }
 }
 

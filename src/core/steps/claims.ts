@@ -1,6 +1,6 @@
 import { CountersignError } from '../../base/errors.ts';
 import type { RunResult } from '../../base/types.ts';
-import type { Work } from '../context.ts';
+import type { Context, Work } from '../context.ts';
 import { fingerprint } from '../model/fingerprint.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { expired, inactive, type LeaseMove, nextStatus } from '../model/lease-moves.ts';
@@ -27,6 +27,15 @@ function notApproved(record: ApprovalRecord): CountersignError {
   return new CountersignError('not-approved', messageFor(record) ?? 'Not approved yet: the request is still waiting.');
 }
 
+/** What today's rules say of an approved call. They are asked again even if unchanged: they may look at the disk. */
+export function verdictAtClaim(context: Context, { ask, status }: ApprovalRecord, { tool, args }: Replay): Verdict {
+  const call = callOf(ask, tool, args);
+  if (status.spent) return context.policy.decide(call);
+  return status.settlement?.source === 'grant'
+    ? verdictWithoutBudgets(context, call)
+    : context.policy.decideBriefly(call);
+}
+
 /** What today's rules say of the replay, if it is the very call that was approved. */
 export function identify({ context }: Work, record: ApprovalRecord, replay: Replay): Verdict | CountersignError {
   const { id, ask } = record;
@@ -35,8 +44,7 @@ export function identify({ context }: Work, record: ApprovalRecord, replay: Repl
   const scope = { ...ask.scope, invocationId: id };
   const input = withoutEdits(record, args);
   if (input && fingerprint({ kind, scope, capability: tool, estimate, input }) === ask.fingerprint) {
-    const call = callOf(ask, tool, args);
-    return record.status.spent ? context.policy.decide(call) : verdictWithoutBudgets(context, call);
+    return verdictAtClaim(context, record, replay);
   }
   const message = 'This is not the call that was approved: its tool, arguments or estimate differ.';
   const hint = record.status.edits ? ' It was edited: claim it with `edits` laid over its arguments.' : '';
@@ -71,7 +79,7 @@ export function move(work: Work, draft: Draft, leaseMove: LeaseMove): Failure {
   }
   if (outcome !== undefined && leaseMove !== 'revoke') return expired();
   const aliveUntil = status === 'dispatching' ? work.now + leaseMsOf(work.context, draft) : undefined;
-  draft.status.lease = { ...lease, status, aliveUntil, unheard: undefined };
+  draft.status.lease = { status, expiresAt: lease.expiresAt, claimId: lease.claimId, aliveUntil };
   draft.status.abandonAt = undefined;
   if (leaseMove === 'beginDispatch') audit(work, draft, 'claimed');
   if (leaseMove === 'abortDispatch' && lease.status === 'dispatching') audit(work, draft, 'released');

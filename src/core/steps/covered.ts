@@ -8,9 +8,9 @@ import { callOf, isPending } from '../model/record.ts';
 import { verdictWithoutBudgets } from './budgets.ts';
 import { isForeign } from './eligibility.ts';
 import { findGrants, useGrants } from './grants.ts';
-import { handOver } from './handover.ts';
 import { pressureOn } from './judge.ts';
 import { edit } from './lifecycle.ts';
+import { claimForWaiter } from './waiting-claims.ts';
 
 /** Approves, oldest first, each open or queued request of this one's agent that its grants complete. */
 export async function settleCovered(work: Work, { ask, presentation }: ApprovalRecord): Promise<void> {
@@ -23,7 +23,7 @@ export async function settleCovered(work: Work, { ask, presentation }: ApprovalR
     if (isForeign(context, record.ask) || (await findGrants(work, record)).length === 0) continue;
     await edit(work, record.id, async (draft) => {
       if (!isPending(draft) || !offerStands(context, draft) || (await pressureOn(work, draft)).denied) return;
-      if (await useGrants(work, draft)) await handOver(work, draft);
+      if (await useGrants(work, draft)) await claimForWaiter(work, draft);
     });
   }
 }

@@ -70,7 +70,7 @@ export function settle(work: Work, draft: Draft, state: Settlement['state'], sou
   draft.status.settlement = by ? { state, source, at: work.now, by } : { state, source, at: work.now };
   draft.status.graceUntil = undefined;
   const ending = draft.ask.question ? questionEnding(draft.status) : { state, source };
-  audit(work, draft, 'settled', { ...ending, ...actorFields(actor) });
+  audit(work, draft, 'settled', Object.assign(ending, actorFields(actor)));
 }
 
 export function leaseMsOf(context: Context, record: ApprovalRecord): number {

@@ -17,9 +17,9 @@ import { burstWidth } from './bursts.ts';
 import { applyDeadlines } from './deadlines.ts';
 import { type Draft, draftOf, write } from './draft.ts';
 import { ineligibility, isForeign, isJudgedElsewhere } from './eligibility.ts';
-import { handOver } from './handover.ts';
 import { judge } from './judge.ts';
 import { presentationOf, presentedNow, revise } from './presentation.ts';
+import { claimForWaiter } from './waiting-claims.ts';
 
 type Queue = Awaited<ReturnType<Reader['queue']>>;
 
@@ -104,7 +104,7 @@ export async function advanceQueue(work: Work, key: string): Promise<void> {
     if (!isOurs && !(await standIn(work, draft))) return countBehind(work, queue);
     await applyDeadlines(work, draft);
     if (isPending(draft)) await judge(work, draft, isOurs ? takeTodaysTerms(work.context, draft) : undefined);
-    await handOver(work, draft);
+    await claimForWaiter(work, draft);
     write(work, draft);
   }
 }

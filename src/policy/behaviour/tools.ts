@@ -139,7 +139,7 @@ function sendsData(value: Json): boolean {
 }
 
 function textsOf(value: Json | undefined): string[] {
-  return [value].flat().filter((one) => typeof one === 'string');
+  return (Array.isArray(value) ? value : [value]).filter((one) => typeof one === 'string');
 }
 
 /** `*.{ts,pem}` gives `*.ts` and `*.pem`. */

@@ -5,6 +5,7 @@ import { digest } from '../../base/digest.ts';
 import { type Coverage, vouchedArguments } from '../../base/types.ts';
 import { isGrave } from '../behaviour/part.ts';
 import { behaviourOfTask } from '../behaviour/unknown.ts';
+import { remember } from '../remember.ts';
 import type { Subject } from '../subject.ts';
 import { isRisky, keyOf, projectOf } from './binding.ts';
 import { scriptsOf } from './commands.ts';
@@ -15,6 +16,8 @@ type Bound = [coverage: Coverage, more: string | undefined];
 const REMARKS = ['description', 'justification', 'timeout', 'timeout_ms'];
 const CODE_ARGUMENTS = ['command', 'commands', 'cmd', 'argv', 'script', 'code', 'patch', 'args'];
 const ADDRESS_ARGUMENTS = ['url', 'urls', 'uri'];
+
+const behaviourOfTool = remember((tool) => behaviourOfTask(tool.replace(/^mcp__.+?__/, '')));
 
 export function formerGrant(subject: Subject, rules: string[]): { key: string; effects: string[] } | undefined {
   const { display, hints, effects } = subject.call;
@@ -55,7 +58,7 @@ function wide(subject: Subject): Bound | undefined {
   if (subject.overridesSandbox || subject.parts.some(({ does }) => does.some(isGrave))) return undefined;
   if (display?.kind === 'diff' || (/^apply_?patch$/i.test(tool) && !server)) return edits(subject);
   const has = (name: string): boolean => Object.hasOwn(args, name);
-  if (CODE_ARGUMENTS.some(has) || isGrave(behaviourOfTask(tool.replace(/^mcp__.+?__/, '')))) return undefined;
+  if (CODE_ARGUMENTS.some(has) || isGrave(behaviourOfTool(tool))) return undefined;
   const addresses = ADDRESS_ARGUMENTS.filter(has).length;
   if (addresses === 0) return [wholeTool(subject), undefined];
   return addresses === 1 ? host(subject) : undefined;

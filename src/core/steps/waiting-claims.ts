@@ -1,22 +1,23 @@
 // An asker that waits in this process can have its claim made in the step that approves its call.
 
 import type { Claimant, Work } from '../context.ts';
-import { awaitsRunner, callOf } from '../model/record.ts';
-import { move, objection, takeLease } from './claims.ts';
+import { awaitsRunner } from '../model/record.ts';
+import { move, objection, takeLease, verdictAtClaim } from './claims.ts';
 import type { Draft } from './draft.ts';
 import { periodsFor } from './eligibility.ts';
 
 /** Claims a call that has just been approved. Whatever stands in the way is left for an ordinary claim to meet and name. */
-export async function handOver(work: Work, draft: Draft): Promise<void> {
+export async function claimForWaiter(work: Work, draft: Draft): Promise<void> {
   const { context, tx } = work;
-  const { id, ask, status } = draft;
+  const { id, status } = draft;
   const { run, waiting } = context;
   const claimant = awaitsRunner(draft) && !status.edits && run && waiting?.claimantOf(id);
   if (!claimant) return;
-  const verdict = context.policy.decide(callOf(ask, claimant.call.tool, claimant.call.args));
+  const verdict = verdictAtClaim(context, draft, claimant.call);
   if ((await objection(work, draft, verdict)) || (await takeLease(work, draft, claimant, verdict))) return;
-  status.lease = status.lease && { ...status.lease, unheard: true };
-  tx.afterCommit(() => waiting?.handedOver(id, claimant));
+  // No stored record has this lease yet, so it may be edited.
+  if (status.lease) status.lease.unheard = true;
+  tx.afterCommit(() => waiting?.claimed(id, claimant));
 }
 
 /** Its asker left during that commit. If it has come back for the lease meanwhile, it keeps it. */

@@ -130,3 +130,13 @@ test('of two askers that wait on one card, one gets the lease, even under one id
   const answers = await Promise.all(both.map(({ answer }) => answer));
   expect(answers.filter(({ claimed }) => claimed)).toHaveLength(1);
 });
+
+test('an edited call is left to be claimed with its edits', async () => {
+  const world = await withOwner({ rules: [{ tool: 'deploy', action: 'ask', editable: ['env'] }] });
+  const { pending, id, answer, again } = await staying(world, { acceptsEdits: true });
+  await world.owner.attendance.edit({ approvalId: id, contentHash: pending.contentHash, argument: 'env', value: 'test' });
+  await world.owner.answer(await world.gate.get(id));
+  expect([(await answer).claimed, (await again()).claimed]).toEqual([undefined, undefined]);
+  await expect(world.gate.claim(id, CALL)).rejects.toMatchObject(failure('fingerprint-mismatch'));
+  expect(await world.gate.claim(id, { ...CALL, args: { env: 'test' } })).toHaveProperty('claimId');
+});
