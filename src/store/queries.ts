@@ -52,19 +52,17 @@ function approvalQueries(db: Kysely<Tables>) {
   const update = (columns: readonly (keyof MovingRow)[]) =>
     prepare((v: MovingRow) => db.updateTable('approvals').set(pick(v, columns)).where('seq', '=', v.seq));
 
-  /** Takes a call, a session and a twin key for each of up to so many requests. */
+  /** Takes a call key and a twin key for each of up to so many requests. */
   const usedKeys = (size: number) => ({
     size,
     query: prepare((v: (string | undefined)[]) => {
-      const having = (column: 'call_key' | 'session_key' | 'twin_key', offset: number) =>
+      const having = (column: 'call_key' | 'twin_key', offset: number) =>
         approvals.select(`${column} as key`).where(
           column,
           'in',
-          Array.from({ length: size }, (_, n) => v[3 * n + offset] as string),
+          Array.from({ length: size }, (_, n) => v[2 * n + offset] as string),
         );
-      return having('call_key', 0)
-        .unionAll(having('session_key', 1).where('state', '=', pending))
-        .unionAll(having('twin_key', 2));
+      return having('call_key', 0).unionAll(having('twin_key', 1));
     }),
   });
 

@@ -89,7 +89,7 @@ export class SqlTx extends SqlReader implements Tx {
     // Counting takes as long as there are cards, so under a high cap they are counted only when they could be near it.
     const known = this.#memo.cardsAtMost(key, pushed);
     const counts = known >= cap;
-    const isAlone = !counts && this.#unused.has('session', session) && this.#unused.has('twin', twin);
+    const isAlone = !counts && request.ask.anonymous && this.#unused.has('twin', twin);
     const values = { session, twin, cap: counts ? key : '', pushed, denied };
     const [row] = isAlone ? [NO_PRESSURE] : await this.queries.approvals.pressure.rows(this.connection, values);
     const cards = counts ? Number(row?.cards) : known;

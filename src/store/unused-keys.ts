@@ -2,16 +2,16 @@ import type { Keys } from '../core/model/format.ts';
 import type { Connection } from './database.ts';
 import type { Queries } from './queries.ts';
 
-const COLUMNS = ['call', 'session', 'twin'] as const;
+const COLUMNS = ['call', 'twin'] as const;
 
 type Column = (typeof COLUMNS)[number];
 
 /**
  * Which keys of the requests in one batch no stored row has. Most are new, so one read for the batch spares each step
- * two of its own, which on PostgreSQL are round trips under the write lock. It holds for one transaction.
+ * reads of its own, which on PostgreSQL are round trips under the write lock. It holds for one transaction.
  */
 export class UnusedKeys {
-  readonly #unused: Record<Column, Set<string | undefined>> = { call: new Set(), session: new Set(), twin: new Set() };
+  readonly #unused: Record<Column, Set<string | undefined>> = { call: new Set(), twin: new Set() };
 
   static async read(queries: Queries, connection: Connection, arriving: Keys[]): Promise<UnusedKeys> {
     const keys = new UnusedKeys();
@@ -20,7 +20,7 @@ export class UnusedKeys {
     for (let from = 0; from < arriving.length; ) {
       const { size, query } = sizes.find((each) => each.size >= arriving.length - from) ?? sizes[2];
       const values: (string | undefined)[] = [];
-      for (const each of arriving.slice(from, from + size)) values.push(each.call, each.session, each.twin);
+      for (const each of arriving.slice(from, from + size)) values.push(each.call, each.twin);
       reads.push(query.rows(connection, values));
       from += size;
     }
@@ -31,7 +31,7 @@ export class UnusedKeys {
     return keys;
   }
 
-  /** False if that is not known. A session counts as used only while it has an open request. */
+  /** False if that is not known. */
   has(column: Column, key: string): boolean {
     return this.#unused[column].has(key);
   }

@@ -134,7 +134,12 @@ test('of two askers that wait on one card, one gets the lease, even under one id
 test('an edited call is left to be claimed with its edits', async () => {
   const world = await withOwner({ rules: [{ tool: 'deploy', action: 'ask', editable: ['env'] }] });
   const { pending, id, answer, again } = await staying(world, { acceptsEdits: true });
-  await world.owner.attendance.edit({ approvalId: id, contentHash: pending.contentHash, argument: 'env', value: 'test' });
+  await world.owner.attendance.edit({
+    approvalId: id,
+    contentHash: pending.contentHash,
+    argument: 'env',
+    value: 'test',
+  });
   await world.owner.answer(await world.gate.get(id));
   expect([(await answer).claimed, (await again()).claimed]).toEqual([undefined, undefined]);
   await expect(world.gate.claim(id, CALL)).rejects.toMatchObject(failure('fingerprint-mismatch'));
