@@ -70,8 +70,8 @@ it('each kind of consequence reaches the console', async () => {
   const page = await visit();
   await page.show();
   const calls = await measuredCalls();
-  for (const { request } of calls) await ask(request);
-  const blocks = (await page.call('open')).items.flatMap((item) => item.blocks);
+  const blocks = [];
+  for (const { request } of calls) blocks.push(...(await page.card((await ask(request)).id)).blocks);
   const shown = blocks.map((block) => block.text ?? block.spans.map((span) => span.text).join('')).join('\n');
   for (const words of calls.flatMap(({ says }) => says)) expect(shown).toContain(words);
 });
@@ -123,7 +123,7 @@ describe('the built doors', () => {
   });
 
   it('run passes on an input that no card can show if a rule allows the program, and else refuses it', async () => {
-    const { daemon, card } = await startWithOwner({ rules: [{ command: 'psql', action: 'allow' }] });
+    const { daemon, card, answer } = await startWithOwner({ rules: [{ command: 'psql', action: 'allow' }] });
     const { cwd } = folder({ psql: '#!/bin/sh\necho started >&2; wc -c' });
     chmodSync(join(cwd, 'psql'), 0o755);
     const env = { PATH: `${cwd}:${process.env.PATH}` };
@@ -135,12 +135,18 @@ describe('the built doors', () => {
     };
     const dump = 'select 1;\n'.repeat(300_000);
     expect(await run('psql', dump).exited).toMatchObject({ code: 0, stdout: expect.stringContaining('3000000') });
+    const unjudged = dump.slice(0, 200_000);
+    expect(await run('psql', unjudged).exited).toMatchObject({ code: 0, stdout: expect.stringContaining('200000') });
     expect(await run('sh', dump).exited).toMatchObject({ code: 64, stderr: expect.stringContaining('1 MiB') });
 
     const slow = run('psql');
     await slow.until(/started/);
     slow.child.stdin.end('select 22;\n');
     expect(await slow.exited).toMatchObject({ code: 0, stdout: expect.stringContaining('11') });
+
+    const long = run('sh', `${'# filler\n'.repeat(20_000)}echo end`);
+    await answer('Approve', 'echo end');
+    expect(await long.exited).toMatchObject({ code: 0, stdout: 'end\n' });
 
     run('sh', '');
     expect((await card()).text).not.toMatch(/later input|Measured/);
