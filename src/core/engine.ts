@@ -33,6 +33,7 @@ import { listGrants, revokeGrant, revokeGrants, revokeOrphanedGrants } from './o
 import type { Request } from './operations/intake.ts';
 import { answeredAtTerminal } from './operations/keyboard.ts';
 import { setPaused } from './operations/pause.ts';
+import { recoverFromBackup } from './operations/restore.ts';
 import { StandingLeases } from './operations/standing-leases.ts';
 import { cancel, discard, endTurn, type SubmitOptions, type Submitted, submit } from './operations/submit.ts';
 import { Writer } from './operations/writer.ts';
@@ -172,6 +173,11 @@ export class Engine {
   /** Takes the one surface that is called inside an approval's own transaction. */
   attach(surface: StoredSurface): void {
     this.context.storedSurface = surface;
+  }
+
+  /** Does nothing unless this is the first start of a backup. */
+  recoverFromBackup(): Promise<void> {
+    return recoverFromBackup(this.context);
   }
 
   /** Cancels what died with another process. A running engine does this by itself. */

@@ -88,6 +88,7 @@ export class Service {
       this.#state = 'running';
       await this.#orClose(async () => {
         await this.#chat?.recall();
+        await this.engine.recoverFromBackup();
         // Before any bot listens: a tap that was queued meanwhile must not approve what died with its asker.
         await this.engine.retireTheDead();
         // Before the engine, whose start begins the grace in which askers and approvers can come back.

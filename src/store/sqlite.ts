@@ -4,6 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import { DummyDriver, Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import { backoffMs } from '../base/backoff.ts';
 import { CountersignError } from '../base/errors.ts';
+import { BACKUP } from '../core/model/store-port.ts';
 import type { Database, ReadOnlyDatabase, Statement, Transaction } from './database.ts';
 import { DatabaseFault, rethrowAsFault } from './faults.ts';
 import { Sqlite, type SqliteDatabase, type SqliteStatement } from './sqlite-driver.ts';
@@ -192,6 +193,15 @@ function openExisting(dataDir: string): SqliteDatabase {
   throw new CountersignError('bad-config', `There is no store in ${dataDir}. ${fix}`);
 }
 
+function markAsBackup(file: string): void {
+  const copy = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
+  try {
+    copy.prepare(`replace into documents (shelf, key, grp, body) values (?, '""', '""', 'true')`).run(BACKUP.name);
+  } finally {
+    copy.close();
+  }
+}
+
 /** Copies a store that may be in use, as it stood at one moment. The target must not exist. */
 export function backupSqlite(dataDir: string, target: string): void {
   const db = openExisting(dataDir);
@@ -200,6 +210,7 @@ export function backupSqlite(dataDir: string, target: string): void {
     try {
       db.pragma('synchronous = FULL');
       db.prepare('vacuum into ?').run(target);
+      markAsBackup(target);
     } catch (error) {
       for (const part of [target, `${target}-journal`]) rmSync(part, { force: true });
       throw error;

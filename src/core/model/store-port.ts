@@ -81,6 +81,9 @@ export const CHECKPOINT: Collection<Checkpoint> = { name: 'audit-checkpoint' };
 /** Present in a store that was upgraded from format 1. `at`: when `keep` first saw it. */
 export const UPGRADED: Collection<{ at?: number }> = { name: 'upgraded' };
 
+/** Present in a copy that `backup` made, until its first start. */
+export const BACKUP: Collection<true> = { name: 'backup' };
+
 /** A kind of small JSON document, such as grants or seats. */
 export interface Collection<T> {
   name: string;
