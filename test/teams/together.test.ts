@@ -58,6 +58,21 @@ describe('an edit', () => {
   });
 });
 
+it('a masked call that queued past its budget is held to the rule behind that, however it is claimed', async () => {
+  const allow = { tool: 'deploy', action: 'allow', budget: { max: 1, per: '1d' } };
+  const { ask, owner, reload, gate } = await withOwner({ rules: [allow] });
+  const call = { tool: 'deploy', args: { env: 'prod', key: TOKEN }, sessionId: 's', callId: 'c' };
+  await ask();
+  await ask({ sessionId: 's' });
+  const { id: approvalId, contentHash } = await ask(call);
+  const theirs = { approvers: [`telegram:${BO}`], chat: 'telegram:-100200', askFrom: 'anyone' };
+  reload({ rules: [allow, { args: { env: 'prod' }, action: 'ask', ...theirs }] });
+  const listed = [{ approvalId, contentHash }];
+  expect(await owner.attendance.respondAll({ listed, decision: 'approve' })).toEqual([{ ok: true }]);
+  expect(await ask({ ...call, claim: { claimId: 'k' } })).not.toHaveProperty('claimed');
+  await expect(gate.claim(approvalId, call)).rejects.toThrow();
+});
+
 describe("a chat's admins", () => {
   const admins = { action: 'ask', approvers: ['mods'], askFrom: 'unattended' };
   const inChat = ({ chatId }) => ({ ...admins, chat: `telegram:${chatId}` });
