@@ -80,7 +80,7 @@ export const ENCLOSED: [RegExp, Secrecy][] = [
   ],
   // With a slash or a bracket in it, unless it follows a host or a drive, or starts as a port does.
   [
-    /:\/\/(?!(?:(?:local)?host|[A-Za-z]|[\w.-]{1,128}\.(?:com|org|net|io|dev)):)[\w.%+-]{0,128}:(?!\d+[/?#]|port\/)(?=[^\s@]{0,255}[/()])((?:[\w!%*+,.:=@^~&#?/()-]|\$(?!\()){1,256})(?=@(?!sha\d)[\w[$])/g,
+    /:\/\/(?![A-Za-z]:\/|(?:(?:local)?host|[\w.-]{1,128}\.(?:com|org|net|io|dev)):)[\w.%+-]{0,128}:(?!\d+[/?#]|port\/)(?=[^\s@]{0,255}[/()])((?:[\w!%*+,.:=@^~&#?/()-]|\$(?!\()){1,256})(?=@(?!sha\d)[\w[$])/g,
     'password',
   ],
   [
