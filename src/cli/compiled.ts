@@ -10,12 +10,15 @@ export interface Compiled<Exports> {
   keep(): void;
 }
 
-/** The cache lies only beside the bundle, so whoever could change it could change the code too. */
+/**
+ * The file holds one function of `module` and `require`: wrapping it here would copy it. The cache lies only beside it,
+ * so whoever could change that could change the code too.
+ */
 export function loadCompiled<Exports>(file: string): Compiled<Exports> {
   const source = readFileSync(file);
   const cacheFile = `${file}.${process.version}-${process.arch}.cache`;
   const cachedData = readCache(cacheFile, source);
-  const script = new Script(`(function(module,require){${source}\n})`, { filename: file, cachedData });
+  const script = new Script(source.toString(), { filename: file, cachedData });
   const module = { exports: {} as Exports };
   script.runInThisContext()(module, process.getBuiltinModule);
 

@@ -5,7 +5,8 @@ import { loadCompiled } from '../../src/cli/compiled.ts';
 import { tempDir } from '../support/temp.ts';
 
 function cached() {
-  const folder = tempDir({ 'a.cjs': "module.exports = () => require('node:path').basename('/é/old')" });
+  const code = "(function (module, require) { module.exports = () => require('node:path').basename('/é/old'); })";
+  const folder = tempDir({ 'a.cjs': code });
   const file = join(folder, 'a.cjs');
   const run = () => {
     const { exports, keep } = loadCompiled<() => string>(file);

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { parse } from 'yaml';
 import { quoteArgv } from '../../../src/cli/arguments.ts';
 import { BIN, startCli } from '../../support/daemon.ts';
@@ -129,15 +129,20 @@ describe('the card is withdrawn', () => {
   });
 
   it('when the agent is killed, and the shell around the hook lives on', async () => {
-    const { daemon, card, shows } = await setUp({ limits: { grace: '1h' } });
+    const { daemon, card, shows, approvals } = await setUp({ limits: { grace: '1h' } });
     const line = `${quoteArgv([process.execPath, BIN])} hook codex --timeout 600 || exit 2`;
     const start = "require('child_process').spawn('/bin/sh', ['-c', process.argv[1]], { stdio: 'inherit' })";
-    const env = { ...daemon.clientEnv, HOME: daemon.cwd, PATH: process.env.PATH };
+    // The hook looks for its agent only once there is a card. This `ps` tells when it has found it.
+    const bin = tempDir({ ps: '#!/bin/sh\nPATH=/bin:/usr/bin\nps "$@" | tee -a "$0.seen"', 'ps.seen': '' });
+    chmodSync(join(bin, 'ps'), 0o755);
+    const env = { ...daemon.clientEnv, HOME: daemon.cwd, PATH: bin };
     const agent = spawn(process.execPath, ['-e', start, line], { env });
     agent.stdin.end(JSON.stringify(CODEX.shell('make seed')));
     const shown = await card();
+    await vi.waitUntil(() => readFileSync(join(bin, 'ps.seen'), 'utf8').includes('child_process'), 30_000);
     agent.kill('SIGKILL');
     await shows(shown, /Cancelled/);
+    expect(await approvals()).toMatchObject([{ source: 'turn-ended' }]);
   });
 
   it.each(['Interrupt', 'SessionEnd'])(
