@@ -40,6 +40,15 @@ describe('a key that says who asks', () => {
     for (const agent of ['default', 'nightly']) expect((await askAs(agent)).state).toBe('pending');
   });
 
+  it('is taken to be every owner for the agent default, so none of them may approve it', async () => {
+    const { askAs, bot } = await start({ ...rulesWith({ selfApproval: false }), owners: ['bo'] });
+    await askAs('default');
+    expect((await bot.tap(BO, bot.cards[0], 'Approve')).reply).toMatch(/not allowed/);
+    expect((await bot.tap(CY, bot.cards[0], 'Approve')).reply).toBe('Approved.');
+    const ownersOnly = await start({ owners: ['telegram:1001', 'bo'], rules: [{ action: 'ask', selfApproval: false }] });
+    expect((await ownersOnly.askAs('default')).message).toMatch(/too few people/);
+  });
+
   it.each([
     ['an owner', { owners: ['telegram:1001', 'bo'], rules: [] }],
     ['no owner', { rules: [{ tool: 'deploy', action: 'ask', approvers: 'participants' }] }],
