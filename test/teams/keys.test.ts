@@ -45,7 +45,10 @@ describe('a key that says who asks', () => {
     await askAs('default');
     expect((await bot.tap(BO, bot.cards[0], 'Approve')).reply).toMatch(/not allowed/);
     expect((await bot.tap(CY, bot.cards[0], 'Approve')).reply).toBe('Approved.');
-    const ownersOnly = await start({ owners: ['telegram:1001', 'bo'], rules: [{ action: 'ask', selfApproval: false }] });
+    const ownersOnly = await start({
+      owners: ['telegram:1001', 'bo'],
+      rules: [{ action: 'ask', selfApproval: false }],
+    });
     expect((await ownersOnly.askAs('default')).message).toMatch(/too few people/);
   });
 
