@@ -99,6 +99,7 @@ test('an asker that hears of its lease too late mends the outcome, and one that 
   for (const { pending } of [late, running]) await world.owner.answer(pending);
   await world.gate.renew(running.id, 'mine');
   await world.pass(11 * MINUTE);
+  await expect(world.gate.claim(late.id, { ...CALL, claimId: 'mine' })).rejects.toMatchObject(failure('lease-expired'));
   for (const { id } of [late, running])
     await expect(world.gate.release(id, 'mine')).rejects.toMatchObject(failure('lease-expired'));
   expect([await world.outcomeOf(late), await world.outcomeOf(running)]).toEqual(['never-ran', 'unknown']);

@@ -109,6 +109,7 @@ export function isHeldBy({ status }: ApprovalRecord, claimId: string): boolean {
 export async function takeLease(work: Work, draft: Draft, claim: Claim, verdict: Verdict): Promise<Failure> {
   const { lease } = draft.status;
   if (!lease) return notApproved(draft);
+  if (lease.unheard && lease.claimId === claim.claimId && draft.status.outcome === 'unknown') return expired();
   if (!isHeldBy(draft, claim.claimId)) {
     // Without a `claimId`, a claimed lease belongs to whoever is taking it one move at a time.
     const wasReleased = lease.status === 'claimed' && lease.claimId !== undefined;
