@@ -21,6 +21,15 @@ test('a call that ran after a backup cannot be claimed again from it', async () 
   expect(await restored.outcomeOf(asked)).toBe('unknown');
 });
 
+test('a call that was running at the backup cannot be claimed again under its own claim id', async () => {
+  const original = await withOwner();
+  const asked = await original.approved();
+  const claim = { ...CALL, claimId: 'first-attempt' };
+  await original.gate.claim(asked.id, claim);
+  const restored = await withOwner({}, copyOf(original));
+  await expect(restored.gate.claim(asked.id, claim)).rejects.toMatchObject(failure('lease-inactive'));
+});
+
 test("a backup's open request can be answered, and that approval outlives the next restart", async () => {
   const original = await withOwner();
   const asked = await original.ask(CALL);

@@ -1,11 +1,10 @@
 import { type Context, transact } from '../context.ts';
-import { awaitsRunner } from '../model/record.ts';
 import { BACKUP } from '../model/store-port.ts';
 import { finish } from '../steps/draft.ts';
 import { edit } from '../steps/lifecycle.ts';
 
 /**
- * A backup cannot know which of its approvals were claimed after it was made, so its first start revokes them all. An
+ * A backup cannot know which of its approvals were used after it was made, so its first start revokes them all. An
  * open request stays, since it needs a person's answer anew.
  */
 export async function recoverFromBackup(context: Context): Promise<void> {
@@ -17,8 +16,8 @@ export async function recoverFromBackup(context: Context): Promise<void> {
     work.tx.remove(BACKUP, '');
     for (const id of await work.tx.live('all')) {
       await edit(work, id, (draft) => {
-        const { lease } = draft.status;
-        if (!lease || !awaitsRunner(draft)) return;
+        const { lease, outcome } = draft.status;
+        if (!lease || outcome !== undefined) return;
         draft.status.lease = { ...lease, status: 'revoked' };
         finish(work, draft, 'unknown');
         approvalIds.push(id);
@@ -27,6 +26,6 @@ export async function recoverFromBackup(context: Context): Promise<void> {
     return approvalIds;
   });
   if (revoked.length === 0) return;
-  const cause = 'This store is a backup. Its unclaimed approvals are revoked, as their calls may have run since';
+  const cause = 'This store is a backup. Its unfinished approvals are revoked, as their calls may have run since';
   context.log.warn({ approvalIds: revoked }, cause);
 }

@@ -21,8 +21,12 @@ export function callKey({ tool, args, id, position }: KeyedCall): string | undef
   if (!id) return undefined;
   // Some providers pack a signature into the id.
   if (id.length > LONGEST_ID) return shortDigest(id);
-  const parts = id.replace(tool, '').split(/[^a-z\d]/i);
-  return parts.every((part) => COUNTING.test(part)) ? `${id}@${shortDigest([tool, args, position()])}` : id;
+  return isCounted({ tool, id }) ? `${id}@${shortDigest([tool, args, position()])}` : id;
+}
+
+export function isCounted({ tool, id }: Pick<KeyedCall, 'tool' | 'id'>): boolean {
+  const parts = id?.replace(tool, '').split(/[^a-z\d]/i);
+  return !!parts?.every((part) => COUNTING.test(part));
 }
 
 // The order of keys must not matter: a stored history may come back in another.

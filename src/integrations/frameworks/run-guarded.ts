@@ -5,9 +5,10 @@ import { isPlainObject } from '../../base/canonical.ts';
 import { CountersignError } from '../../base/errors.ts';
 import type { CallContext, Guardian, GuardOptions } from '../../client/guard.ts';
 import type { Previewer } from '../../client/own-preview.ts';
+import { NotApprovedError } from '../../client/refusal.ts';
 import { snapshot } from '../../client/snapshot.ts';
-import { refusalText } from '../refusal-text.ts';
-import { callKey, type KeyedCall } from './call-key.ts';
+import { emitWarning, refusalText } from '../refusal-text.ts';
+import { callKey, isCounted, type KeyedCall } from './call-key.ts';
 
 /** Where a framework's calls come from (`sessionId`, `origin`, `chat` and so on), and how its tools are shown. */
 export interface ToolOptions extends Omit<GuardOptions, 'display' | 'preview'> {
@@ -44,6 +45,7 @@ export async function runGuarded<Input, Context, Result>(
 ): Promise<Attempt<Result>> {
   const { tool, context, signal, defaults } = call;
   let started = false;
+  let isKeyedByUser = false;
   let edited: CallContext['edited'];
   try {
     // Both copies are taken at once, so that nothing can change the call between the card and the run.
@@ -51,6 +53,7 @@ export async function runGuarded<Input, Context, Result>(
     const input = structuredClone(call.input);
     const { display, preview, callId, ...given } =
       typeof options === 'function' ? await options({ tool, input: call.input, context }) : options;
+    isKeyedByUser = callId !== undefined || given.turnId !== undefined;
     const start = (_args: object, approval: CallContext): Result | Promise<Result> => {
       edited = approval.edited;
       const approved = edited ? withEdits(input, edited.values) : input;
@@ -80,6 +83,10 @@ export async function runGuarded<Input, Context, Result>(
     if (started && edited && cause instanceof Error)
       Reflect.set(cause, 'message', noted(edited.message, cause.message));
     if (started) throw cause;
+    // Only the program knows whether this run is a new one, and the model's refusal may never reach its author.
+    if (cause instanceof NotApprovedError && cause.source === 'spent' && !isKeyedByUser && isCounted(call)) {
+      emitWarning(`${tool} did not run: its id, ${call.id}, looks like a replay. Give each new run its own turnId.`);
+    }
     return { ran: false, cause, refusal: refusalText(cause) };
   }
 }

@@ -1,6 +1,6 @@
 import { generateText, simulateReadableStream, stepCountIs, streamText, tool } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
-import { expect, it, vi } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
 import { answer } from '../../../examples/ai.ts';
 import { guardTools } from '../../../src/integrations/frameworks/ai.ts';
@@ -34,6 +34,19 @@ adapterContract(async (guardian, { call, execute, conversation, options, signal 
   const model = modelThatCalls(call);
   return (await generateText({ model, tools, prompt: conversation, abortSignal: signal, stopWhen: stepCountIs(2) }))
     .text;
+});
+
+it('warns when a fixed prompt and a counted id look like a replay, which a turnId cures', async () => {
+  const desk = await openDesk({ rules: [{ tool: 'deploy', action: 'allow' }] });
+  const warning = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+  onTestFinished(() => warning.mockRestore());
+  const execute = vi.fn(() => 'shipped');
+  for (const turnId of [undefined, undefined, 'monday', 'tuesday', 'tuesday']) {
+    const tools = guardTools(desk.client, { deploy: tool({ inputSchema, execute }) }, { turnId });
+    await generateText({ model: modelThatCalls({ ...deployment, id: 'call_0' }), tools, prompt: 'Ship it' });
+  }
+  expect(execute).toHaveBeenCalledTimes(3);
+  expect(warning.mock.calls).toEqual([[expect.stringContaining('its own turnId'), 'CountersignWarning']]);
 });
 
 it("runs a tool once when a history that ends in the SDK's own approval is sent twice", async () => {
