@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import { askSchema, parseInput } from '../api/schemas.ts';
 import type { ApprovalView } from '../api/types.ts';
 import { untilSent } from '../chat-surface/outbox/departure.ts';
@@ -18,13 +19,15 @@ export function localGate(engine: Engine, gate: AgentGate, onAwait: () => void):
     async ask(request, { canAnswer, waitMs, signal, onWait } = {}) {
       const input = parseInput(askSchema, request);
       if (!engine.isRunning) return stopped(engine.newId());
+      // The wait begins in a commit that many share, and a host's bot must learn which of its handlers is waiting.
+      const caller = new AsyncResource('countersign');
       const { asked } = await gate.ask(input, {
         canAnswer,
         waitMs,
         signal,
         awaited: !input.detached,
         onWait(pending) {
-          if (waitMs) onAwait();
+          if (waitMs) caller.runInAsyncScope(onAwait);
           return onWait?.(pending);
         },
       });
