@@ -90,14 +90,14 @@ export class Host {
     const { store } = this.service;
     const [write, lock] = [store.write.bind(store), store.lock.bind(store)];
     const rigged = new WeakSet<Tx>();
-    store.write = (work) => {
+    store.write = (work, arriving) => {
       if (this.dead) return never();
       this.#writing++;
       return write((tx) => {
         if (!rigged.has(tx)) this.#rig(tx as SqlTx, nextCommit);
         rigged.add(tx);
         return work(tx);
-      }).finally(() => this.#writing--);
+      }, arriving).finally(() => this.#writing--);
     };
     store.lock = async (...request) => {
       const taken = this.dead ? await never() : await lock(...request);
