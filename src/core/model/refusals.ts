@@ -53,7 +53,9 @@ export const REFUSALS = {
   timeout: refusal('timeout', 'the request expired before anyone answered', LATER),
   turnEnded: refusal('turn-ended', 'the request was cancelled', 'Ask again only if the call is still wanted.'),
   superseded: refusal('superseded', 'a newer request has replaced this one', 'Do not ask for this one again.'),
-  atTerminal: { source: 'terminal', message: 'It was answered at the terminal.' } satisfies Refusal,
   shutdown: refusal('shutdown', 'the approval service stopped', LATER),
   paused: refusal('paused', 'an owner has paused all calls', 'Do not ask again until a person tells you to.'),
 };
+
+/** It ends a card as a refusal does, but the call may well have run. */
+export const AT_TERMINAL: Refusal = { source: 'terminal', message: 'It was answered at the terminal.' };

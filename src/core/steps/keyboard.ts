@@ -5,7 +5,7 @@ import { sameIdentity, TERMINAL } from '../../base/identity.ts';
 import type { CallOutcome } from '../../base/types.ts';
 import type { Context, Work } from '../context.ts';
 import { isPending, type Presented, quorumOf } from '../model/record.ts';
-import { REFUSALS } from '../model/refusals.ts';
+import { AT_TERMINAL } from '../model/refusals.ts';
 import { audit, type Draft, finish, refuse } from './draft.ts';
 import { approversOf, canAnswer, peopleFor } from './eligibility.ts';
 import { revokeIssued } from './grants.ts';
@@ -29,7 +29,7 @@ export async function recordKeyboardAnswer(work: Work, draft: Draft, outcome?: C
   const isFirstReport = status.closed === undefined;
   if (isFirstReport) {
     status.closed = 'at-terminal';
-    if (isPending(draft)) refuse(work, draft, REFUSALS.atTerminal);
+    if (isPending(draft)) refuse(work, draft, AT_TERMINAL);
     else audit(work, draft, 'corrected', { source: 'terminal' });
     await revokeIssued(work, draft);
     status.noteUntil = undefined;
