@@ -123,8 +123,10 @@ const STEPS: Partial<Record<AuditEntry['event'], Step>> = {
   finished(model, call, { at, outcome = '' }) {
     const isRefused = model.wanted('claim', call) && model.isOverruled(call);
     const isStopped = isRefused || at >= claimBy(call) || call.wasPaused || grantLapsed(model, call, at);
+    // An asker that heard of its lease too late gives it back.
+    const isMended = call.claimants !== undefined && call.outcome === 'unknown' && model.wanted('release', call);
     const causes: Record<string, unknown> = {
-      'never-ran': awaitsRunner(call) && (isStopped || mayBeWithdrawn(model, call, at)),
+      'never-ran': isMended || (awaitsRunner(call) && (isStopped || mayBeWithdrawn(model, call, at))),
       unknown: !call.outcome && at >= (call.alive?.atLeast ?? Infinity),
     };
     const cause = outcome in causes ? causes[outcome] : call.alive && model.wanted(outcome, call);

@@ -3,6 +3,7 @@ import { FakeClock } from '../support/clock.ts';
 import { Auditor } from './auditor.ts';
 import { Bot } from './bot.ts';
 import type { Call } from './call.ts';
+import { MS } from './cast.ts';
 import { type CommitFate, Host } from './host.ts';
 import { hold } from './invariant.ts';
 import { auditLetter, type Letter, WRITER } from './letters.ts';
@@ -221,6 +222,11 @@ export class World {
       else if (refund) auditRefund(this, entry, refund);
       else if (entry.kind) auditQuestion(question, entry);
       else this.#auditor.take(entry, call);
+      if (event === 'sent-late' && call) {
+        // After failed commits this is stored later than the card left, and the wait counts from when it left.
+        const leftAt = ((await store.approval(approvalId))?.status.expiresAt ?? 0) - MS.wait;
+        call.sentAt = Math.max(call.pushedAt ?? 0, Math.min(leftAt, entry.at));
+      }
       this.#auditSeq = entry.seq;
     }
     this.#auditor.flush();
