@@ -115,7 +115,7 @@ describe.each([
     const shipped = readdirSync(installed).filter(
       (name) => !/^(README\.md|LICENSE|package\.json|node_modules)$/.test(name),
     );
-    expect(shipped.sort()).toEqual([...manifest.files].sort());
+    expect(shipped.sort()).toEqual(manifest.files.filter((name) => !name.startsWith('!')).sort());
     for (const file of ['deploy/slack-manifest.yaml', 'examples/coding-agent.yaml', 'console/index.html']) {
       expect(existsSync(join(installed, file)), file).toBe(true);
     }
