@@ -22,4 +22,5 @@ VOLUME /data
 EXPOSE 8471
 HEALTHCHECK CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.COUNTERSIGN_PORT || 8471}/readyz`).then((r) => process.exit(r.ok ? 0 : 1))"]
 ENTRYPOINT ["countersign"]
-CMD ["serve"]
+# A pairing code makes its reader an owner, and whatever is printed here is logged.
+CMD ["serve", "--no-pairing"]

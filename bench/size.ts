@@ -2,7 +2,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { systemClock } from '../dist/base/clock.js';
 import { newId } from '../dist/client/ids.js';
 import { applyKeep } from '../dist/core/operations/retention.js';
@@ -11,6 +10,7 @@ import { provenanceOf } from '../dist/integrations/hooks/before.js';
 import { describeUse } from '../dist/integrations/hooks/describe.js';
 import { Service } from '../dist/library/service.js';
 import { verifyChain } from '../dist/store/audit-chain.js';
+import { Sqlite } from '../dist/store/sqlite-driver.js';
 import { inParallel, printTable, scratch } from './support.ts';
 
 const DAY_MS = 86_400_000;

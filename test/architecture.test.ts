@@ -113,6 +113,10 @@ test('SQL, HTTP and the SDKs each stay in their own folder', () => {
   expect(forbidden.map(describe)).toEqual([]);
 });
 
+test('SQLite is loaded only through the file that picks its version for this Node', () => {
+  expect(imports.filter(({ target, loads }) => loads && target === 'better-sqlite3').map(describe)).toEqual([]);
+});
+
 function loadedBy(entry) {
   const loaded = new Set([entry]);
   for (const file of loaded) for (const each of imports) if (each.file === file && each.loads) loaded.add(each.target);

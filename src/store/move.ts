@@ -1,6 +1,5 @@
 // Copies a SQLite store into PostgreSQL: every table as it is, in one transaction.
 
-import Sqlite from 'better-sqlite3';
 import { type Kysely, sql } from 'kysely';
 import { CountersignError } from '../base/errors.ts';
 import type { Transaction } from './database.ts';
@@ -9,6 +8,7 @@ import { type Migrator, migratorOf } from './migrations/migrator.ts';
 import { markMoved } from './moved.ts';
 import { openPostgres } from './postgres.ts';
 import { databaseFile, openSqlite } from './sqlite.ts';
+import { Sqlite, type SqliteDatabase } from './sqlite-driver.ts';
 
 type Row = Record<string, unknown>;
 
@@ -33,7 +33,7 @@ async function tablesIn(transaction: Transaction): Promise<string[]> {
 }
 
 async function copyTable(
-  source: Sqlite.Database,
+  source: SqliteDatabase,
   { database, transaction, run }: Migrator,
   table: string,
 ): Promise<void> {

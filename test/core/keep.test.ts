@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import { applyKeep } from '../../src/core/operations/retention.ts';
 import { verifyChain } from '../../src/store/audit-chain.ts';
+import { Sqlite } from '../../src/store/sqlite-driver.ts';
 import { freshSqlite, onEachDatabase } from '../store/databases.ts';
 import { manifest, restore } from '../store/released-store.ts';
 import { FakeClock } from '../support/clock.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { Sqlite } from '../../src/store/sqlite-driver.ts';
 import { startFakeTelegram } from '../support/fake-telegram/index.ts';
 import { tempDir } from '../support/temp.ts';
 import { useFake } from '../support/use-fake.ts';
