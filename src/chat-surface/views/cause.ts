@@ -45,5 +45,9 @@ export function whyOf({ cause, rule, facts }: Approval, pen: Pen): Span[] {
   if (!cause || pen.limit < LEAST_ROOM) return [];
   const isPlain = facts.command === undefined && (cause.does === 'edit' || cause.does === 'unknown');
   const onlyByRule = cause.does === 'unknown' && rule !== undefined;
-  return !cause.why && (isPlain || onlyByRule) ? [] : pen.words.around('why.line', { reason: reasonOf(cause, pen) });
+  // Where there are no rules everything asks, and reading is not the reason.
+  const forWantOfRules = cause.does === 'read' && rule === undefined;
+  return !cause.why && (isPlain || onlyByRule || forWantOfRules)
+    ? []
+    : pen.words.around('why.line', { reason: reasonOf(cause, pen) });
 }
