@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../../base/errors.ts';
 import { defaultDataDir, type Env } from '../../client/local.ts';
 import { sessionOf } from './describe.ts';
-import { attempt, identityOf, KEEP_MS, shortHash } from './receipts.ts';
+import { identityOf, KEEP_MS, shortHash } from './receipts.ts';
 import type { ToolUse } from './types.ts';
 
 /** One of the agent's own prompts, and the cards that stand beside it. It holds none of the call. */

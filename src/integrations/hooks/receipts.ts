@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JsonObject } from '../../api/types.ts';
+import { attempt } from '../../base/errors.ts';
 import { defaultDataDir, type Env } from '../../client/local.ts';
 import type { ToolUse } from './types.ts';
 
@@ -87,12 +88,4 @@ export function identityOf({ sessionId, subAgent, turnId, kind, tool, server, in
   const isCommandOrPatch = kind !== undefined && (kind !== 'edit' || tool === 'apply_patch') && 'command' in input;
   const call = isCommandOrPatch ? input.command : [kind ?? tool, server, input];
   return JSON.stringify([sessionId, subAgent?.id, turnId, call]);
-}
-
-export function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }

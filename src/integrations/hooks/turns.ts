@@ -1,10 +1,10 @@
 // Tells the daemon how a session stands. The daemon decides who hears of it, and when.
 
 import { readFileSync, statSync, watchFile } from 'node:fs';
+import { attempt } from '../../base/errors.ts';
 import { httpQuestions, reportSession } from '../../client/http-gate.ts';
 import { waitForAnswer } from '../../client/questions.ts';
 import { type HookTools, sessionFields } from './before.ts';
-import { attempt } from './receipts.ts';
 import type { HookEvent, Turn } from './types.ts';
 
 const LONGEST_TEXT = 500_000;

@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { type AndOr, type Command, forEachChild, parse, type SyntaxNode, type Word } from 'unbash';
+import { attempt } from '../../base/errors.ts';
 import { finishesWithin } from '../../base/time-limit.ts';
 import { expand } from './expand.ts';
 import { giveUp, type Look, statOf } from './look.ts';
@@ -153,12 +154,4 @@ function inlineScript({ redirects }: Command, args: Word[]): string | undefined 
   if (option >= 0) return args[option + 1]?.value;
   if (args.some(({ value }) => !value.startsWith('-'))) return undefined;
   return redirects.find((redirect) => redirect.type === 'HereDoc')?.body.text;
-}
-
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../../../base/errors.ts';
 import type { JsonObject } from '../../../base/types.ts';
 import { homeDir } from '../../../client/local.ts';
 import { fields, required, text, toolInput } from '../payload.ts';
 import { lists, matchersFor, natureOf, reads, searches } from '../reads.ts';
-import { attempt } from '../receipts.ts';
 import { type Agent, type HookEvent, LOCAL_SHELL, type Tools, type ToolUse, type Turn } from '../types.ts';
 import { blockStop, preToolUseAnswer, readLifecycle, readTurn, readUse } from './claude-format.ts';
 import { isInteractive, PROMPT_OPTION } from './process.ts';

@@ -1,5 +1,5 @@
 import { readlinkSync } from 'node:fs';
-import { attempt } from '../receipts.ts';
+import { attempt } from '../../../base/errors.ts';
 
 // Only a shell or two stand between an agent and its hook.
 const MOST_ANCESTORS = 4;
