@@ -12,11 +12,11 @@ export interface Compiled<Exports> {
 
 /**
  * The file holds one function of `module` and `require`: wrapping it here would copy it. The cache lies only beside it,
- * so whoever could change that could change the code too.
+ * so whoever could change that could change the code too. Each `use` of the file has a cache of its own.
  */
-export function loadCompiled<Exports>(file: string): Compiled<Exports> {
+export function loadCompiled<Exports>(file: string, use = 'all'): Compiled<Exports> {
   const source = readFileSync(file);
-  const cacheFile = `${file}.${process.version}-${process.arch}.cache`;
+  const cacheFile = `${file}.${encodeURIComponent(use)}.${process.version}-${process.arch}.cache`;
   const cachedData = readCache(cacheFile, source);
   const script = new Script(source.toString(), { filename: file, cachedData });
   const module = { exports: {} as Exports };

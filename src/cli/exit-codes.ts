@@ -13,8 +13,24 @@ export const EXIT = {
   notFound: 127,
 };
 
-export function exitCodeFor(code: ErrorCode): number {
-  if (code === 'bad-config' || code === 'unauthorized') return EXIT.config;
-  if (code === 'unreachable' || code === 'unavailable') return EXIT.unreachable;
-  return code === 'bad-request' ? EXIT.usage : EXIT.notApproved;
+const BY_CODE: Record<ErrorCode, number> = {
+  'bad-config': EXIT.config,
+  unauthorized: EXIT.config,
+  'bad-request': EXIT.usage,
+  unreachable: EXIT.unreachable,
+  unavailable: EXIT.unreachable,
+  'not-found': EXIT.notApproved,
+  'call-conflict': EXIT.notApproved,
+  'preview-needed': EXIT.notApproved,
+  'no-opinion': EXIT.notApproved,
+  'limit-exceeded': EXIT.notApproved,
+  'not-approved': EXIT.notApproved,
+  'fingerprint-mismatch': EXIT.notApproved,
+  'lease-inactive': EXIT.notApproved,
+  'lease-expired': EXIT.notApproved,
+};
+
+/** It goes by the code and not the class, since a bundle has its own copy of `CountersignError`. */
+export function exitCodeFor(error: unknown): number {
+  return BY_CODE[(error as { code?: ErrorCode } | undefined)?.code as ErrorCode] ?? EXIT.software;
 }

@@ -1,13 +1,8 @@
 // The command line: every command and its options. Each is in commands/, and is loaded only when it runs.
 import { createRequire } from 'node:module';
-import type * as Commander from 'commander';
-import type { Command } from 'commander';
-import { CountersignError, messageOf } from '../base/errors.ts';
+import { Command, CommanderError } from 'commander';
+import { messageOf } from '../base/errors.ts';
 import { EXIT, exitCodeFor } from './exit-codes.ts';
-
-const require = createRequire(import.meta.url);
-// Importing CommonJS would first have Node parse it for its exports, at every start.
-const commander: typeof Commander = require('commander');
 
 const AGENT = 'claude-code, codex, gemini, cursor or copilot';
 
@@ -37,8 +32,8 @@ function collect(value: string, earlier: string[] = []): string[] {
 
 /** Each command's code is loaded only when it runs. */
 export function buildProgram(finish: Finish): Command {
-  const { version, description } = require('../../package.json');
-  const program = new commander.Command('countersign')
+  const { version, description } = createRequire(import.meta.url)('../../package.json');
+  const program = new Command('countersign')
     .description(description)
     .version(version)
     .exitOverride()
@@ -272,9 +267,9 @@ function withSettingsOptions(command: Command): Command {
 
 function report(error: unknown): number {
   // Commander has already said what was wrong.
-  if (error instanceof commander.CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
   process.stderr.write(`countersign: ${messageOf(error)}\n`);
-  return error instanceof CountersignError ? exitCodeFor(error.code) : EXIT.software;
+  return exitCodeFor(error);
 }
 
 export async function main(argv: string[]): Promise<void> {

@@ -1,0 +1,4 @@
+// The command line, bundled into dist/cli/main.cjs.
+
+export { loadPreviewsWith } from '../integrations/looks.ts';
+export { main } from './main.ts';
