@@ -8,6 +8,8 @@ export interface BenchDaemon {
   key: string;
   /** What a client needs to find it. */
   env: Record<string, string>;
+  /** The longest turn of its event loop since this was last called. */
+  longestTurnMs(): Promise<number>;
   stop(): Promise<void>;
 }
 
@@ -26,6 +28,10 @@ export async function startDaemon({ dir = scratch(), settings = {}, env = {} } =
     url,
     key,
     env: { COUNTERSIGN_URL: url, COUNTERSIGN_API_KEY: key, COUNTERSIGN_DATA_DIR: dir },
+    longestTurnMs() {
+      child.send('');
+      return nextMessage(child);
+    },
     stop: () => stop(child),
   };
 }

@@ -1,13 +1,11 @@
-// The longest time for which one request of the largest legal size holds the event loop, card included.
+// The longest time for which requests of the largest legal size hold the daemon's event loop, from their first byte to
+// their place in the history.
 
-import { setImmediate, setTimeout } from 'node:timers/promises';
-import { telegram } from 'countersign/telegram';
-import { createLogger } from '../dist/library/logger.js';
-import { Service } from '../dist/library/service.js';
-import { parseBody } from '../dist/server/body.js';
+import { setTimeout } from 'node:timers/promises';
+import { type AskRequest, connect } from 'countersign/client';
 import { startFakeTelegram } from '../test/support/fake-telegram/index.ts';
-import { SETTINGS } from './approver.ts';
-import { printTable, scratch } from './support.ts';
+import { startDaemon } from './daemon.ts';
+import { printTable } from './support.ts';
 
 const SIZE = 4_000_000;
 const fill = (piece: (n: number) => string, size = SIZE): string => {
@@ -29,10 +27,15 @@ const edit = (before: string, after: string) => ({
   display: { kind: 'diff', path: 'path', removed: 'before', added: 'after' },
 });
 
-const REQUESTS: Record<string, () => object> = {
+const secrets = (size: number): string => fill((n) => `export API_KEY=Tr0ub4dor3xQ${n}; `, size);
+const keys = (count: number): object => Object.fromEntries(many(count, (n) => [`k${n}`, n]));
+const INDEXED_WITHIN_MS = 2500;
+
+const REQUESTS: Record<string, () => object | object[]> = {
   'a line of commands': () => shell(fill((n) => `echo a${n} && `)),
   'a line of one word': () => shell(fill(() => 'a')),
-  'a line of secrets': () => shell(fill((n) => `export API_KEY=Tr0ub4dor3xQ${n}; `)),
+  'a line of secrets': () => shell(secrets(SIZE)),
+  'three such lines at once': () => many(3, (n) => shell(`${n} ${secrets(SIZE)}`)),
   'the longest line that is parsed': () => shell(fill((n) => `cat a${n} | grep b; `, 131_000)),
   'unclosed openers': () => shell(fill(() => '$(("`', 4000)),
   'a diff of every line': () =>
@@ -46,52 +49,68 @@ const REQUESTS: Record<string, () => object> = {
       fill(() => '\n'),
     ),
   'invisible characters': () => ({ tool: 'send', args: { text: '\u200b'.repeat(SIZE / 3) } }),
-  'many keys': () => ({ tool: 'save', args: Object.fromEntries(many(250_000, (n) => [`k${n}`, n])) }),
+  'many keys': () => ({ tool: 'save', args: keys(249_000) }),
+  'three of those at once': () => many(3, (n) => ({ tool: `save${n}`, args: keys(249_000) })),
+  'too many keys': () => ({ tool: 'save', args: keys(255_000) }),
+  'many keys beside a command': () => ({ ...shell(''), args: { command: 'python -c 1', ...keys(249_000) } }),
+  'many keys beside an address': () => ({ tool: 'fetch', args: { url: 'https://example.com', ...keys(249_000) } }),
+  'many long numbers': () => ({ tool: 'save', args: { numbers: many(200_000, (n) => 1 + (n + 1) / 700_001) } }),
+  'many paths': () => ({
+    tool: 'write_file',
+    args: { paths: many(250_000, (n) => `/repo/${n}`) },
+    scope: { project: '/repo' },
+  }),
+  'one long path': () => ({ tool: 'write_file', args: { path: fill(() => '/a') }, scope: { project: '/repo' } }),
+  'a patch of many files': () => ({ tool: 'apply_patch', args: { patch: fill((n) => `*** Add File: ${n}\n`) } }),
+  'a long statement': () => ({ tool: 'query', args: { sql: fill((n) => `select ${n} from a; `) } }),
+  'long titles': () => ({
+    ...shell('ls'),
+    sessionId: 'a',
+    parents: many(60, (n) => ({ id: `s${n}`, title: secrets(65_000) })),
+  }),
+  'a long preview': () => ({
+    ...edit('a', 'b'),
+    preview: many(3, () => ({ kind: 'file', path: '/repo/a.ts', change: 'edited', patch: `+${secrets(1e6)}` })),
+  }),
   'many words': () => ({ tool: 'save', args: { argv: many(400_000, (n) => `w${n}`) } }),
   'many objects': () => ({ tool: 'save', args: { rows: many(120_000, (n) => ({ name: 'a', value: `v${n}` })) } }),
   'nested arguments': () => ({ tool: 'save', args: { rows: many(10_000, (n) => nest(60, n)) } }),
 };
 
-/** In CPU time, so that a busy machine adds nothing. Work on other threads, such as collecting garbage, is counted too. */
-async function longestTurnMs(work: Promise<unknown>): Promise<number> {
-  let [longest, done, last] = [0, false, process.cpuUsage()];
-  void work.finally(() => (done = true));
-  while (!done) {
-    const startedAt = performance.now();
-    await setImmediate();
-    const { user, system } = process.cpuUsage(last);
-    longest = Math.max(longest, Math.min((user + system) / 1000, performance.now() - startedAt));
-    last = process.cpuUsage();
-  }
-  return longest;
-}
-
 export async function run([only = '']: string[]): Promise<void> {
   const fake = await startFakeTelegram();
-  const bot = telegram({ token: fake.env.TELEGRAM_BOT_TOKEN, apiUrl: fake.env.TELEGRAM_API_URL });
-  const adapters = [Object.assign(bot, { pace: () => [], sendFile: async () => {} })];
-  const service = await Service.open({
-    settings: SETTINGS,
-    dataDir: scratch(),
-    adapters,
-    logger: createLogger('error'),
-  });
-  await service.start();
-  const gate = service.gate({ agent: 'default', tenant: 'default' });
+  const [owner] = fake.users;
+  const daemon = await startDaemon({ env: fake.env, settings: { owners: [`telegram:${owner}`] } });
+  const client = connect(daemon);
+  const tapped = new Set<unknown>();
+  const runOnce = async (request: AskRequest): Promise<string> => {
+    const { id, state } = await client.ask(request);
+    if (state !== 'pending') return state;
+    const card = await fake.until(() =>
+      fake.messages.find((one) => one.buttons.length > 0 && !tapped.has(one) && tapped.add(one)),
+    );
+    await fake.tap(owner, card, 'Approve');
+    await client.get(id, { waitMs: 60_000 });
+    const { claimId } = await client.claim(id, { tool: request.tool, args: request.args });
+    await client.finish(id, claimId, 'succeeded');
+    return 'ran';
+  };
   const rows = [];
-  for (const [name, make] of Object.entries(REQUESTS).filter(([name]) => name.includes(only))) {
-    const body = Buffer.from(JSON.stringify(make()));
-    const sent = fake.messages.length;
-    const ask = async (): Promise<string> => {
-      await setTimeout(1);
-      const { asked } = await gate.ask(parseBody(body) as Parameters<typeof gate.ask>[0]);
-      while (asked.state === 'pending' && fake.messages.length === sent) await setTimeout(20);
-      return asked.state;
-    };
-    const asking = ask().catch((error) => error.code);
-    rows.push([name, body.length / 1e6, await longestTurnMs(asking), await asking]);
+  for (const [name, make] of Object.entries(REQUESTS).filter(([name]) => new RegExp(only).test(name))) {
+    const requests = [make()].flat() as AskRequest[];
+    await daemon.longestTurnMs();
+    const results = await Promise.all(
+      requests.map((request) => runOnce(request).catch((error) => error.code ?? error.message)),
+    );
+    await setTimeout(INDEXED_WITHIN_MS);
+    rows.push([
+      name,
+      Buffer.byteLength(JSON.stringify(requests)) / 1e6,
+      await daemon.longestTurnMs(),
+      [...new Set(results)].join(),
+    ]);
   }
   printTable('The longest turn of the event loop', ['request', 'MB', 'ms', 'result'], rows);
-  await service.close();
+  await daemon.stop();
   await fake.close();
 }

@@ -12,7 +12,13 @@ export function canonicalJson(value: unknown, depth = 1): string {
   if (depth > MAX_DEPTH) {
     throw new CountersignError('bad-request', `The arguments are nested deeper than the limit of ${MAX_DEPTH} levels.`);
   }
-  if (Array.isArray(value)) return `[${Array.from(value, (item) => canonicalJson(item, depth + 1)).join(',')}]`;
+  // Joined, not added up: a text of a million pieces is slow to collect.
+  const pieces: string[] = [];
+  if (Array.isArray(value)) {
+    if (value.length === 0) return '[]';
+    for (const item of value) pieces.push(canonicalJson(item, depth + 1));
+    return `[${pieces.join(',')}]`;
+  }
   if (!isPlainObject(value)) {
     const found = typeof value === 'number' ? value : Object.prototype.toString.call(value).slice(8, -1);
     throw new CountersignError(
@@ -20,12 +26,14 @@ export function canonicalJson(value: unknown, depth = 1): string {
       `The arguments hold a value that JSON cannot (${found}). Pass it as text.`,
     );
   }
-  let members = '';
   for (const key of Object.keys(value).sort()) {
     const member = value[key];
-    if (member !== undefined) members += `${members && ','}${quoted(key)}:${canonicalJson(member, depth + 1)}`;
+    if (member !== undefined)
+      pieces.push(pieces.length > 0 ? ',' : '{', quoted(key), ':', canonicalJson(member, depth + 1));
   }
-  return `{${members}}`;
+  if (pieces.length === 0) return '{}';
+  pieces.push('}');
+  return pieces.join('');
 }
 
 // Most text needs no escape, and calling JSON.stringify costs more than finding that out.

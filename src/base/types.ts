@@ -152,6 +152,8 @@ export interface Call {
   kind: CallKind;
   tool: string;
   args: JsonObject;
+  /** `args` as canonical JSON, where that is at hand: it may be megabytes. */
+  canonicalArgs?: string;
   display?: Display;
   /** The MCP server that the tool belongs to. */
   server?: string;

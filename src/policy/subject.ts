@@ -15,6 +15,7 @@ export class Subject {
   readonly commandArgument: string;
   readonly commandText: string | undefined;
   readonly #protectedFiles: ProtectedFiles;
+  #names: string[] | undefined;
   #overridesSandbox: boolean | undefined;
   #parts: Part[] | undefined;
   #isProtected: boolean | undefined;
@@ -32,6 +33,12 @@ export class Subject {
     return display?.kind === 'command' && display.syntax !== 'other' && this.text(display.command) !== undefined;
   }
 
+  /** Of its arguments. */
+  get names(): string[] {
+    this.#names ??= Object.keys(this.call.args);
+    return this.#names;
+  }
+
   /** What the call does, part by part. There is at least one. */
   get parts(): Part[] {
     this.#parts ??= partsOf(this, this.#protectedFiles.paths);
@@ -45,7 +52,7 @@ export class Subject {
     const names = display && 'path' in display ? [display.path] : ['path', 'file_path', 'paths'];
     return part.file.map((path) => {
       const named = Object.fromEntries(names.map((name) => [name, path]));
-      return new Subject({ ...this.call, args: { ...args, ...named } }, this.#protectedFiles);
+      return new Subject({ ...this.call, args: { ...args, ...named }, canonicalArgs: undefined }, this.#protectedFiles);
     });
   }
 
@@ -77,7 +84,7 @@ export class Subject {
 
   get overridesSandbox(): boolean {
     const { args } = this.call;
-    this.#overridesSandbox ??= Object.keys(args).some(
+    this.#overridesSandbox ??= this.names.some(
       (name) => SANDBOX_SWITCH.test(name) && isSet(args[name]) && args[name] !== 'use_default',
     );
     return this.#overridesSandbox;

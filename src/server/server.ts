@@ -5,7 +5,7 @@ import { parseInput } from '../api/schemas.ts';
 import { CountersignError } from '../base/errors.ts';
 import { MAX_BODY_BYTES } from '../base/limits.ts';
 import type { AgentGate, Service } from '../library/index.ts';
-import { parseBody } from './body.ts';
+import { readBody } from './body.ts';
 import { failureOf, UNFORESEEN } from './failures.ts';
 import { HeldConnections } from './held-connections.ts';
 import type { Keyring } from './keys.ts';
@@ -75,7 +75,7 @@ export function createServer({ service, keyring, held = new HeldConnections() }:
   });
   app.decorateRequest('gate');
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', { parseAs: 'buffer' }, async (_request: unknown, bytes: Buffer) => parseBody(bytes));
+  app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request: unknown, bytes: Buffer) => readBody(bytes));
   app.setErrorHandler((error, _request, reply) => refuse(error, reply));
   app.setNotFoundHandler((_request, reply) =>
     refuse(new CountersignError('not-found', 'There is no such route. /openapi.json lists them.'), reply),

@@ -1,7 +1,8 @@
 import type { ApprovalRecord } from '../core/model/format.ts';
 
 const MAX_ENTRIES = 2000;
-const MAX_ASK_CHARS = 8192;
+/** Room for a few of the largest, which cost the most to read again. */
+const MAX_ASKS_CHARS = 16 * 1024 * 1024;
 
 /**
  * What this process has lately read or written under the write lock. It holds only as long as the head's version shows
@@ -9,23 +10,27 @@ const MAX_ASK_CHARS = 8192;
  */
 export class Memo {
   version = 0;
-  readonly #records = new Map<string, ApprovalRecord>();
+  readonly #records = new Map<string, { record: ApprovalRecord; askChars: number }>();
+  #asksChars = 0;
   readonly #collections = new Map<string, Map<string, unknown>>();
   readonly #cards = new Map<string, { since: number; atMost: number }>();
 
   record(id: string): ApprovalRecord | undefined {
-    return this.#records.get(id);
+    return this.#records.get(id)?.record;
   }
 
   remember(record: ApprovalRecord, askChars: number): void {
-    if (this.#records.size >= MAX_ENTRIES) this.#records.clear();
-    if (askChars <= MAX_ASK_CHARS) this.#records.set(record.id, record);
+    this.#forget(record.id);
+    if (this.#records.size >= MAX_ENTRIES || this.#asksChars + askChars > MAX_ASKS_CHARS) this.#forgetRecords();
+    this.#records.set(record.id, { record, askChars });
+    this.#asksChars += askChars;
   }
 
   /** A record that can still change will be wanted again. */
   replace(record: ApprovalRecord, live: boolean): void {
-    if (!live) this.#records.delete(record.id);
-    else if (this.#records.has(record.id)) this.#records.set(record.id, record);
+    const known = this.#records.get(record.id);
+    if (!live) this.#forget(record.id);
+    else if (known) known.record = record;
   }
 
   cardsAtMost(capKey: string, since: number): number {
@@ -56,8 +61,18 @@ export class Memo {
   }
 
   forgetAll(): void {
-    this.#records.clear();
+    this.#forgetRecords();
     this.#collections.clear();
     this.#cards.clear();
+  }
+
+  #forget(id: string): void {
+    this.#asksChars -= this.#records.get(id)?.askChars ?? 0;
+    this.#records.delete(id);
+  }
+
+  #forgetRecords(): void {
+    this.#records.clear();
+    this.#asksChars = 0;
   }
 }

@@ -21,7 +21,7 @@ export function maskPreview(preview: Preview, hidden = new Set<string>()): Previ
 }
 
 /** Masks a call's preview, and in its facts what only the file gives away: an edit may name just a password's value. */
-export function withPreview(call: MaskedCall, measured: Preview): MaskedCall & { preview: Preview } {
+export function withPreview(call: MaskedCall, measured: Preview): MaskedCall {
   const hidden = new Set<string>();
   const preview = maskPreview(measured, hidden);
   const file = preview.find((each) => each.kind === 'file');

@@ -13,6 +13,7 @@ import type { Bot } from '../bot.ts';
 import { buttonData } from '../buttons.ts';
 import { destinationKey } from '../routing.ts';
 import type { Shared } from '../shared.ts';
+import { surveyIfLarge } from '../views/survey.ts';
 import type { CardOptions, Mention, Views } from '../views/types.ts';
 import {
   type Card,
@@ -63,7 +64,9 @@ async function compose(shared: Shared, bot: Bot, job: Job, ping: boolean): Promi
     offers: { review: await canReview(shared, bot, job) },
     dataOf: (action, argument) => buttonData(action, item.id, argument),
   };
-  return isQuestion(record) ? views.question(record, options) : views.card(toApproval(record), options);
+  if (isQuestion(record)) return views.question(record, options);
+  const approval = toApproval(record);
+  return views.card(approval, { ...options, survey: await surveyIfLarge(approval, views.language) });
 }
 
 /** The wait starts with the first card, which must already show when it ends. */

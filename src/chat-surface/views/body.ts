@@ -1,5 +1,4 @@
 import type { Approval } from '../../core/model/approval.ts';
-import { MASK } from '../../text/mask.ts';
 import type { Format } from '../adapter.ts';
 import type { Attachment, Block, Span } from '../message.ts';
 import { actionOf } from './action.ts';
@@ -7,15 +6,11 @@ import { askingPartLine } from './cause.ts';
 import { contextOf, projectLine } from './context.ts';
 import { coverageOf } from './coverage.ts';
 import { editLines } from './edits.ts';
-import { entriesOf, exactFile, fileName, wholeFile } from './files.ts';
+import { fileName } from './files.ts';
 import { drawToFit } from './pen.ts';
-import { hasPadding, imitatesSpelling } from './reveal.ts';
 import { line, literal, small } from './spans.ts';
-import { warningsOf } from './warnings.ts';
+import { type Survey, surveyOf } from './survey.ts';
 import type { Words } from './words.ts';
-
-// A screen draws these scripts right to left, and moves the punctuation between them too.
-const RIGHT_TO_LEFT = /[\u0590-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC]/;
 
 /** The part of a card that is the same in every state. */
 export interface Body {
@@ -30,17 +25,13 @@ export function bodyOf(
   words: Words,
   format: Format,
   fits: (body: Body) => boolean,
+  survey: Survey = surveyOf(approval, words),
 ): Body & { files: Attachment[] } {
   const { around, say } = words;
   const action = actionOf(approval);
-  const entries = entriesOf(approval, words);
-  const everything = entries.map(({ name = '', text }) => `${name}|${text}|`).join('');
-  const padded = hasPadding(everything);
-  const doubtful = imitatesSpelling(everything) || RIGHT_TO_LEFT.test(approval.facts.command ?? '');
-  const masks = everything.split(MASK).length - 1;
+  const { padded, doubtful, masks, warnings } = survey;
   const { distinctSecrets: distinct = 1 } = approval;
   const differ = distinct > 1 && ` ${say('remark.distinct', { count: masks, distinct })}`;
-  const warnings = warningsOf(approval, everything, words);
   const file = (extension: 'txt' | 'json'): { file: Span[] } => ({ file: [literal(fileName(approval, extension))] });
 
   const drawn = drawToFit(
@@ -69,6 +60,6 @@ export function bodyOf(
     },
     fits,
   );
-  const files = [drawn.partial && wholeFile(approval, entries, words), drawn.ambiguous && exactFile(approval)];
+  const files = [drawn.partial && survey.whole, drawn.ambiguous && survey.exact];
   return { blocks: drawn.blocks, coverage: drawn.coverage, files: files.filter((entry) => entry !== false) };
 }

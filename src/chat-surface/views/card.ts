@@ -63,10 +63,11 @@ export function cardOf(
   const question = headlineOf(approval, words);
 
   // The body is measured against the room, never the state, so that it is cut the same way in every state.
-  const body = bodyOf(approval, words, format, (candidate) => {
+  const fits = (candidate: Body): boolean => {
     const blocks = [heading('🔐 ', question), ...candidate.blocks, ...offer(candidate), ...ROOM];
     return format.fits({ summary: ROOM_FOR_SUMMARY, tone: 'open', blocks, buttons: mostButtons });
-  });
+  };
+  const body = bodyOf(approval, words, format, fits, options.survey);
   const summary = summaryOf(approval, words);
   const title = open ? [heading('🔐 ', question)] : [heading(titleOf(approval, words)), line(question)];
   const draw = (pen: Pen): Message => ({

@@ -4,6 +4,8 @@ import type { QuestionRecord } from '../../core/model/question.ts';
 import type { LiveSession } from '../../core/model/session.ts';
 import type { Format, MenuEntry, TextPrompt } from '../adapter.ts';
 import type { Attachment, Message } from '../message.ts';
+import type { Language } from './languages.ts';
+import type { Survey } from './survey.ts';
 import type { Elsewhere } from './team.ts';
 import type { Words } from './words.ts';
 
@@ -32,6 +34,8 @@ export interface CardOptions {
   ping: boolean;
   /** Present where a card has buttons for more than answers: `Edit`, and perhaps `Review all`. */
   offers?: { review: boolean };
+  /** Of a large approval, made beforehand. */
+  survey?: Survey;
 }
 
 export type ReviewOptions = Pick<CardOptions, 'format' | 'dataOf'>;
@@ -94,7 +98,7 @@ type Spell = (command: string) => string;
 /** All that people read in chat, in one language. */
 export interface Views {
   /** As a BCP 47 tag, for whoever formats a time beside these words. */
-  language: string;
+  language: Language;
   say: Words['say'];
   /**
    * The card as it stands: open, with its votes, or ended, with its outcome. The files are the same in every state,

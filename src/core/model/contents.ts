@@ -3,10 +3,11 @@
 import { isPlainObject, sha256 } from '../../base/canonical.ts';
 import type { Json, JsonObject } from '../../base/types.ts';
 import { sidesOf } from '../../text/diff.ts';
+import { FOLDED } from '../../text/fold.ts';
 import type { Ask } from './format.ts';
 
 // What the agents' editing tools and the file servers of MCP call their arguments.
-const PATHS = ['path', 'paths', 'file_path', 'notebook_path', 'files'];
+const PATHS = ['path', 'paths', 'file_path', 'notebook_path', 'files', FOLDED];
 const CONTENTS = [
   'content',
   'contents',
@@ -18,6 +19,8 @@ const CONTENTS = [
   'old_str',
   'new_str',
   'insert_text',
+  // It may hold any of the others.
+  FOLDED,
 ];
 
 function outline(value: Json): JsonObject {

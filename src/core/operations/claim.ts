@@ -1,6 +1,8 @@
 // What a runner does with the lease of an approved call.
 
+import { canonicalJson } from '../../base/canonical.ts';
 import { CountersignError } from '../../base/errors.ts';
+import { LARGE_CHARS, letOthersIn } from '../../base/large.ts';
 import type { Drift, RunResult } from '../../base/types.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import type { Context, Work } from '../context.ts';
@@ -36,9 +38,11 @@ export interface Taken {
   repeated: boolean;
 }
 
-export function claim(context: Context, target: Target, replay: Replay, claimId: string): Promise<Taken> {
+export async function claim(context: Context, target: Target, replay: Replay, claimId: string): Promise<Taken> {
+  const canonicalArgs = canonicalJson(replay.args);
+  if (canonicalArgs.length > LARGE_CHARS) await letOthersIn();
   return act<Taken>(context, target, async (work, draft) => {
-    const verdict = identify(work, draft, replay);
+    const verdict = identify(work, draft, { ...replay, canonicalArgs });
     if (verdict instanceof CountersignError) return verdict;
     const repeated = isHeldBy(draft, claimId);
     return (await takeLease(work, draft, { claimId }, verdict)) ?? { record: draft, repeated };

@@ -3,11 +3,11 @@
 import { canonicalJson, isPlainObject } from '../../base/canonical.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { formatIdentity } from '../../base/identity.ts';
+import { isLarge, LARGE_CHARS, letOthersIn } from '../../base/large.ts';
 import { MAX_BODY_BYTES } from '../../base/limits.ts';
 import type { Call, Chat, Origin, Preview, Provenance } from '../../base/types.ts';
 import { maskSecrets } from '../../text/mask.ts';
-import { LARGE_CALL_CHARS, type MaskedCall, maskCall, maskLargeCall } from '../../text/mask-call.ts';
-import { withPreview } from '../../text/mask-preview.ts';
+import { type Maskable, type MaskedCall, maskCall, maskLargeCall } from '../../text/mask-call.ts';
 import type { CanAnswer, Context } from '../context.ts';
 import { digestRequest } from '../model/digests.ts';
 import type { Ask, Question } from '../model/format.ts';
@@ -51,7 +51,7 @@ function chatSession(chat: Chat, { participants }: Origin): string {
   return `${address}/${[...new Set(participants.map(formatIdentity))].sort().join(',')}`;
 }
 
-function canonicalArgs({ args }: Call): string {
+function canonicalArgsOf({ args }: Call): string {
   if (!isPlainObject(args)) throw new CountersignError('bad-request', '`args` must be an object.');
   const text = canonicalJson(args);
   if (Buffer.byteLength(text) <= MAX_BODY_BYTES) return text;
@@ -69,24 +69,34 @@ function checkDetachable({ callId, attached, canAnswer }: Request): void {
 
 interface Taken {
   ask: Ask;
+  call: Call;
   verdict: Verdict;
-  /** Gives the facts of a large call, which its ask still lacks. */
-  mask?(): Promise<MaskedCall>;
 }
 
-export function intake(context: Context, id: string, request: Request): Taken {
-  const { call, turnId, callId, own, replaces, parents = [] } = request;
-  const { scope, kind, tool, display, effects, estimate } = call;
+/** A large request is masked on a thread, and each other heavy stage of it has a turn of the event loop to itself. */
+export function intake(context: Context, id: string, request: Request): Taken | Promise<Taken> {
   if (request.chat && !request.origin) {
     throw new CountersignError('bad-request', 'A request with `chat` needs `origin`: who typed there, if anyone.');
   }
   if (request.detached) checkDetachable(request);
-  const input = canonicalArgs(call);
-  const isLarge = input.length > LARGE_CALL_CHARS && !request.question;
-  const alone: MaskedCall = isLarge ? { facts: { params: {} } } : maskCall(call);
-  const { facts, distinctSecrets, preview }: MaskedCall & Pick<Ask, 'preview'> = request.preview
-    ? withPreview(alone, request.preview)
-    : alone;
+  const { call, preview, parents, title } = request;
+  const input = canonicalArgsOf(call);
+  const titles = [...(parents?.slice(1).map((parent) => parent.title) ?? []), title];
+  const texts: Maskable = { tool: call.tool, args: call.args, display: call.display, preview, titles };
+  const isSmall = request.question || (input.length <= LARGE_CHARS && !isLarge(preview) && !isLarge(titles));
+  if (isSmall) return take(context, id, request, input, maskCall(texts));
+  return letOthersIn().then(async () => {
+    const shown = await maskLargeCall(texts);
+    await letOthersIn();
+    return take(context, id, request, input, shown);
+  });
+}
+
+function take(context: Context, id: string, request: Request, input: string, shown: MaskedCall): Taken {
+  const { turnId, callId, own, replaces, parents = [] } = request;
+  const call = { ...request.call, canonicalArgs: input };
+  const { scope, kind, tool, display, effects, estimate } = call;
+  const { facts, distinctSecrets, preview, titles = [] } = shown;
   refuseSecretNames(call, request);
   const { question } = request;
   const origin = request.origin ?? { kind: 'hand', participants: context.policy.owners() };
@@ -104,16 +114,15 @@ export function intake(context: Context, id: string, request: Request): Taken {
 
   const root = parents[0]?.id ?? session;
   const sessionId = session ?? id;
-  const below = [...parents.slice(1), { id: sessionId, title: request.title }];
+  const below = [...parents.slice(1), { id: sessionId }];
   const now = context.clock.now();
 
   const ask: Ask = {
     agent: scope.agent ?? 'default',
     sessionId: session === undefined ? id : maskSecrets(session),
     anonymous: session === undefined || undefined,
-    title: masked(request.title),
-    chain:
-      parents[0] && below.map((link) => ({ id: maskSecrets(link.id), title: masked(link.title) || DEFAULT_TITLE })),
+    title: titles.at(-1) ?? undefined,
+    chain: parents[0] && below.map((link, at) => ({ id: maskSecrets(link.id), title: titles[at] || DEFAULT_TITLE })),
     turnId: masked(turnId),
     callId: maskedCallId,
     origin,
@@ -142,14 +151,11 @@ export function intake(context: Context, id: string, request: Request): Taken {
     attached: request.attached,
     detached: request.detached || undefined,
     keyboard: request.keyboard || undefined,
-    acceptsEdits: request.acceptsEdits,
+    // An edited call is masked and judged again inside a transaction.
+    acceptsEdits: input.length > LARGE_CHARS ? undefined : request.acceptsEdits,
     program: context.program,
     process: request.awaited ? context.run?.process : undefined,
     keys,
   };
-  return {
-    ask: question ? asQuestion(id, ask, question) : ask,
-    verdict,
-    mask: isLarge ? () => maskLargeCall(call) : undefined,
-  };
+  return { ask: question ? asQuestion(id, ask, question) : ask, call, verdict };
 }

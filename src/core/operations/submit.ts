@@ -131,12 +131,13 @@ export async function submit(context: Context, request: Request, options: Submit
   if (request.canAnswer) context.narrowers.set(id, request.canAnswer);
   let open = false;
   try {
-    const { ask, verdict, mask } = intake(context, id, request);
+    const taken = intake(context, id, request);
+    // A small request reaches the store in the order in which it came.
+    const { ask, call, verdict } = taken instanceof Promise ? await taken : taken;
     if (request.canPass && verdict.onlyLooks) {
       throw new CountersignError('no-opinion', 'This call only looks, and is left to the agent. Nothing was stored.');
     }
-    if (mask) Object.assign(ask, await mask());
-    const first = presented(context, { id, ask }, request.call, verdict);
+    const first = presented(context, { id, ask }, call, verdict);
     const admission = { signal: options.signal, canPreview: request.canPreview };
     const step = async (work: Work): Promise<Submitted | CountersignError> => {
       const earlier = ask.keys.call === undefined ? undefined : await work.tx.approvalOfCall(ask.keys.call);
@@ -146,12 +147,12 @@ export async function submit(context: Context, request: Request, options: Submit
       const draft = await (earlier
         ? currentDraft(work, await adopt(work, earlier, ask))
         : chargesOf(verdict).length > 0
-          ? admitWithinBudgets(work, first, request.call, verdict, admission)
+          ? admitWithinBudgets(work, first, call, verdict, admission)
           : admit(work, first, verdict, admission));
       if (draft instanceof CountersignError) return draft;
       const { claim } = options;
       const repeated = !!claim && isHeldBy(draft, claim.claimId);
-      const claimed = !!claim && (await claimAtOnce(work, draft, claim, { call: request.call, onArrival: verdict }));
+      const claimed = !!claim && (await claimAtOnce(work, draft, claim, { call, onArrival: verdict }));
       const record = await save(work, draft);
       work.tx.afterCommit(() => options.onStored?.(record, !earlier));
       return { record, created: !earlier, claimed, repeated };

@@ -1,7 +1,8 @@
+import { canonicalJson } from '../../base/canonical.ts';
 import { CountersignError } from '../../base/errors.ts';
-import type { RunResult } from '../../base/types.ts';
+import type { Call, RunResult } from '../../base/types.ts';
 import type { Context, Work } from '../context.ts';
-import { fingerprint } from '../model/fingerprint.ts';
+import { fingerprintOver } from '../model/fingerprint.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { expired, inactive, type LeaseMove, nextStatus } from '../model/lease-moves.ts';
 import type { Replay } from '../model/leases.ts';
@@ -20,6 +21,8 @@ export interface Claim {
   result?: RunResult;
 }
 
+export type Replayed = Replay & Pick<Call, 'canonicalArgs'>;
+
 /** A refusal, or nothing if the step was taken. */
 export type Failure = CountersignError | undefined;
 
@@ -28,8 +31,9 @@ function notApproved(record: ApprovalRecord): CountersignError {
 }
 
 /** What today's rules say of an approved call. They are asked again even if unchanged: they may look at the disk. */
-export function verdictAtClaim(context: Context, { ask, status }: ApprovalRecord, { tool, args }: Replay): Verdict {
-  const call = callOf(ask, tool, args);
+export function verdictAtClaim(context: Context, { ask, status }: ApprovalRecord, replay: Replayed): Verdict {
+  const call = callOf(ask, replay.tool, replay.args);
+  call.canonicalArgs = replay.canonicalArgs;
   if (status.spent) return context.policy.decide(call);
   return status.settlement?.source === 'grant'
     ? verdictWithoutBudgets(context, call)
@@ -37,13 +41,14 @@ export function verdictAtClaim(context: Context, { ask, status }: ApprovalRecord
 }
 
 /** What today's rules say of the replay, if it is the very call that was approved. */
-export function identify({ context }: Work, record: ApprovalRecord, replay: Replay): Verdict | CountersignError {
+export function identify({ context }: Work, record: ApprovalRecord, replay: Replayed): Verdict | CountersignError {
   const { id, ask } = record;
   if (!record.status.lease) return notApproved(record);
   const { tool, args, estimate = {}, kind = ask.kind } = replay;
   const scope = { ...ask.scope, invocationId: id };
-  const input = withoutEdits(record, args);
-  if (input && fingerprint({ kind, scope, capability: tool, estimate, input }) === ask.fingerprint) {
+  const asked = withoutEdits(record, args);
+  const input = asked && ((asked === args && replay.canonicalArgs) || canonicalJson(asked));
+  if (input && fingerprintOver({ kind, scope, capability: tool, estimate }, input) === ask.fingerprint) {
     return verdictAtClaim(context, record, replay);
   }
   const message = 'This is not the call that was approved: its tool, arguments or estimate differ.';

@@ -2,9 +2,9 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { copyJson } from '../../base/canonical.ts';
+import { LARGE_CHARS } from '../../base/large.ts';
 import type { Cause, Chat, Coverage, Identity } from '../../base/types.ts';
 import { MASK, maskSecrets } from '../../text/mask.ts';
-import { LARGE_CALL_CHARS } from '../../text/mask-call.ts';
 import { startOf } from '../../text/sanitize.ts';
 import type { Context } from '../context.ts';
 import type { ApprovalRecord, Ask, GrantOffer, Presentation } from '../model/format.ts';
@@ -29,8 +29,7 @@ function maskedCause(cause: Cause, line = ''): Cause {
   const shown = (text: string): string => startOf(maskSecrets(text), LONGEST_CAUSE);
   // The rest of the line may be what gives a secret away, as in `echo … | sudo -S`. Then only the program is named.
   // So it is for a part that is too long to mask here.
-  const mayLeak =
-    cause.text.length > LARGE_CALL_CHARS || (line.includes(MASK) && !line.includes(maskSecrets(cause.text)));
+  const mayLeak = cause.text.length > LARGE_CHARS || (line.includes(MASK) && !line.includes(maskSecrets(cause.text)));
   const text = mayLeak ? `${cause.text.split(/\s/, 1)[0]} …` : cause.text;
   return { ...cause, text: shown(text), detail: cause.detail && shown(cause.detail) };
 }

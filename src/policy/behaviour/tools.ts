@@ -106,7 +106,7 @@ function partOfOtherTool(subject: Subject, places: Places): Part {
   if (nature.runsCode || CODE_ARGUMENTS.some((name) => Object.hasOwn(args, name))) findings.add('code');
 
   let lookups = 0;
-  for (const name of Object.keys(args)) {
+  for (const name of subject.names) {
     for (const text of textsOf(args[name])) {
       if (name === 'sql' || (/^(query|statement)$/.test(name) && STATEMENT.test(text.slice(0, 2000))))
         findings.add(behaviourOfStatement(text));

@@ -1,5 +1,5 @@
 import { digest } from '../../base/digest.ts';
-import type { Behaviour, Coverage, JsonObject } from '../../base/types.ts';
+import type { Behaviour, Coverage } from '../../base/types.ts';
 import type { Part } from '../behaviour/part.ts';
 import { resolvePath } from '../paths.ts';
 import { remember } from '../remember.ts';
@@ -9,8 +9,8 @@ export interface Binding {
   coverage: Coverage;
   /** All that two calls must share to share the grant, besides their rule, kind and server. */
   bound: unknown[];
-  /** And these arguments. They stay out of the key's first part, which one look-up answers for every call of a tool. */
-  args?: JsonObject;
+  /** And these arguments, as canonical JSON. They stay out of the key's first part, which one look-up answers for every call of a tool. */
+  args?: string;
 }
 
 /** `whole`: only a grant for this very call would be safe. Undefined: none would. */

@@ -1,6 +1,6 @@
 // What a tap on `Always allow` would give, which is also what a call needs in order to pass without a tap.
 
-import { canonicalJson, sha256 } from '../../base/canonical.ts';
+import { sha256 } from '../../base/canonical.ts';
 import type { GrantOffer } from '../../core/model/format.ts';
 import type { Asked } from '../judge.ts';
 import type { Entry } from '../rulebook.ts';
@@ -52,7 +52,7 @@ function offerFor(subject: Subject, asked: Asked[], rules: string[]): GrantOffer
 
 function offerOf(subject: Subject, rules: string[], { coverage, bound, args }: Binding): GrantOffer {
   const key = keyOf(subject, rules, ...bound);
-  return { key: args ? `${key}.${sha256(canonicalJson(args, 0))}` : key, coverage };
+  return { key: args ? `${key}.${sha256(args)}` : key, coverage };
 }
 
 /**

@@ -1,3 +1,4 @@
+import { canonicalJson } from '../../base/canonical.ts';
 import type { Behaviour, Coverage } from '../../base/types.ts';
 import type { Part } from '../behaviour/part.ts';
 import { oneOf } from '../behaviour/values.ts';
@@ -37,12 +38,12 @@ export function bindToolPart(subject: Subject, part: Part, does: Behaviour): Par
 
 /** This tool with exactly these arguments. */
 export function bindCall(subject: Subject): Binding {
-  const { args, display } = subject.call;
+  const { args, canonicalArgs = canonicalJson(args), display } = subject.call;
   const coverage = wholeTool(subject);
   return {
     coverage: { ...coverage, kind: 'call' },
     bound: [coverage, undefined],
-    args: display ? { args, display } : { args },
+    args: display ? canonicalArgs + canonicalJson(display) : canonicalArgs,
   };
 }
 
@@ -51,11 +52,7 @@ export function wholeTool({ call: { tool, server } }: Subject): Extract<Coverage
 }
 
 /** Neither a name nor a server's word is enough alone. A server that says nothing has not said that it only reads. */
-function onlyReads({ call: { tool, server, hints, effects, args } }: Subject): boolean {
+function onlyReads({ call: { tool, server, hints, effects }, names }: Subject): boolean {
   if (server ? !hints?.readOnly : tool.startsWith('mcp__')) return false;
-  return (
-    natureOf(tool).reads &&
-    !effects.includes('destructive') &&
-    !Object.keys(args).some((name) => OPEN_ARGUMENT.test(name))
-  );
+  return natureOf(tool).reads && !effects.includes('destructive') && !names.some((name) => OPEN_ARGUMENT.test(name));
 }

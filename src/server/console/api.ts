@@ -102,7 +102,7 @@ export const CALLS: { [Name in keyof Api]: Call<Input<Name>, Output<Name>> } = {
 
   card: call({ id, known: z.string().optional() }, async (visit, input) => {
     const record = await recordOf(visit, input.id);
-    return { card: stampOf(visit, record) === input.known ? undefined : cardOf(visit, record) };
+    return { card: stampOf(visit, record) === input.known ? undefined : await cardOf(visit, record) };
   }),
 
   answer: call(

@@ -1,10 +1,13 @@
 import { keyOf } from '../../base/canonical.ts';
-import type { Attachment, Block } from '../../chat-surface/message.ts';
+import { isLarge, offThread } from '../../base/large.ts';
+import type { Attachment, Block, Message } from '../../chat-surface/message.ts';
 import { measuredFileOf } from '../../chat-surface/views/diff.ts';
 import { entriesOf, fileName } from '../../chat-surface/views/files.ts';
+import { createViews } from '../../chat-surface/views/index.ts';
+import type { Language } from '../../chat-surface/views/languages.ts';
 import { glimpse, onOneLine, reveal } from '../../chat-surface/views/reveal.ts';
 import type { Views } from '../../chat-surface/views/types.ts';
-import type { Words } from '../../chat-surface/views/words.ts';
+import { type Words, wordsIn } from '../../chat-surface/views/words.ts';
 import type { Engine } from '../../core/engine.ts';
 import { type Approval, type Grant, toApproval } from '../../core/model/approval.ts';
 import type { ApprovalRecord } from '../../core/model/format.ts';
@@ -46,17 +49,33 @@ export function stampOf(drawing: Drawing, record: ApprovalRecord): string {
   return keyOf(JSON.stringify([id, status, presentation, drawing.views.language, mayAnswer(drawing, record)]));
 }
 
-export function cardOf(drawing: Drawing, record: ApprovalRecord): Card {
+export async function cardOf(drawing: Drawing, record: ApprovalRecord): Promise<Card> {
   const common = { id: record.id, stamp: stampOf(drawing, record), open: isPending(record), queued: isQueued(record) };
-  return { ...common, ...(isQuestion(record) ? questionCard(drawing, record) : approvalCard(drawing, record)) };
+  return { ...common, ...(isQuestion(record) ? questionCard(drawing, record) : await approvalCard(drawing, record)) };
 }
 
 type Drawn = Omit<Card, 'id' | 'stamp' | 'open'>;
 
-function approvalCard(drawing: Drawing, record: ApprovalRecord): Drawn {
-  const { engine, views, words, seat } = drawing;
-  const approval = toApproval(record);
+function draw(
+  approval: Approval,
+  { views, words }: Pick<Drawing, 'views' | 'words'>,
+): { message: Message } & Pick<Card, 'files'> {
   const { message, files } = views.card(approval, ON_A_PAGE);
+  const inSections = (file: Attachment): Card['files'][number] =>
+    file.name === fileName(approval, 'txt') ? { name: file.name, sections: sectionsOf(approval, words) } : asIs(file);
+  return { message, files: files.map(inSections) };
+}
+
+export function drawIn({ approval, language }: { approval: Approval; language: Language }): ReturnType<typeof draw> {
+  return draw(approval, { views: createViews(language), words: wordsIn(language) });
+}
+
+async function approvalCard(drawing: Drawing, record: ApprovalRecord): Promise<Drawn> {
+  const { engine, views, seat } = drawing;
+  const approval = toApproval(record);
+  const { message, files } = isLarge(approval)
+    ? await offThread(import.meta.url, drawIn, { approval, language: views.language })
+    : draw(approval, drawing);
   const isTheirs = mayAnswer(drawing, record);
   const { policy } = engine;
   const { votes, quorum } = approval;
@@ -71,9 +90,7 @@ function approvalCard(drawing: Drawing, record: ApprovalRecord): Drawn {
     blocks: message.blocks,
     buttons: message.buttons.flat().filter(({ data }) => isTheirs && (!voted || data.startsWith('deny'))),
     contentHash: approval.contentHash,
-    files: files.map((file) =>
-      file.name === fileName(approval, 'txt') ? { name: file.name, sections: sectionsOf(approval, words) } : asIs(file),
-    ),
+    files,
     voted,
     batched: isPending(record) && (isQueued(record) || Boolean(approval.behind)),
     editable: isTheirs ? editable : undefined,

@@ -17,7 +17,7 @@ export async function reviewOf(drawing: Drawing, record: ApprovalRecord): Promis
   // The chat's list says once what they share. Where it would have to cut one, each gets its whole card.
   const list = views.review(approvals, ON_A_PAGE);
   return {
-    parts: list ? [{ blocks: list.blocks, files: [] }] : batch.map((open) => cardOf(drawing, open)),
+    parts: list ? [{ blocks: list.blocks, files: [] }] : await Promise.all(batch.map((open) => cardOf(drawing, open))),
     listed: batch.map((open) => ({ approvalId: open.id, contentHash: contentHashOf(open) })),
   };
 }
