@@ -1,6 +1,5 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
 import { createCountersign } from '../../src/index.ts';
@@ -40,8 +39,9 @@ const afresh = (call: object) => ({
 
 /** Runs the command from its source, since a build may be older than the format under test. */
 async function verifyAudit({ env }: Place, head: string) {
-  const bin = fileURLToPath(new URL('../../src/cli/bin.ts', import.meta.url));
-  const args = ['--import', 'tsx', bin, 'audit', 'verify', '--head', head];
+  const main = new URL('../../src/cli/main.ts', import.meta.url);
+  const start = `import('${main}').then(({ main }) => main(['node', 'countersign', 'audit', 'verify', '--head', '${head}']))`;
+  const args = ['--import', 'tsx', '-e', start];
   const { stdout } = await promisify(execFile)(process.execPath, args, { env: { HOME: tempDir(), ...env } });
   return stdout.trim().split('\n').at(-1) ?? '';
 }
