@@ -30,6 +30,8 @@ interface Question {
 const UNREAD =
   'The line is too long or too deeply nested to check against this rule. Split it up, or write it to a file.';
 
+const TOO_MANY_FILES = 'The call names too many files to check against this rule. Split it up.';
+
 /** A deny wins; otherwise each part of the call takes its first rule, and the call is allowed only if all are. */
 export function judge(book: Rulebook, subject: Subject, mayAllow: (entry: Entry) => boolean = () => true): Ruling {
   const selection = book.select(subject);
@@ -43,7 +45,10 @@ export function judge(book: Rulebook, subject: Subject, mayAllow: (entry: Entry)
   const guards = [...general.filter(({ does }) => does), ...byCommand].filter((entry) => !allows(entry));
   if (subject.parts.some(({ unread }) => unread)) {
     const entry = mentioned(subject, guards.filter(denies)) ?? general.find((one) => one.does && denies(one));
-    if (entry) return { action: 'deny', entry, reason: UNREAD };
+    if (subject.commandText === undefined) {
+      const denier = entry ?? selection.nearDenial;
+      if (denier) return { action: 'deny', entry: denier, reason: TOO_MANY_FILES };
+    } else if (entry) return { action: 'deny', entry, reason: UNREAD };
   }
   const obstacles = new Obstacles(subject, guards);
   let obstacle: Obstacle | undefined;

@@ -33,6 +33,8 @@ export interface Selection {
   general: Entry[];
   /** Those that also need a command to match. */
   byCommand: Entry[];
+  /** The first deny rule that is about this tool, but other arguments. */
+  nearDenial?: Entry;
   /** A rule that cannot tell whether it applies, because of an argument. */
   blind?: { entry: Entry; reason: string };
 }
@@ -84,6 +86,7 @@ export class Rulebook {
         fits &&= tests.some((test) => test(value));
       }
       if (fits) (entry.prefixes.length > 0 ? selection.byCommand : selection.general).push(entry);
+      else if (entry.rule.action === 'deny' && entry.prefixes.length === 0) selection.nearDenial ??= entry;
     }
     return selection;
   }

@@ -16,6 +16,7 @@ export class Subject {
   readonly commandText: string | undefined;
   readonly #protectedFiles: ProtectedFiles;
   #names: string[] | undefined;
+  #base: string | undefined;
   #overridesSandbox: boolean | undefined;
   #parts: Part[] | undefined;
   #isProtected: boolean | undefined;
@@ -78,8 +79,8 @@ export class Subject {
   /** What relative paths start from, where that is known. */
   get base(): string | undefined {
     const { cwd, project } = this;
-    const base = cwd ? resolvePath(cwd, project) : project;
-    return base && isAbsolute(base) ? base : undefined;
+    this.#base ??= cwd ? resolvePath(cwd, project) : project;
+    return this.#base && isAbsolute(this.#base) ? this.#base : undefined;
   }
 
   get overridesSandbox(): boolean {

@@ -103,7 +103,10 @@ export class Findings {
       isMild(inProject) ? this.surprise(behaviour, why, word) : this.add(behaviour, why, word);
     for (const path of this.pathsOf(word)) {
       const zone = places.zoneOf(path);
-      if (zone !== 'temporary') part.paths = [...(part.paths ?? []), shown(path)];
+      if (zone !== 'temporary') {
+        part.paths ??= [];
+        part.paths.push(shown(path));
+      }
       if (!isKnown(path) && zone !== 'temporary') part.fixed = false;
       this.#checkSecret(path, word);
       if (places.isProtected(path)) this.protect(word);

@@ -3,15 +3,26 @@
 import type { Json } from '../../base/types.ts';
 import { isAbsolute, resolvePath } from '../paths.ts';
 import type { Subject } from '../subject.ts';
+import { checkPathLength, fewFiles, TooManyFiles } from './file-count.ts';
 import { partsOfLine } from './line.ts';
-import { behavioursOf, type Part } from './part.ts';
+import { behavioursOf, type Part, unreadPart } from './part.ts';
 import { Places } from './places.ts';
 import { partsOfTool } from './tools.ts';
 import type { Tasks } from './walk.ts';
 
 /** What a call does, part by part. `ownPaths` are our own files and folders, in lower case. */
 export function partsOf(subject: Subject, ownPaths: string[]): Part[] {
+  try {
+    return readParts(subject, ownPaths);
+  } catch (error) {
+    if (error instanceof TooManyFiles) return [unreadPart(subject.commandText ?? subject.call.tool)];
+    throw error;
+  }
+}
+
+function readParts(subject: Subject, ownPaths: string[]): Part[] {
   const { display } = subject.call;
+  checkPathLength(subject.cwd);
   const home = display?.home && subject.text(display.home);
   const links = entriesOf(subject, display?.links).flatMap(([from, to]) =>
     typeof to === 'string' ? [[resolvePath(from, subject.base), resolvePath(to, subject.base)] as const] : [],
@@ -21,7 +32,9 @@ export function partsOf(subject: Subject, ownPaths: string[]): Part[] {
     cwd: subject.base,
     home: home && isAbsolute(home) ? resolvePath(home) : undefined,
     links: new Map(links),
-    found: [(display?.found && subject.argument(display.found)) || []].flat().map((path) => resolvePath(String(path))),
+    found: fewFiles([(display?.found && subject.argument(display.found)) || []].flat()).map((path) =>
+      resolvePath(String(path)),
+    ),
     ownPaths,
   });
   const { commandText } = subject;
@@ -44,7 +57,7 @@ export function partsOf(subject: Subject, ownPaths: string[]): Part[] {
 
 function entriesOf(subject: Subject, name: string | undefined): [string, Json][] {
   const value = name === undefined ? undefined : subject.argument(name);
-  return isObject(value) ? Object.entries(value) : [];
+  return isObject(value) ? fewFiles(Object.keys(value)).map((key) => [key, value[key] as Json]) : [];
 }
 
 function isObject(value: Json | undefined): value is Record<string, Json> {

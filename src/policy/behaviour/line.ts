@@ -2,7 +2,7 @@
 
 import { LONGEST_LINE } from '../../base/limits.ts';
 import { finishesWithin } from '../../base/time-limit.ts';
-import type { Part } from './part.ts';
+import { type Part, unreadPart } from './part.ts';
 import type { Places } from './places.ts';
 import { type Tasks, Walk } from './walk.ts';
 
@@ -28,5 +28,5 @@ export function partsOfLine(text: string, places: Places, tasks: Tasks): Part[] 
   } catch {
     // It ran out of steps, or deep nesting overflowed the stack.
   }
-  return [{ does: ['unknown'], why: 'opaque', text, fixed: false, opaque: true, unread: true }];
+  return [unreadPart(text)];
 }

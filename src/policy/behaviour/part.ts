@@ -71,3 +71,8 @@ export function gravestOf({ does }: Part): Behaviour {
 export function behavioursOf(parts: Part[]): Behaviour[] {
   return BEHAVIOURS.filter((behaviour) => parts.some(({ does }) => does.includes(behaviour)));
 }
+
+/** Stands for a call that is too large to look into. */
+export function unreadPart(text: string): Part {
+  return { does: ['unknown'], why: 'opaque', text, fixed: false, opaque: true, unread: true };
+}

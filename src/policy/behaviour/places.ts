@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { below, isAbsolute, resolvePath } from '../paths.ts';
+import { checkPathLength } from './file-count.ts';
 import { holdsSecrets, homeOf, isOurDatabase, isSecretFile, isSettings, runsByItself } from './files.ts';
 import { TOKEN } from './values.ts';
 
@@ -52,6 +53,7 @@ export class Places {
 
   /** The absolute path that a word names from a folder and, if a link is on the way, the one that it leads to. */
   namesOf(word: string, folder: string): string[] {
+    checkPathLength(word);
     const expanded = word.replace(/^~([\w.-]*)(?=\/|$)/, (_, user) => (user ? `/home/${user}` : this.home));
     const joined = isAbsolute(expanded) ? expanded : `${folder}/${expanded}`;
     const written = trimmed(resolvePath(joined));

@@ -4,6 +4,7 @@ import type { Behaviour, Json } from '../../base/types.ts';
 import { followLinks, isAbsolute } from '../paths.ts';
 import { remember } from '../remember.ts';
 import type { Subject } from '../subject.ts';
+import { checkFileCount, fewFiles } from './file-count.ts';
 import { Findings } from './findings.ts';
 import type { Part } from './part.ts';
 import type { Places } from './places.ts';
@@ -52,7 +53,8 @@ export function partsOfTool(subject: Subject, places: Places): Part[] {
     const findings = new Findings(path, places);
     const glob = display.kind === 'read' && display.glob && subject.text(display.glob);
     if (display.kind === 'read') findings.searches(path);
-    for (const one of glob ? choicesOf(glob) : []) if (!one.startsWith('!')) findings.mentions(`${path}/${one}`);
+    for (const one of glob ? fewFiles(choicesOf(glob)) : [])
+      if (!one.startsWith('!')) findings.mentions(`${path}/${one}`);
     return [{ ...findings.part, paths: findings.pathsOf(path), file: [path, ...findings.pathsOf(path).slice(1)] }];
   }
   if (display?.kind === 'diff')
@@ -65,7 +67,7 @@ export function partsOfTool(subject: Subject, places: Places): Part[] {
 
 function partsOfEdit(subject: Subject, places: Places, files: string[]): Part[] {
   const isVouched = subject.call.display?.links !== undefined;
-  const parts = [...new Set(files)].map((file, index) => {
+  const parts = fewFiles([...new Set(files)]).map((file, index) => {
     const findings = new Findings(file, places);
     if (file) findings.writes(file);
     else findings.giveUp();
@@ -105,7 +107,7 @@ function partOfOtherTool(subject: Subject, places: Places): Part {
   } else findings.add(AGENT_TOOLS.get(tool) ?? 'unknown');
   if (nature.runsCode || CODE_ARGUMENTS.some((name) => Object.hasOwn(args, name))) findings.add('code');
 
-  let lookups = 0;
+  let [mentions, lookups] = [0, 0];
   for (const name of subject.names) {
     for (const text of textsOf(args[name])) {
       if (name === 'sql' || (/^(query|statement)$/.test(name) && STATEMENT.test(text.slice(0, 2000))))
@@ -113,6 +115,7 @@ function partOfOtherTool(subject: Subject, places: Places): Part {
       const isPatch = !display && /\*\*\*|\+\+\+|---/.test(text);
       const inPatch = isPatch ? Array.from(text.matchAll(PATCH_HEADER), ([, path = '']) => path.trim()) : [];
       for (const path of PATH_ARGUMENT.test(name) ? [text, ...inPatch] : inPatch) {
+        checkFileCount(++mentions);
         if (!nature.lists) findings.mentions(path);
         if (path.includes('\n')) continue;
         const real = lookups++ < MOST_LOOKUPS ? followLinks(path, subject.base) : undefined;
@@ -132,7 +135,8 @@ function partOfOtherTool(subject: Subject, places: Places): Part {
 /** Whoever allows reading from a host has not allowed a DELETE there. */
 function sendsData(value: Json): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  return Object.entries(value).some(([name, inner]) => {
+  return Object.keys(value).some((name) => {
+    const inner: Json = Reflect.get(value, name);
     if (/method(-override)?$|^verb$/i.test(name)) return !/^"(get|head)"$|^null$/i.test(JSON.stringify(inner));
     return (/^(body|data|json|form|payload)$/i.test(name) && Boolean(inner)) || sendsData(inner);
   });

@@ -1,6 +1,7 @@
 // What a tap on `Always allow` would give, which is also what a call needs in order to pass without a tap.
 
 import { sha256 } from '../../base/canonical.ts';
+import { isLarge } from '../../base/large.ts';
 import type { GrantOffer } from '../../core/model/format.ts';
 import type { Asked } from '../judge.ts';
 import type { Entry } from '../rulebook.ts';
@@ -19,7 +20,9 @@ interface Grants {
 }
 
 export function grantsFor(subject: Subject, asked: Asked[]): Grants {
-  if (subject.isProtected) return {};
+  const { args, display } = subject.call;
+  // A command's grant binds each argument beside it, which for megabytes would take too long.
+  if (subject.isProtected || (display?.kind === 'command' && isLarge(args))) return {};
   const rules = [...new Set(asked.map(({ entry }) => ruleOf(entry)))].sort();
   return { grant: offerFor(subject, asked, rules), formerGrant: formerGrant(subject, rules) };
 }
