@@ -4,9 +4,11 @@ export interface Clock {
   after(ms: number, callback: () => void): () => void;
   /** Milliseconds from any start, on a clock that nobody sets. Default: `now`, less its steps back. */
   monotonic?(): number;
+  /** Time since the machine's boot, sleep included, and a name for that boot. It tells of a step across a restart. */
+  uptime?(): { boot: string; ms: number };
 }
 
-export type SteadyClock = Required<Clock>;
+export type SteadyClock = Clock & Required<Pick<Clock, 'monotonic'>>;
 
 // Node fires a longer timer at once. Whoever is woken early looks at the time and sleeps again.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -49,6 +51,11 @@ export function steady(clock: Clock): SteadyClock {
     });
   }
   return { now: () => clock.now(), monotonic, after };
+}
+
+/** What today's clock would have read at this monotonic time. */
+export function timeOfDay(clock: SteadyClock, monotonic: number): number {
+  return clock.now() - Math.round(clock.monotonic() - monotonic);
 }
 
 /** Resolves after `ms`, or as soon as the signal aborts. */

@@ -40,7 +40,7 @@ export interface Context {
   limits: Limits;
   agents?: ReadonlyMap<string, NamedAgent>;
   storedSurface?: StoredSurface;
-  /** Set while the service runs. */
+  /** Set while the service runs. It started at that monotonic time. */
   run?: { process: string; startedAt: number };
   /** Set while the requests that were open at a pause are being cancelled. */
   pausing?: Promise<void>;
@@ -48,6 +48,9 @@ export interface Context {
   readonly narrowers: Map<string, CanAnswer>;
   /** Set from a start until the last wait has ended. */
   waiting?: Waiting;
+  /** Mends what a step must not meet: a clock that was set back, or a store that went back. Nearly always, nothing. */
+  beforeStep(work: Work): Promise<void> | undefined;
+  needsMending(): boolean;
   /** Told of each commit of this process. */
   committed(entries: AuditEntry[], record?: ApprovalRecord): void;
 }
@@ -65,9 +68,17 @@ export async function transact<T>(
   step: (work: Work) => Promise<T | CountersignError>,
   arriving?: Keys,
 ): Promise<T> {
-  const result = await context.store.write((tx) => step({ context, tx, now: context.clock.now() }), arriving);
+  const result = await context.store.write((tx) => {
+    const work = { context, tx, now: context.clock.now() };
+    return context.beforeStep(work)?.then(() => step(work)) ?? step(work);
+  }, arriving);
   if (result instanceof CountersignError) throw result;
   return result;
+}
+
+/** Does now what the next step would do first. */
+export async function mend(context: Context): Promise<void> {
+  if (context.needsMending()) await transact(context, async () => {});
 }
 
 /** Audits something that is about no approval. */

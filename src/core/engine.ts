@@ -9,12 +9,13 @@ import type { Log } from '../base/log.ts';
 import { harmless } from '../base/log.ts';
 import type { Drift } from '../base/preview.ts';
 import type { CallOutcome, Identity, RunResult } from '../base/types.ts';
-import { type Claimant, type Context, transact } from './context.ts';
+import { type Claimant, type Context, mend, transact } from './context.ts';
 import type { NamedAgent } from './model/agents.ts';
 import type { Grant } from './model/approval.ts';
 import type { ApprovalRecord } from './model/format.ts';
 import type { Replay } from './model/leases.ts';
 import type { Policy } from './model/policy-port.ts';
+import { anyProcessRuns } from './model/processes.ts';
 import { canTellAsker, dueAt, isOver, isPending, isVisibleTo, notFound, queueOf, type Target } from './model/record.ts';
 import type { Actor, Seat, StoredSurface } from './model/seats.ts';
 import type { AuditEntry, Reader, Store } from './model/store-port.ts';
@@ -33,19 +34,21 @@ import { listGrants, revokeGrant, revokeGrants, revokeOrphanedGrants } from './o
 import type { Request } from './operations/intake.ts';
 import { answeredAtTerminal } from './operations/keyboard.ts';
 import { setPaused } from './operations/pause.ts';
-import { recoverFromBackup } from './operations/restore.ts';
 import { StandingLeases } from './operations/standing-leases.ts';
 import { cancel, discard, endTurn, type SubmitOptions, type Submitted, submit } from './operations/submit.ts';
 import { Writer } from './operations/writer.ts';
+import { ClockWatch } from './runtime/clock-watch.ts';
 import { type Change, Feed } from './runtime/feed.ts';
 import { Maintenance } from './runtime/maintenance.ts';
 import { retireTheDead } from './runtime/processes.ts';
+import { Recovery } from './runtime/recovery.ts';
 import { Sessions } from './runtime/sessions.ts';
 import { Surfaces } from './runtime/surfaces.ts';
 import { Waiters, type WaitLimits } from './runtime/waiters.ts';
 import { isNewcomer } from './steps/audience.ts';
 import { batchOf } from './steps/batches.ts';
 import { type BudgetUse, budgetsUsed } from './steps/budgets.ts';
+import type { Permissions } from './steps/clock-steps.ts';
 import { leaseMsOf } from './steps/draft.ts';
 import {
   approversOf,
@@ -80,6 +83,8 @@ export interface EngineOptions extends Configuration {
   log: Log;
   /** Equal for all processes that share settings, and so may judge each other's requests. */
   program: string;
+  /** Stored permissions besides the core's own, which must not outlast their time either. */
+  permissions?: Permissions[];
   newId?(): string;
   /** Gets a copy of each audit entry that this process writes. */
   onAudit?(entry: AuditEntry): unknown;
@@ -104,13 +109,17 @@ export class Engine {
   readonly sessions: Sessions;
   private readonly context: Context;
   readonly #feed: Feed;
+  readonly #clockWatch: ClockWatch;
+  readonly #recovery = new Recovery();
   readonly #lookListeners: (() => void)[] = [];
   readonly #stepListeners: (() => void)[] = [];
   /** The unsettled requests that this process awaits, as the feed last told of them. */
   readonly #awaited = new Map<string, ApprovalRecord>();
+  /** The listeners have yet to hear of it. */
+  #hasSteppedBack = false;
   #running?: { maintenance: Maintenance; waiters: Waiters };
 
-  constructor({ onAudit, ...options }: EngineOptions) {
+  constructor({ onAudit, permissions = [], ...options }: EngineOptions) {
     this.clock = steady(options.clock);
     this.log = options.log;
     this.store = options.store;
@@ -119,6 +128,12 @@ export class Engine {
       clock: this.clock,
       newId: options.newId ?? (() => timeOrderedId(options.clock.now())),
       narrowers: new Map(),
+      needsMending: () => this.#recovery.isOutstanding || this.#clockWatch.isDue(this.clock.now()),
+      beforeStep: (work) => {
+        const following = this.#clockWatch.isDue(work.now) ? this.#clockWatch.follow(work) : undefined;
+        if (!this.#recovery.isDue(work)) return following;
+        return Promise.resolve(following).then(() => this.#recovery.recover(work));
+      },
       committed: (entries, record) => {
         if (onAudit) for (const entry of entries) harmless(options.log, 'The audit sink', () => onAudit({ ...entry }));
         const due = record && dueAt(record);
@@ -127,6 +142,11 @@ export class Engine {
       },
     };
     this.#feed = new Feed(this.context);
+    this.#clockWatch = new ClockWatch(this.context, permissions, (isBack) => {
+      this.#running?.maintenance.expect(this.clock.now());
+      this.#hasSteppedBack ||= isBack;
+      if (this.#running) this.#tellOfStep();
+    });
     this.surfaces = new Surfaces(this.context);
     this.cards = new Cards(this.context);
     this.standingLeases = new StandingLeases(this.context);
@@ -135,7 +155,8 @@ export class Engine {
     options.store.onForeignWrite(() => this.#running?.maintenance.look());
     options.store.onLostCommits(({ from, to }) => {
       const cause = 'The database has lost commits, as after a failover to a standby that lagged, or a restore';
-      this.log.error({ auditSeq: to, was: from }, `${cause}. A call whose claim was lost could be claimed again`);
+      this.log.error({ auditSeq: to, was: from }, cause);
+      this.#recovery.noteLoss();
       this.#feed.goBackTo(to);
       this.#awaited.clear();
       this.#running?.waiters.readAgain();
@@ -175,9 +196,15 @@ export class Engine {
     this.context.storedSurface = surface;
   }
 
-  /** Does nothing unless this is the first start of a backup. */
-  recoverFromBackup(): Promise<void> {
-    return recoverFromBackup(this.context);
+  /** Mends what happened while no process ran: a clock that was set back, or a restore. It comes before any other step. */
+  async recover(): Promise<void> {
+    this.#clockWatch.starting(!(await anyProcessRuns(this.store, this.store)));
+    await this.mend();
+  }
+
+  /** Comes before a stored deadline is compared with the clock outside a step. */
+  mend(): Promise<void> {
+    return mend(this.context);
   }
 
   /** Cancels what died with another process. A running engine does this by itself. */
@@ -191,18 +218,17 @@ export class Engine {
     const process = context.newId();
     const maintenance = new Maintenance(context, this.#feed, process, {
       onLook: () => {
+        this.#noteProgress();
         for (const listener of this.#lookListeners) listener();
       },
       onReturn: () => this.surfaces.reattach(),
-      onStepBack: () => {
-        for (const listener of this.#stepListeners) listener();
-      },
       onSweep: (fault) => this.#running?.waiters.sweptWith(fault),
     });
     this.#running = { maintenance, waiters: new Waiters(context) };
     context.waiting = this.#running.waiters;
-    context.run = { process, startedAt: context.clock.now() };
+    context.run = { process, startedAt: context.clock.monotonic() };
     await maintenance.start();
+    this.#tellOfStep();
     await this.sessions.start();
   }
 
@@ -216,6 +242,7 @@ export class Engine {
       this.log.warn({ err: error }, 'Awaited requests could not be cancelled. The next start will do that');
     });
     await running.waiters.stop();
+    this.#noteProgress();
     this.#awaited.clear();
     this.surfaces.suspendAll();
     this.#running = undefined;
@@ -441,6 +468,16 @@ export class Engine {
     }
     this.#running?.waiters.changed(record);
     this.surfaces.changed(change, record);
+  }
+
+  #tellOfStep(): void {
+    if (this.#hasSteppedBack) for (const listener of this.#stepListeners) listener();
+    this.#hasSteppedBack = false;
+  }
+
+  /** The old note is the only sign of a loss, until that has been mended. */
+  #noteProgress(): void {
+    if (!this.#recovery.isOutstanding) this.context.store.noteProgress();
   }
 
   #waiters(): Waiters {

@@ -14,7 +14,7 @@ interface Code {
   expiresAt: number;
 }
 
-const CODES: Collection<Code> = { name: 'pairing-code', expiryOf: (code) => code.expiresAt };
+export const CODES: Collection<Code> = { name: 'pairing-code', expiryOf: (code) => code.expiresAt };
 const GUESSES: Collection<{ count: number; until: number }> = {
   name: 'pairing-guesses',
   expiryOf: (guesses) => guesses.until,

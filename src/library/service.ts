@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Alarm } from '../base/alarm.ts';
 import { canonicalJson, copyJson, sha256 } from '../base/canonical.ts';
-import { type Clock, systemClock } from '../base/clock.ts';
+import type { Clock } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import type { Call, Identity } from '../base/types.ts';
@@ -21,7 +21,9 @@ import { type Suggestion, suggestRules } from '../policy/insights.ts';
 import { openStore, type SqlStore } from '../store/index.ts';
 import { type Agent, AgentGate } from './agent-gate.ts';
 import { createLogger } from './logger.ts';
-import { pair, storedOwners } from './owners.ts';
+import { machineClock } from './machine-clock.ts';
+import { CODES, pair, storedOwners } from './owners.ts';
+import { LINKS, SESSIONS } from './passes.ts';
 
 export interface ServiceOptions {
   settings?: SettingsInput;
@@ -55,13 +57,14 @@ export class Service {
   #switching: Promise<unknown> = Promise.resolve();
 
   private constructor(options: ServiceOptions & { dataDir: string }, settings: Settings, store: SqlStore) {
-    const { clock = systemClock, logger: log = createLogger('warn'), newId, onAudit, library } = options;
+    const { clock = machineClock(), logger: log = createLogger('warn'), newId, onAudit, library } = options;
     this.#options = options;
     this.#settings = settings;
     this.store = store;
     store.logTo(log);
     const program = library ? libraryProgram(library, settings.owners) : DAEMON;
-    this.engine = new Engine({ store, clock, log, program, newId, onAudit, ...this.#configuration() });
+    const permissions = [CODES, LINKS, SESSIONS];
+    this.engine = new Engine({ store, clock, log, program, permissions, newId, onAudit, ...this.#configuration() });
     this.#ownersChanged = new Alarm(this.engine, 'Reading the owners', () => this.#loadOwners());
     this.engine.subscribe(({ entry }) => {
       if (entry.event === 'owner-added' || entry.event === 'owner-removed') this.#ownersChanged.ring();
@@ -88,7 +91,7 @@ export class Service {
       this.#state = 'running';
       await this.#orClose(async () => {
         await this.#chat?.recall();
-        await this.engine.recoverFromBackup();
+        await this.engine.recover();
         // Before any bot listens: a tap that was queued meanwhile must not approve what died with its asker.
         await this.engine.retireTheDead();
         // Before the engine, whose start begins the grace in which askers and approvers can come back.

@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import type { Store } from '../core/model/store-port.ts';
+import type { Store, Tx } from '../core/model/store-port.ts';
 import type { Tables } from './schema.ts';
 
 export interface Statement {
@@ -12,7 +12,7 @@ export interface Connection {
   rows<Row>(statement: Statement, parameters: unknown[]): Promise<Row[]>;
 }
 
-export interface Transaction extends Connection {
+export interface Transaction extends Connection, Pick<Tx, 'lineage'> {
   /** Does not wait: a failure shows at the next read, or at the commit. */
   run(statement: Statement, parameters: unknown[]): void;
   commit(): Promise<void>;

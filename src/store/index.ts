@@ -8,6 +8,7 @@ import { refuseIfMoved } from './moved.ts';
 import { createQueries } from './queries.ts';
 import { SqlReader } from './reader.ts';
 import { SqlStore } from './store.ts';
+import { witnessFile } from './witness.ts';
 
 export type { SqlReader, SqlStore };
 
@@ -32,7 +33,7 @@ export async function openStore(location: StoreLocation): Promise<SqlStore> {
       : await (await import('./sqlite.ts')).openSqlite(dataDir);
     await database.checkSetup?.();
     await migrate(database);
-    return new SqlStore(database);
+    return new SqlStore(database, witnessFile(dataDir, databaseUrl));
   } catch (error) {
     await database?.close();
     throw explain(error, location);

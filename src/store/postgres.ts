@@ -4,6 +4,7 @@ import { CountersignError } from '../base/errors.ts';
 import type { Database, Statement, Transaction } from './database.ts';
 import { DatabaseFault } from './faults.ts';
 import { POOLED } from './postgres-faults.ts';
+import { readLineage } from './postgres-lineage.ts';
 import { AdvisoryLocks, LOCK_KEY } from './postgres-locks.ts';
 import { RenewingSession, SERVER_PATIENCE_MS, type Session } from './postgres-session.ts';
 
@@ -21,7 +22,7 @@ const WRITE_LOCK = statement('write-lock', `select pg_advisory_xact_lock(${LOCK_
 const NOTIFY = statement('notify', `select pg_notify('${CHANNEL}', $1)`);
 const BACKEND = statement('', 'select pg_backend_pid() as pid');
 
-function transactionOn(session: Session, self: string): Transaction {
+function transactionOn(session: Session, self: string, lineage?: string): Transaction {
   // The first failure is the cause. Those after it only say that the connection is gone.
   let failure: unknown;
   const send = <Row>(query: Statement, parameters?: unknown[]): Promise<Row[]> =>
@@ -33,6 +34,7 @@ function transactionOn(session: Session, self: string): Transaction {
   run(BEGIN);
   run(WRITE_LOCK, ['write']);
   return {
+    lineage,
     rows: send,
     run,
     async commit() {
@@ -83,6 +85,8 @@ export function openPostgres(url: string, { listen }: { listen: boolean }): Data
     setup: [`set idle_in_transaction_session_timeout = ${SERVER_PATIENCE_MS}`],
   });
   const locks = new AdvisoryLocks(url);
+  // Another server can only be met through another connection.
+  const lineages = new WeakMap<Session, string | undefined>();
   return {
     builder: new Kysely({
       dialect: {
@@ -96,7 +100,11 @@ export function openPostgres(url: string, { listen }: { listen: boolean }): Data
     bytewiseText: 'text collate "C"',
     keyedTable: '',
     rows: async (query, parameters) => (await readers.get()).query(query, parameters),
-    begin: async () => transactionOn(await writers.get(), self),
+    async begin() {
+      const session = await writers.get();
+      if (!lineages.get(session)) lineages.set(session, await readLineage(session));
+      return transactionOn(session, self, lineages.get(session));
+    },
     checkSetup: async () => refusePool(await readers.get(), await writers.get()),
     lock: (name) => locks.take(name),
     onForeignWrite: (listener) => listeners.push(listener),

@@ -2,6 +2,7 @@ import { type Compilable, type Kysely, type SelectQueryBuilder, sql } from 'kyse
 import { MAX_QUEUED } from '../base/limits.ts';
 import { historyQueries } from './history.ts';
 import { Prepared } from './prepared.ts';
+import { retimingQueries } from './retiming.ts';
 import { FIXED_COLUMNS, MOVING_COLUMNS, type MovingRow, SETTLED_COLUMNS } from './rows.ts';
 import { SHOWN, type Tables } from './schema.ts';
 
@@ -230,6 +231,7 @@ export function createQueries(db: Kysely<Tables>) {
     outbox: outboxQueries(db),
     audit: auditQueries(db),
     history: historyQueries(db),
+    retiming: retimingQueries(db),
     head: prepare(() => db.selectFrom('head').selectAll()),
     setHead: prepare((v: Tables['head']) =>
       db.updateTable('head').set(pick(v, ['version', 'audit_seq', 'audit_hash', 'paused', 'open'])),

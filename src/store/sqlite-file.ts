@@ -1,13 +1,14 @@
 // Tells a store that is whole from one that was damaged, emptied or deleted. SQLite takes the last two for a new one.
 
 import { existsSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import type Sqlite from 'better-sqlite3';
 import { CountersignError } from '../base/errors.ts';
 import { RESTORE } from './damage.ts';
+import { witnessFile } from './witness.ts';
 
 function markerOf(file: string): string {
-  return join(dirname(file), 'store.made');
+  return witnessFile(dirname(file));
 }
 
 /** Records that this folder has had a store. */

@@ -35,11 +35,12 @@ export class SqlStore extends SqlReader implements Store {
   #probing?: Promise<void>;
   #log?: Log;
   #hash = '';
-  readonly #timeline = new Timeline();
+  readonly #timeline: Timeline;
 
-  constructor(database: Database) {
+  constructor(database: Database, witness: string) {
     super(createQueries(database.builder), database);
     this.#database = database;
+    this.#timeline = new Timeline(witness);
   }
 
   write<T>(work: (tx: Tx) => Promise<T>, arriving?: Keys): Promise<T> {
@@ -78,6 +79,10 @@ export class SqlStore extends SqlReader implements Store {
 
   onLostCommits(callback: Timeline['listeners'][number]): void {
     this.#timeline.listeners.push(callback);
+  }
+
+  noteProgress(): void {
+    this.#timeline.note();
   }
 
   lock(name: string, options?: { once?: boolean }): Promise<Lock | undefined> {

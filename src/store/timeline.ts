@@ -1,13 +1,22 @@
 import type { Head } from '../core/model/store-port.ts';
 import { isHashOf } from './audit-chain.ts';
 import type { SqlReader } from './reader.ts';
+import { type Point, readNote, writeNote } from './witness.ts';
 
-type Point = Pick<Head, 'auditSeq' | 'auditHash'>;
-
-/** Notices that the database has lost commits which this process saw, as after a failover to a standby that lagged. */
+/** Notices that the database has lost commits which this process or an earlier one saw, as after a failover to a standby that lagged. */
 export class Timeline {
   readonly listeners: ((lost: { from: number; to: number }) => void)[] = [];
-  #seen: Point = { auditSeq: 0, auditHash: '' };
+  readonly #witness: string;
+  #seen: Point;
+
+  constructor(witness: string) {
+    this.#witness = witness;
+    this.#seen = readNote(witness) ?? { auditSeq: 0, auditHash: '' };
+  }
+
+  note(): void {
+    writeNote(this.#witness, this.#seen);
+  }
 
   /** Reads the head, and checks that it follows from the latest that was seen. */
   async read(readHead: () => Promise<Head>, reader: SqlReader): Promise<Head> {

@@ -1,3 +1,4 @@
+import { attempt } from '../base/errors.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
 import type { HistoryWriter } from '../core/model/history-port.ts';
 import type { Presented } from '../core/model/record.ts';
@@ -51,6 +52,10 @@ export class SqlTx extends SqlReader implements Tx {
 
   get paused(): boolean {
     return this.#head.paused;
+  }
+
+  get lineage(): string | undefined {
+    return this.#transaction.lineage;
   }
 
   setPaused(paused: boolean): void {
@@ -163,6 +168,21 @@ export class SqlTx extends SqlReader implements Tx {
   sweepDocuments(now: number): void {
     this.#run(this.queries.documents.sweep, { now });
     this.#memo.forgetCollections();
+  }
+
+  async retime<T>({ name }: Collection<T>, backMs: number, change: (document: T) => T | undefined): Promise<void> {
+    for (const row of await this.queries.retiming.documents.rows(this.connection, { shelf: name })) {
+      const body = attempt(() => JSON.stringify(change(JSON.parse(row.body))));
+      const expiry = row.expires_at && row.expires_at - backMs;
+      if (body) this.#run(this.queries.documents.put, { ...row, expires_at: expiry, body });
+    }
+    this.#memo.forgetCollection(name);
+  }
+
+  retimeRows({ pushed, denied }: { pushed: number; denied: number }, backMs: number): void {
+    this.#run(this.queries.retiming.cards, { since: pushed, backMs });
+    this.#run(this.queries.retiming.denials, { since: denied, backMs });
+    this.#run(this.queries.retiming.outbox, { backMs });
   }
 
   putOutbox({ id, approvalId, account, dueAt, body }: OutboxItem): void {

@@ -4,6 +4,8 @@ import type { Clock } from '../../src/base/clock.ts';
 export class FakeClock implements Clock {
   #now = Date.UTC(2027, 0, 1, 9);
   #stepped = 0;
+  /** Raise it for a reboot, or another machine. */
+  boots = 0;
   #timers = new Set<{ at: number; callback: () => void }>();
 
   now() {
@@ -12,6 +14,10 @@ export class FakeClock implements Clock {
 
   monotonic() {
     return this.#now;
+  }
+
+  uptime() {
+    return { boot: `${this.boots}`, ms: this.#now };
   }
 
   /** Sets the time of day forward or back. No time passes. */

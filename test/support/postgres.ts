@@ -75,23 +75,35 @@ export async function startServer() {
 
   const port = await freePort();
   const url = `postgres://countersign:${password}@127.0.0.1:${port}/postgres`;
-  let kill = await launch(binaries, 'data', port, options);
+  const run = (program: string, ...args: string[]) => promisify(execFile)(join(binaries, program), args, options);
+  let data = 'data';
+  let copies = 0;
+  let kill = await launch(binaries, data, port, options);
+  async function restart(from = data) {
+    await kill();
+    data = from;
+    kill = await launch(binaries, data, port, options);
+  }
   return {
     url,
     folder: cwd,
-    /** Makes a standby that gets nothing more. Promoting it kills the server, and takes its address. */
+    /** Runs one of PostgreSQL's programs in its folder. */
+    run,
+    /** As after a crash. */
+    restart: () => restart(),
+    /** Makes a copy that gets nothing more. Starting or promoting it kills the server, and takes its address. */
     async copy() {
-      await promisify(execFile)(
-        join(binaries, 'pg_basebackup'),
-        ['-d', url, '-D', 'standby', '-c', 'fast', '-N'],
-        options,
-      );
+      const copy = `copy-${++copies}`;
+      await run('pg_basebackup', '-d', url, '-D', copy, '-c', 'fast', '-N');
       // Recovery would first sync every file.
-      appendFileSync(join(cwd, 'standby', 'postgresql.auto.conf'), 'fsync = off\n');
+      appendFileSync(join(cwd, copy, 'postgresql.auto.conf'), 'fsync = off\n');
       return {
+        /** As a snapshot of the disk is started: on the same timeline. */
+        start: () => restart(copy),
         async promote() {
-          await kill();
-          kill = await launch(binaries, 'standby', port, options);
+          writeFileSync(join(cwd, copy, 'recovery.signal'), '');
+          appendFileSync(join(cwd, copy, 'postgresql.auto.conf'), "restore_command = 'exit 1'\n");
+          await restart(copy);
         },
       };
     },

@@ -84,6 +84,22 @@ export const UPGRADED: Collection<{ at?: number }> = { name: 'upgraded' };
 /** Present in a copy that `backup` made, until its first start. */
 export const BACKUP: Collection<true> = { name: 'backup' };
 
+/** The `lineage` of the database that last held this store. */
+export const LINEAGE: Collection<string> = { name: 'lineage' };
+
+/** How the clock stood at the last start or step. Stored deadlines go by that clock. */
+export interface ClockMark {
+  boot: string;
+  /** The time of day less the uptime. It changes only when the clock is set. */
+  bootedAt: number;
+  at: number;
+  auditSeq: number;
+  /** The step back that was seen then. */
+  backMs: number;
+}
+
+export const CLOCK_MARK: Collection<ClockMark> = { name: 'clock' };
+
 /** A kind of small JSON document, such as grants or seats. */
 export interface Collection<T> {
   name: string;
@@ -184,6 +200,8 @@ export interface SurfaceTx extends Reader {
 /** Transactions run one after another, across processes too, so a read followed by a write is a compare-and-set. */
 export interface Tx extends SurfaceTx {
   readonly paused: boolean;
+  /** Differs in a restored dump and after a failover. Absent where the database cannot tell. */
+  readonly lineage?: string;
   setPaused(paused: boolean): void;
   openCount(agentKey: string): number;
   approvalOfCall(callKey: string): Promise<ApprovalRecord | undefined>;
@@ -203,6 +221,10 @@ export interface Tx extends SurfaceTx {
     until: number;
   }): Promise<Omit<Checkpoint, 'at'> | { brokenAt: number } | undefined>;
   sweepDocuments(now: number): void;
+  /** Replaces each document for which `change` gives one, and has it swept that much earlier. */
+  retime<T>(collection: Collection<T>, backMs: number, change: (document: T) => T | undefined): Promise<void>;
+  /** Makes the outbox due that much earlier, and dates back the cards and denials that count as `pressure`. */
+  retimeRows(since: { pushed: number; denied: number }, backMs: number): void;
   wakeOutbox(approvalId: string, now: number): void;
   audit(fields: AuditFields): AuditEntry;
 }
@@ -226,5 +248,7 @@ export interface Store extends Reader {
   onForeignWrite(callback: () => void): void;
   /** Calls back when the database lacks commits that this process has seen, with the audit's length then and now. */
   onLostCommits(callback: (lost: { from: number; to: number }) => void): void;
+  /** Notes outside the database how far it has come, so that a later process can tell an older copy. */
+  noteProgress(): void;
   close(): Promise<void>;
 }

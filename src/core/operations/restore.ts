@@ -1,31 +1,22 @@
-import { type Context, transact } from '../context.ts';
-import { BACKUP } from '../model/store-port.ts';
-import { finish } from '../steps/draft.ts';
-import { edit } from '../steps/lifecycle.ts';
+import type { Work } from '../context.ts';
+import { draftOf, finish, write } from '../steps/draft.ts';
+import { revokeCounted } from './standing-leases.ts';
 
 /**
- * A backup cannot know which of its approvals were used after it was made, so its first start revokes them all. An
- * open request stays, since it needs a person's answer anew.
+ * A store that went back in time cannot know which of its approvals were used since, so all are revoked, a lapsed one
+ * too. An open request stays, since it needs a person's answer anew. Resolves to their ids.
  */
-export async function recoverFromBackup(context: Context): Promise<void> {
-  if (!(await context.store.document(BACKUP, ''))) return;
-  const revoked = await transact(context, async (work) => {
-    const approvalIds: string[] = [];
-    // Another process may have started meanwhile.
-    if (!(await work.tx.document(BACKUP, ''))) return approvalIds;
-    work.tx.remove(BACKUP, '');
-    for (const id of await work.tx.live('all')) {
-      await edit(work, id, (draft) => {
-        const { lease, outcome } = draft.status;
-        if (!lease || outcome !== undefined) return;
-        draft.status.lease = { ...lease, status: 'revoked' };
-        finish(work, draft, 'unknown');
-        approvalIds.push(id);
-      });
-    }
-    return approvalIds;
-  });
-  if (revoked.length === 0) return;
-  const cause = 'This store is a backup. Its unfinished approvals are revoked, as their calls may have run since';
-  context.log.warn({ approvalIds: revoked }, cause);
+export async function revokeUnfinished(work: Work): Promise<string[]> {
+  const revoked: string[] = [];
+  for (const id of await work.tx.live('all')) {
+    const record = await work.tx.approval(id);
+    const lease = record?.status.lease;
+    if (!lease || record.status.outcome !== undefined) continue;
+    const draft = draftOf(record);
+    draft.status.lease = { ...lease, status: 'revoked' };
+    finish(work, draft, 'unknown');
+    write(work, draft);
+    revoked.push(id);
+  }
+  return [...revoked, ...(await revokeCounted(work))];
 }

@@ -3,7 +3,7 @@ import { CountersignError } from '../../base/errors.ts';
 import { formatIdentity } from '../../base/identity.ts';
 import type { Scope } from '../../base/types.ts';
 import { maskSecrets } from '../../text/mask.ts';
-import { announce, type Context, transact, type Work } from '../context.ts';
+import { announce, type Context, mend, transact, type Work } from '../context.ts';
 import { expired, inactive, nextStatus } from '../model/lease-moves.ts';
 import { type Lease, STANDING_PREFIX, type StandingTerms, sameScope } from '../model/leases.ts';
 import { isExpired, permits, type Use } from '../model/permission.ts';
@@ -13,7 +13,7 @@ import type { Collection, Reader } from '../model/store-port.ts';
 type LeaseEvent = 'lease-issued' | 'lease-used' | 'lease-revoked';
 
 /** Only active leases are in a capability's group, so spent ones never slow a search. */
-const STANDING: Collection<Lease> = {
+export const STANDING: Collection<Lease> = {
   name: 'lease',
   groupOf: (lease) => (lease.status === 'active' ? groupOf(lease.scope, lease.capability) : lease.status),
 };
@@ -50,6 +50,14 @@ function change(
   });
 }
 
+/** Revokes those whose uses are counted, and resolves to their ids. */
+export async function revokeCounted(work: Work): Promise<string[]> {
+  const counted = (await work.tx.documents(STANDING)).filter(
+    ({ status, uses }) => status === 'active' && uses !== undefined,
+  );
+  return counted.map((lease) => keep(work, { ...lease, status: 'revoked' }, 'lease-revoked').id);
+}
+
 /** Permissions that a program issues by itself, for any number of calls. */
 export class StandingLeases {
   readonly #context: Context;
@@ -71,6 +79,7 @@ export class StandingLeases {
 
   async find(scope: Scope, use: Use): Promise<Lease | undefined> {
     const { store, clock } = this.#context;
+    await mend(this.#context);
     if ((await store.head()).paused) return undefined;
     return (await store.documents(STANDING, groupOf(scope, use.capability))).find((lease) =>
       permits({ ...lease, principal: lease.grantee, ceiling: lease.constraints.ceiling }, use, clock.now()),

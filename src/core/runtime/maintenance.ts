@@ -1,12 +1,10 @@
 import { Alarm } from '../../base/alarm.ts';
-import { type Context, transact } from '../context.ts';
+import { type Context, mend, transact } from '../context.ts';
 import type { Lock } from '../model/store-port.ts';
 import { editAll } from '../operations/change.ts';
 import { cancelAll } from '../operations/pause.ts';
 import { applyKeep } from '../operations/retention.ts';
-import { followClock } from '../steps/clock-steps.ts';
 import { advanceQueue, nextUp } from '../steps/queue.ts';
-import { ClockWatch, SMALLEST_STEP_MS } from './clock-watch.ts';
 import type { Feed } from './feed.ts';
 import { enrol, retire, retireTheDead } from './processes.ts';
 
@@ -19,7 +17,6 @@ export interface MaintenanceHooks {
   onLook(): void;
   /** This process was cut off from the store for a while, and may have been taken for dead. */
   onReturn(): Promise<void>;
-  onStepBack(): void;
   /** Deadlines have been applied, or could not be for this fault. */
   onSweep(fault?: unknown): void;
 }
@@ -36,9 +33,7 @@ export class Maintenance {
   readonly #tidy: Alarm;
   readonly #advance: Alarm;
   readonly #sessionsToAdvance = new Set<string>();
-  readonly #follow: Alarm;
-  readonly #clockWatch: ClockWatch;
-  #steppedBackMs = 0;
+  readonly #mend: Alarm;
   #lock?: Lock;
   #version = '';
 
@@ -53,8 +48,7 @@ export class Maintenance {
         throw fault;
       }),
     );
-    this.#follow = new Alarm(context, 'Following the clock', () => this.#followClock());
-    this.#clockWatch = new ClockWatch(context);
+    this.#mend = new Alarm(context, 'Following the clock or a restore', () => mend(context));
     this.#look = new Alarm(context, 'Reading the database', () => this.#lookForChanges());
     this.#patrol = new Alarm(context, 'Checking on other processes', () => this.#checkProcesses());
     this.#tidy = new Alarm(context, 'Tidying the database', () => this.#tidyUp());
@@ -69,9 +63,6 @@ export class Maintenance {
     // Another program may have closed a card of ours while we were down, and could not give the next its turn.
     for (const key of await this.#context.store.queuedSessions()) this.#sessionsToAdvance.add(key);
     if (this.#sessionsToAdvance.size > 0) this.#advance.ringIn(LOOK_EVERY_MS);
-    // The clock may have been set back while no process ran.
-    const [latest] = await this.#context.store.auditAfter(head.auditSeq - 1, 1);
-    if (latest && latest.at > this.#context.clock.now() + SMALLEST_STEP_MS) this.#follow.ring();
     this.#look.ring();
     this.#patrol.ringIn(LOOK_EVERY_MS);
     this.#tidy.ring();
@@ -91,7 +82,7 @@ export class Maintenance {
   }
 
   async stop(): Promise<void> {
-    const alarms = [this.#sweep, this.#look, this.#patrol, this.#tidy, this.#advance, this.#follow];
+    const alarms = [this.#sweep, this.#look, this.#patrol, this.#tidy, this.#advance, this.#mend];
     await Promise.all(alarms.map((alarm) => alarm.stop()));
     await retire(this.#context, this.#process).finally(() => this.#lock?.release());
   }
@@ -121,22 +112,9 @@ export class Maintenance {
     }
   }
 
-  async #followClock(): Promise<void> {
-    const context = this.#context;
-    const backMs = this.#steppedBackMs;
-    await editAll(context, await context.store.live('all'), (work, draft) => followClock(work, draft, backMs));
-    this.#steppedBackMs -= backMs;
-    this.#hooks.onStepBack();
-  }
-
   async #lookForChanges(): Promise<void> {
-    const stepMs = this.#clockWatch.stepMs();
-    if (stepMs > 0) this.#sweep.ring();
-    if (stepMs < 0) {
-      this.#steppedBackMs -= stepMs;
-      this.#follow.ring();
-    }
     const head = await this.#context.store.head();
+    if (this.#context.needsMending()) this.#mend.ring();
     const { auditSeq } = head;
     // After a loss of commits, a version can come twice.
     const version = `${head.version} ${head.auditHash}`;

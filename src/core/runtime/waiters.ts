@@ -1,4 +1,5 @@
 import { Alarm } from '../../base/alarm.ts';
+import { timeOfDay } from '../../base/clock.ts';
 import { CountersignError, messageOf } from '../../base/errors.ts';
 import { harmless } from '../../base/log.ts';
 import type { Claimant, Context, Waiting } from '../context.ts';
@@ -27,7 +28,7 @@ const OVERDUE_MS = 1000;
 export class Waiters implements Waiting {
   readonly #context: Context;
   readonly #byId = new Map<string, Set<Waiter>>();
-  /** Attached requests that were waited on since the last heartbeat, and when a wait last began or ended. */
+  /** Attached requests that were waited on since the last heartbeat, and the monotonic time when a wait last began or ended. */
   readonly #attached = new Map<string, number>();
   readonly #heartbeat: Alarm;
   readonly #reread: Alarm;
@@ -42,7 +43,9 @@ export class Waiters implements Waiting {
   }
 
   lastWatchedAt(id: string): number | undefined {
-    return this.#byId.has(id) ? this.#context.clock.now() : this.#attached.get(id);
+    const { clock } = this.#context;
+    const at = this.#attached.get(id);
+    return this.#byId.has(id) ? clock.now() : at === undefined ? undefined : timeOfDay(clock, at);
   }
 
   /** The latest to come, whose connection is the likeliest to be alive. */
@@ -157,6 +160,6 @@ export class Waiters implements Waiting {
     const { clock, limits } = this.#context;
     // One that is in the map has a heartbeat coming.
     if (!this.#attached.has(id)) this.#heartbeat.ringAt(status.abandonAt - (limits.graceMs * 2) / 3);
-    this.#attached.set(id, clock.now());
+    this.#attached.set(id, clock.monotonic());
   }
 }

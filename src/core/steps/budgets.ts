@@ -96,3 +96,10 @@ export async function giveBack({ tx }: Work, { status }: ApprovalRecord): Promis
     tx.put(LEDGERS, key, { ...ledger, slots });
   }
 }
+
+export function retimeBudgets({ tx }: Work, backMs: number): Promise<void> {
+  return tx.retime(LEDGERS, backMs, ({ slots, until }) => ({
+    slots: slots.map(([from, to, amount]): Slot => [from - backMs, to - backMs, amount]),
+    until: until - backMs,
+  }));
+}

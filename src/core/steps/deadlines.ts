@@ -1,3 +1,4 @@
+import { timeOfDay } from '../../base/clock.ts';
 import type { Work } from '../context.ts';
 import { dueAt, endOf, escalatesAt, isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
@@ -14,7 +15,8 @@ function hasLapsed({ context, now }: Work, draft: Draft, period: 'graceUntil' | 
   // A process that was suspended has missed its heartbeats, and still knows who is waiting.
   const watchedAt = period === 'abandonAt' ? (context.waiting?.lastWatchedAt(id) ?? 0) : 0;
   const { graceMs } = periodsFor(context, draft);
-  status[period] = Math.max(end, Math.max(watchedAt, context.run?.startedAt ?? now) + graceMs);
+  const startedAt = context.run ? timeOfDay(context.clock, context.run.startedAt) : now;
+  status[period] = Math.max(end, Math.max(watchedAt, startedAt) + graceMs);
   return now >= status[period];
 }
 

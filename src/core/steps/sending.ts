@@ -8,7 +8,8 @@ import { audit, type Draft } from './draft.ts';
 export function startWait(work: Work, draft: Draft, sentAt = work.now): void {
   const { status } = draft;
   if (status.sendBy === undefined || !isPending(draft)) return;
-  const expiresAt = expiryIfSent(draft, sentAt);
+  // The clock may have been set back since.
+  const expiresAt = expiryIfSent(draft, Math.min(sentAt, work.now));
   status.sendBy = undefined;
   if (expiresAt === status.expiresAt) return;
   status.expiresAt = expiresAt;

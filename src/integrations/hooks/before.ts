@@ -148,7 +148,7 @@ async function passedAnotherHook(
   { gate, receipts, hookId }: HookTools,
 ): Promise<boolean> {
   const receipt = receipts.read(use);
-  if (!receipt?.digest || receipt.passed.includes(hookId) || Date.now() - receipt.at > SAME_CALL_WITHIN_MS)
+  if (!receipt?.digest || receipt.passed.includes(hookId) || Math.abs(Date.now() - receipt.at) > SAME_CALL_WITHIN_MS)
     return false;
   const callId = use.outerCallId ?? use.callId;
   const hasOtherId = callId && receipt.callId && callId !== receipt.callId;

@@ -72,6 +72,7 @@ export async function signIn(engine: Engine, link: string): Promise<string> {
 
 /** The owner behind a session, by today's configuration. */
 export async function visitorOf(engine: Engine, session: string): Promise<Visitor> {
+  await engine.mend();
   const visitor = await holderOf(engine, engine.store, SESSIONS, session);
   if (!visitor) throw new CountersignError('unauthorized', 'You are not signed in.');
   return visitor;

@@ -2,7 +2,7 @@
 
 import type { Kysely } from 'kysely';
 import { CountersignError } from '../../base/errors.ts';
-import { lockProcess, PROCESSES } from '../../core/model/processes.ts';
+import { anyProcessRuns } from '../../core/model/processes.ts';
 import type { Connection, Database } from '../database.ts';
 import { createQueries } from '../queries.ts';
 import { SqlReader } from '../reader.ts';
@@ -29,13 +29,8 @@ export async function versionOf(connection: Connection, builder: Kysely<Tables>)
   throw new CountersignError('bad-config', `${found} Upgrade countersign; nothing was changed.`);
 }
 
-export async function isInUse({ database, transaction }: Migrator): Promise<boolean> {
-  for (const process of await new SqlReader(createQueries(database.builder), transaction).documents(PROCESSES)) {
-    const lock = await lockProcess(database, process);
-    if (!lock) return true;
-    await lock.release();
-  }
-  return false;
+export function isInUse({ database, transaction }: Migrator): Promise<boolean> {
+  return anyProcessRuns(new SqlReader(createQueries(database.builder), transaction), database);
 }
 
 /** Brings the store to this format, from any earlier one or from nothing. */
