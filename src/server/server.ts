@@ -27,6 +27,8 @@ export interface ServerOptions {
 
 /** Time to send a request, so that a caller who stalls does not hold a connection for ever. */
 const RECEIVE_TIMEOUT_MS = 60_000;
+/** Of silence on a connection. Node then probes it ten times, a second apart. */
+const PROBE_AFTER_MS = 2000;
 /** A turn id of 1,024 characters, each percent-encoded. */
 const MAX_PARAMETER_CHARS = 9 * 1024;
 
@@ -68,6 +70,8 @@ export function createServer({ service, keyring, held = new HeldConnections() }:
   const app = fastify({
     bodyLimit: MAX_BODY_BYTES,
     requestTimeout: RECEIVE_TIMEOUT_MS,
+    // A waiting asker whose machine has gone says nothing. Unless it is noticed, a tap hands it the lease.
+    http: { keepAlive: true, keepAliveInitialDelay: PROBE_AFTER_MS },
     return503OnClosing: false,
     exposeHeadRoutes: false,
     routerOptions: { maxParamLength: MAX_PARAMETER_CHARS },

@@ -28,6 +28,12 @@ const types: pg.CustomTypesConfig = {
   getTypeParser: (oid: number) => (oid === pg.types.builtins.INT8 ? Number : pg.types.getTypeParser(oid)),
 };
 
+/** The driver takes these modes for `verify-full`, and says so in nine lines that would break a log of JSON. */
+function withPlainSslMode(url: string): string {
+  if (url.includes('uselibpqcompat=true')) return url;
+  return url.replace(/([?&]sslmode=)(prefer|require|verify-ca)(?=&|$)/, '$1verify-full');
+}
+
 export interface SessionOptions {
   /** After this long without an answer the connection counts as dead. */
   timeoutMs: number;
@@ -45,7 +51,7 @@ export class Session {
 
   constructor(url: string, { timeoutMs, setup = [], onNotification }: SessionOptions) {
     const client = new pg.Client({
-      connectionString: url,
+      connectionString: withPlainSslMode(url),
       application_name: 'countersign',
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       query_timeout: timeoutMs,

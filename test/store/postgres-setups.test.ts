@@ -49,8 +49,11 @@ describe.skipIf(lacks(hasBinaries()))('PostgreSQL', { timeout: 60_000 }, () => {
   describe('over TLS with a private CA', () => {
     const byName = () => server.url.replace('127.0.0.1', 'localhost');
 
-    it('says to name the CA', () =>
-      isRefused(`${byName()}?sslmode=require`, /CA that Node does not know.*sslrootcert=/));
+    it("says to name the CA, without the driver's own warning", async () => {
+      const warn = vi.spyOn(process, 'emitWarning');
+      await isRefused(`${byName()}?sslmode=require`, /CA that Node does not know.*sslrootcert=/);
+      expect(warn).not.toHaveBeenCalled();
+    });
 
     it('works once it is named, on encrypted connections only', async () => {
       await approvesACall(`${byName()}?sslmode=verify-full&sslrootcert=${file('ca.pem')}`);
