@@ -105,8 +105,22 @@ export interface Command extends Act {
   reply(message: Message): Promise<void>;
 }
 
+export interface Kept {
+  id: number;
+  text: string;
+}
+
+/** Where an adapter keeps, through a crash, what it has taken from the platform and must hold back from a user's bot. */
+export interface Backlog {
+  keep(kept: Kept): Promise<void>;
+  drop(id: number): Promise<void>;
+  /** Takes over what processes that have ended still kept, in the order of the ids. */
+  adopt(): Promise<Kept[]>;
+}
+
 /** Handlers never reject. An adapter does not let one event wait for another's handler. */
 export interface AdapterEvents {
+  readonly backlog?: Backlog;
   tap(tap: Tap): Promise<void>;
   command(command: Command): Promise<void>;
   /** Resolves to false if no prompt or question of ours has this `ref`: the text is then an ordinary message. */

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { autoRetry } from '@grammyjs/auto-retry';
 import { type ConversationFlavor, conversations, createConversation } from '@grammyjs/conversations';
 import { run, sequentialize } from '@grammyjs/runner';
@@ -6,6 +8,7 @@ import type { Update } from 'grammy/types';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { telegram } from '../../src/adapters/telegram/index.ts';
 import { createCountersign } from '../../src/index.ts';
+import { backupSqlite } from '../../src/store/sqlite.ts';
 import { peopleOf } from '../e2e/kit.ts';
 import { memoryLog } from '../support/service.ts';
 import { tempDir } from '../support/temp.ts';
@@ -14,12 +17,12 @@ import { setUp } from './telegram-kit.ts';
 
 type Ctx = ConversationFlavor<Context & SessionFlavor<{ said: string[] }>>;
 
-async function hostBot(mode = 'bot.start()', options = {}) {
-  const { fake, ana, bo } = await setUp();
+async function hostBot(mode = 'bot.start()', options = {}, dataDir = tempDir(), platform?) {
+  const { fake, ana, bo } = platform ?? (await setUp());
   const bot = new Bot<Ctx>(fake.token, { client: { apiRoot: fake.url } });
   const adapter = telegram({ bot, ...options });
   const cs = await createCountersign({
-    dataDir: tempDir(),
+    dataDir,
     owners: [`telegram:${ana}`],
     adapters: [adapter],
     logger: memoryLog(),
@@ -48,7 +51,7 @@ async function hostBot(mode = 'bot.start()', options = {}) {
   const deploy = (ctx: Context) => guarded({}, adapter.turn(ctx));
   const approve = async () => fake.tap(ana, await peopleOf(fake).card(), 'Approve');
   const said = (text: string) => fake.until(() => fake.messages.find((seen) => seen.text.includes(text)));
-  return { fake, ana, bo, bot, start, deploy, approve, said, dm: { userId: ana } };
+  return { fake, ana, bo, bot, cs, dataDir, start, deploy, approve, said, dm: { userId: ana } };
 }
 
 /** Like a file or a database, and unlike grammY's default, it hands out copies. */
@@ -60,6 +63,41 @@ function serialisingStore() {
     delete: async (key: string) => void rows.delete(key),
   };
 }
+
+/** Its handler awaits an approval, with a session on its context. */
+async function botThatWaits() {
+  const host = await hostBot();
+  const heard: string[] = [];
+  host.bot.use(session({ initial: () => ({ said: [] }) }));
+  host.bot.hears('ping', (ctx) => ctx.reply('pong'));
+  host.bot.hears('deploy', (ctx) => host.deploy(ctx).catch((error) => heard.push(error.source)));
+  host.bot.on('message:text', (ctx) => heard.push(ctx.message.text));
+  await host.start();
+  await host.fake.say(host.ana, host.dm, 'deploy');
+  await host.said('deploy');
+  return { ...host, heard };
+}
+
+describe('while a handler with a session awaits an approval', () => {
+  it('a bare /pause does not wait behind it', async () => {
+    const { fake, ana, dm, heard } = await botThatWaits();
+    await fake.say(ana, dm, '/pause');
+    await vi.waitFor(() => expect(heard).toEqual(['paused', '/pause']), SOON);
+  });
+
+  it('another process leaves its waiting updates alone', async () => {
+    const first = await botThatWaits();
+    await first.fake.say(first.ana, first.dm, 'later');
+    await first.fake.say(first.bo, { userId: first.bo }, 'ping');
+    await first.said('pong');
+    const { bot } = await hostBot('by hand', {}, first.dataDir, first);
+    bot.on('message:text', () => first.heard.push('twice'));
+    await bot.init();
+    await bot.handleUpdate({ update_id: 1 });
+    await first.approve();
+    await vi.waitFor(() => expect(first.heard).toEqual(['later']), SOON);
+  });
+});
 
 describe.each(['bot.start()', 'the runner', 'a webhook'])("grammY's plugins under %s", (mode) => {
   const byChat = (ctx: Context) => ctx.chat?.id.toString();
@@ -92,6 +130,36 @@ describe.each(['bot.start()', 'the runner', 'a webhook'])("grammY's plugins unde
       );
     },
   );
+
+  it('gives the next start what waited at a crash, once and in order, and stores it sealed', async () => {
+    const first = await botThatWaits();
+    const { fake, ana, bo, dm } = first;
+    for (const text of ['first words', 'second words']) await fake.say(ana, dm, text);
+    await fake.say(bo, { userId: bo }, 'ping');
+    await first.said('pong');
+    await first.bot.stop();
+    const dataDir = tempDir();
+    backupSqlite(first.dataDir, join(dataDir, 'countersign.db'));
+    expect(readFileSync(join(dataDir, 'countersign.db')).includes('first words')).toBe(false);
+
+    const heard: string[] = [];
+    async function restart(how: string) {
+      const next = await hostBot(how, {}, dataDir, first);
+      next.bot.on('message:text', (ctx) => heard.push(ctx.message.text));
+      return next;
+    }
+    const second = await restart(mode);
+    await second.start();
+    if (mode === 'bot.start()') await vi.waitFor(() => expect(heard).toHaveLength(2), SOON);
+    await fake.say(ana, dm, 'after');
+    await vi.waitFor(() => expect(heard).toEqual(['first words', 'second words', 'after']), SOON);
+    await second.cs.close();
+
+    const { bot } = await restart('by hand');
+    await bot.init();
+    await bot.handleUpdate({ update_id: 1 });
+    expect(heard).toHaveLength(3);
+  });
 
   it('hears the tap behind updates that sequentialize holds back', async () => {
     const { fake, ana, bo, bot, start, deploy, approve, dm } = await hostBot(mode);

@@ -1,16 +1,19 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Bot, BotError } from 'grammy';
 import type { Update } from 'grammy/types';
+import { backgroundClock, sleep } from '../../base/clock.ts';
 import type { Adapter } from '../../chat-surface/adapter.ts';
 import { createListener, type Listener, type Listening } from '../listener.ts';
-import { dispatch } from './dispatch.ts';
+import { dispatch, type SharedCommand } from './dispatch.ts';
 import { Handling } from './handling.ts';
+import { HeldUpdates } from './held-updates.ts';
 import type { HostBot } from './host.ts';
 import { Lanes } from './lanes.ts';
 import type { Transport } from './transport.ts';
 
 /** How long a handler may hold up the bot's next update, where that could be a tap that someone waits for. */
 const MAX_HOLD_MS = 500;
+const LOOK_FOR_START_MS = 250;
 
 type Envelope = Parameters<Bot['handleUpdate']>[1];
 
@@ -30,9 +33,14 @@ export function attach(
   const running = new Set<Handling>();
   const lanes = new Lanes();
   let listening: Listening | undefined;
+  let held: HeldUpdates | undefined;
+  /** What an earlier process left waiting. Telegram may send some of it again. */
+  let leftOver: Update[] = [];
+  const replayed = new Set<number>();
+  let replaying: Promise<void> | undefined;
 
   /** Resolves to whether the update was ours alone, or to a command of ours that may also be one of theirs. */
-  async function handleOurs(update: Update, handling: Handling): Promise<boolean | (() => void)> {
+  async function handleOurs(update: Update, handling: Handling): Promise<boolean | SharedCommand> {
     if (!listening || !bot.isInited()) return false;
     const { events, menu, log } = listening;
     const commands = menu.map(({ name }) => name);
@@ -50,7 +58,6 @@ export function attach(
   }
 
   async function handleTheirs(update: Update, envelope: Envelope, handling: Handling): Promise<void> {
-    await handling.turn();
     // Their middleware, `sequentialize` for one, may keep this update behind a handler that awaits a tap.
     const mayBeStuck = !handling.released && [...running].some(({ released }) => released);
     const timer = mayBeStuck ? setTimeout(() => handling.releaseInOrder(), MAX_HOLD_MS) : undefined;
@@ -72,10 +79,47 @@ export function attach(
   async function handle(update: Update, envelope: Envelope, handling: Handling): Promise<void> {
     const ours = await handleOurs(update, handling);
     if (ours === true) return;
+    const ahead = handling.queueUp();
+    // It must not wait for the approval that it is to cancel.
+    const isUrgent = ours && ours.name === 'pause' && ahead;
+    if (isUrgent) ours.run();
+    const keeper = held;
+    const isKept = replayed.has(update.update_id) || (ahead && (await keeper?.keep(update)));
+    if (ahead) handling.release();
+    await ahead;
+    if (isKept && !(await keeper?.take(update))) return;
     try {
       await handleTheirs(update, envelope, handling);
     } finally {
-      if (ours && !handling.matchedCommand) ours();
+      if (ours && !isUrgent && !handling.matchedCommand) ours.run();
+    }
+  }
+
+  /** Resolves once the bot may go on to its next update. */
+  function admit(update: Update, envelope?: Envelope): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const handling = new Handling(update, lanes, resolve);
+      handle(update, envelope, handling)
+        .finally(() => handling.end())
+        .then(resolve, (error) => (handling.released ? report(error) : reject(error)));
+    });
+  }
+
+  /** Only a bot that polls or is given an update is known to have all its handlers. */
+  function replay(): Promise<void> {
+    replaying ??= (async () => {
+      for (const update of leftOver) replayed.add(update.update_id);
+      for (const update of leftOver.splice(0)) await admit(update).catch(report);
+    })().finally(() => {
+      replaying = undefined;
+    });
+    return replaying;
+  }
+
+  async function replayOnceRunning(signal: AbortSignal): Promise<void> {
+    while (leftOver.length > 0 && !signal.aborted) {
+      if (bot.isInited() && host.isRunning?.()) await replay();
+      else await sleep(backgroundClock, LOOK_FOR_START_MS, signal);
     }
   }
 
@@ -93,17 +137,17 @@ export function attach(
     current.getStore()?.begin(ctx);
     return middleware()(ctx, next);
   };
-  bot.handleUpdate = (update, envelope) =>
-    new Promise((resolve, reject) => {
-      const handling = new Handling(update, lanes, resolve);
-      handle(update, envelope, handling)
-        .finally(() => handling.end())
-        .then(resolve, (error) => (handling.released ? report(error) : reject(error)));
-    });
+  bot.handleUpdate = async (update, envelope) => {
+    if (replaying || (leftOver.length > 0 && bot.isInited())) await replay();
+    if (!replayed.has(update.update_id)) await admit(update, envelope);
+  };
 
   const listener = createListener('Telegram', (next) => ({
     async start() {
       listening = next;
+      held = new HeldUpdates(bot.token, next);
+      leftOver = [...leftOver, ...(await held.leftOver())];
+      void replayOnceRunning(next.signal);
     },
     async stop() {
       listening = undefined;

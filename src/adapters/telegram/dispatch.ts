@@ -25,6 +25,12 @@ const THEIR_COMMANDS = ['start', 'help'];
 /** Never offered to a user's bot: one must work while a handler of theirs waits, and the other holds a secret. */
 const OUR_COMMANDS = ['pending', 'pair'];
 
+/** A command of ours that a user's bot may have too. */
+export interface SharedCommand {
+  name: string;
+  run(): void;
+}
+
 export interface Receiver {
   transport: Transport;
   events: AdapterEvents;
@@ -40,9 +46,9 @@ export interface Receiver {
 /**
  * Turns an update into an event, and resolves to whether the update was ours alone. It waits for the handlers of what
  * a crash must not lose (taps, notes and moves), and not for those of commands and activity. A command that a user's bot
- * may have too is not run: it resolves to a function that runs it.
+ * may have too is not run, but returned.
  */
-export async function dispatch(update: Update, receiver: Receiver): Promise<boolean | (() => void)> {
+export async function dispatch(update: Update, receiver: Receiver): Promise<boolean | SharedCommand> {
   if (update.callback_query) return onTap(update.callback_query, receiver);
   return update.message ? onMessage(update.message, receiver) : false;
 }
@@ -82,7 +88,7 @@ async function onTap({ id, from, data, message }: CallbackQuery, receiver: Recei
   return true;
 }
 
-async function onMessage(message: TelegramMessage, receiver: Receiver): Promise<boolean | (() => void)> {
+async function onMessage(message: TelegramMessage, receiver: Receiver): Promise<boolean | SharedCommand> {
   const { transport, events, me } = receiver;
   if (message.migrate_to_chat_id) {
     await events.moved(String(message.chat.id), String(message.migrate_to_chat_id));
@@ -110,7 +116,7 @@ async function onMessage(message: TelegramMessage, receiver: Receiver): Promise<
   if (!found) return false;
   const { shared, ...command } = found;
   const run = (): void => void events.command({ ...act, ...command, defer: async () => {}, reply });
-  if (shared) return run;
+  if (shared) return { name: command.name, run };
   run();
   return true;
 }

@@ -40,17 +40,14 @@ export class Handling {
   /** The same, but later updates of this chat or person wait for this one. */
   releaseInOrder(): void {
     if (this.#ended) return;
-    if (!this.#leave) {
-      this.#ahead = this.#lanes.ahead(this.#update);
-      this.#leave = this.#lanes.enter(this.#update);
-    }
+    this.#enterLane();
     this.release();
   }
 
-  /** Resolves once no earlier update of this chat or person is in its way. The bot does not wait for that. */
-  async turn(): Promise<void> {
-    if (this.#lanes.ahead(this.#update)) this.releaseInOrder();
-    await this.#ahead;
+  /** Takes its place behind the earlier updates of this chat or person. Undefined if none is in its way. */
+  queueUp(): Promise<unknown> | undefined {
+    if (this.#lanes.ahead(this.#update)) this.#enterLane();
+    return this.#ahead;
   }
 
   /**
@@ -70,5 +67,11 @@ export class Handling {
   end(): void {
     this.#ended = true;
     this.#leave?.();
+  }
+
+  #enterLane(): void {
+    if (this.#leave) return;
+    this.#ahead = this.#lanes.ahead(this.#update);
+    this.#leave = this.#lanes.enter(this.#update);
   }
 }

@@ -5,6 +5,7 @@ export interface HostBot {
   readonly api: { readonly options?: object };
   readonly botInfo: { id: number; username: string };
   isInited(): boolean;
+  isRunning?(): boolean;
   handleUpdate(update: never, envelope?: never): Promise<void>;
   middleware(): (ctx: never, next: never) => unknown;
   errorHandler(error: never): unknown;

@@ -9,6 +9,7 @@ import { seatsOf } from '../routing.ts';
 import type { Shared } from '../shared.ts';
 import { sentence } from '../views/lists.ts';
 import type { Notice } from '../views/types.ts';
+import { StoredBacklog } from './backlog.ts';
 import { type Reply, runCommand } from './commands.ts';
 import { askForEdit } from './edit-taps.ts';
 import { redrawGrantList, tapGrantList } from './grant-list.ts';
@@ -40,6 +41,7 @@ export interface Dispatcher {
 
 /** Takes what people do in one bot's chats, and makes sure that each gets its answer in time whatever goes wrong. */
 export class Reception implements AdapterEvents {
+  readonly backlog: StoredBacklog;
   readonly #shared: Shared;
   readonly #bot: Bot;
   readonly #dispatcher: Dispatcher;
@@ -49,6 +51,7 @@ export class Reception implements AdapterEvents {
   readonly #searching = new Set<string>();
 
   constructor(shared: Shared, bot: Bot, dispatcher: Dispatcher) {
+    this.backlog = new StoredBacklog(shared.engine, bot);
     this.#shared = shared;
     this.#bot = bot;
     this.#dispatcher = dispatcher;
