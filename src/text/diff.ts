@@ -55,10 +55,11 @@ function signedLines(old: string[], fresh: string[], isSame: (a?: string, b?: st
   while (head + tail < shorter && isSame(old.at(-1 - tail), fresh.at(-1 - tail))) tail++;
   const [gone, come] = [old.slice(head, old.length - tail), fresh.slice(head, fresh.length - tail)];
   const sign = (prefix: string, lines: string[]): string[] => lines.map((line) => prefix + line);
-  const changes = diffArrays(gone, come, { comparator: isSame, maxEditLength: MOST_EDITS });
+  const isFar = Math.abs(gone.length - come.length) > MOST_EDITS;
+  const changes = isFar ? undefined : diffArrays(gone, come, { comparator: isSame, maxEditLength: MOST_EDITS });
   const middle = changes?.map(({ added, removed, value }) => sign(added ? '+' : removed ? '-' : ' ', value));
   const ends = [sign(' ', old.slice(0, head)), sign(' ', old.slice(old.length - tail))] as const;
-  return [ends[0], ...(middle ?? [sign('-', gone), sign('+', come)]), ends[1]].flat();
+  return ends[0].concat(...(middle ?? [sign('-', gone), sign('+', come)]), ends[1]);
 }
 
 function hunksOf(lines: string[], numbered?: boolean): string[] {

@@ -17,7 +17,7 @@ function cached() {
   run();
   const caches = readdirSync(folder).filter((name) => name.endsWith('.cache'));
   expect(caches).toHaveLength(1);
-  return { file, run, cache: join(folder, caches[0]) };
+  return { file, folder, run, cache: join(folder, caches[0]) };
 }
 
 describe("a bundle's bytecode", () => {
@@ -32,6 +32,13 @@ describe("a bundle's bytecode", () => {
     const { file, run } = cached();
     writeFileSync(file, readFileSync(file, 'utf8').replace('old', 'new'));
     expect([run(), run()]).toEqual(['new', 'new']);
+  });
+
+  it('of older code is removed', () => {
+    const { file, folder, run } = cached();
+    writeFileSync(file, readFileSync(file, 'utf8').replace('old', 'newer'));
+    run();
+    expect(readdirSync(folder)).toHaveLength(2);
   });
 
   it('is not needed whole', () => {

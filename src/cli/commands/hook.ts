@@ -59,8 +59,7 @@ export async function hook(name: string, given: HookOptions | string[], onAllowe
     const options = Array.isArray(given) ? parseOptions(given) : given;
     let deadline = await startDeadline(options);
 
-    // Not read synchronously: an input that never ends must not keep the deadline from firing.
-    payload = parsePayload(await readText(process.stdin, LARGEST_EVENT_BYTES));
+    payload = parsePayload(await readEvent());
     agent = senderOf(payload, agent);
     // An agent that borrows another's hook still stops waiting at its own limit.
     if (agent.name !== name) deadline = await startDeadline(options);
@@ -75,6 +74,14 @@ export async function hook(name: string, given: HookOptions | string[], onAllowe
   } catch (error) {
     return end(denialFor(error));
   }
+}
+
+/** Not synchronous: an input that never ends must not keep the deadline from firing. */
+function readEvent(): Promise<string> {
+  const { stdin } = process;
+  // Left for the exit to close. Node would set up stderr to do so, which takes a noticeable share of a hook's time.
+  stdin.once('end', () => Object.assign(stdin, { destroyed: true }));
+  return readText(stdin, LARGEST_EVENT_BYTES);
 }
 
 /** By hand, since even the parser in node:util takes a noticeable share of a hook's time to load. */
