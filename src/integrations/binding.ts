@@ -1,6 +1,7 @@
-import { createReadStream, existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { createReadStream, existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
+import { isAbsolute, join, relative, sep } from 'node:path';
 import type { Asked, AskRequest } from '../api/types.ts';
+import { LONGEST_PATH, splitAtMissing } from '../base/files.ts';
 import type { Drift } from '../base/preview.ts';
 import type { Gate } from '../client/gate.ts';
 import { type Lease, type LeaseOptions, takeLease } from '../client/lease.ts';
@@ -8,7 +9,6 @@ import { abortedError, NotApprovedError } from '../client/refusal.ts';
 import { type Bound, refusalFor, secondLook } from './looks.ts';
 import { findScripts } from './scripts.ts';
 
-const LONGEST_PATH = 4096;
 const MOST_LINKS = 40;
 
 /** What a command's meaning rests on besides its words: the folder it runs in and the scripts it names. */
@@ -57,17 +57,13 @@ export async function takeBoundLease(
 export function realPath(path: string): string {
   let current = path;
   for (let links = 0; links < MOST_LINKS && current.length <= LONGEST_PATH; links++) {
-    const missing: string[] = [];
-    let known = current;
-    for (; !existsSync(known); known = dirname(known)) {
-      if (known === dirname(known)) return current;
-      missing.unshift(basename(known));
-    }
-    const folder = realpathSync.native(known);
+    const { real, missing } = splitAtMissing(current, existsSync);
     // A link that leads nowhere yet still decides where a write lands.
-    const target = missing[0] === undefined ? undefined : targetOf(join(folder, missing[0]));
-    if (target === undefined) return join(folder, ...missing);
-    current = [...(isAbsolute(target) ? [] : [folder]), target, ...missing.slice(1)].join(sep);
+    const target = missing[0] === undefined ? undefined : targetOf(join(real, missing[0]));
+    if (target !== undefined) current = [...(isAbsolute(target) ? [] : [real]), target, ...missing.slice(1)].join(sep);
+    // Climbing out of a missing folder may lead back to a link.
+    else if (missing.includes('..')) current = join(real, ...missing);
+    else return join(real, ...missing);
   }
   return path;
 }

@@ -1,5 +1,7 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { attempt } from '../base/errors.ts';
+import { statOf } from '../base/files.ts';
 import { homeDir } from '../client/local.ts';
 import { realPath } from './binding.ts';
 
@@ -39,11 +41,7 @@ export function homeOrNothing(): string | undefined {
 
 /** A small file's text, or nothing if it cannot be read. A pipe of that name would never end. */
 export function readIfFile(file: string): string {
-  try {
-    return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8').trim() : '';
-  } catch {
-    return '';
-  }
+  return (statOf(file)?.isFile() && attempt(() => readFileSync(file, 'utf8').trim())) || '';
 }
 
 /** Undefined for a submodule, which is part of the repository around it. */

@@ -1,5 +1,6 @@
-import { closeSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 import { basename, isAbsolute, join, resolve } from 'node:path';
+import { attempt } from '../base/errors.ts';
+import { readStart, statOf } from '../base/files.ts';
 import { homeDir } from '../client/local.ts';
 import { commandWords } from './command-words.ts';
 
@@ -103,23 +104,6 @@ export function locate(word: string, folder: string): string {
   return word.startsWith('~/') ? join(homeDir(process.env), word.slice(2)) : resolve(folder, word);
 }
 
-/** Most words are no path at all. */
-function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
 function isText(file: string): boolean {
-  const start = Buffer.alloc(128);
-  try {
-    const descriptor = openSync(file, 'r');
-    const length = readSync(descriptor, start);
-    closeSync(descriptor);
-    return !start.subarray(0, length).includes(0);
-  } catch {
-    return true;
-  }
+  return !attempt(() => readStart(file, 128))?.includes(0);
 }

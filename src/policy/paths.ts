@@ -1,11 +1,11 @@
-import { lstatSync, realpathSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { posix } from 'node:path';
+import { isAbsolute as isAbsoluteHere, posix } from 'node:path';
+import { LONGEST_PATH, splitAtMissing } from '../base/files.ts';
 
 // A call may come from another system than ours, so a path's own form says whether it is a Windows path.
 const DRIVE = /^[a-z]:[\\/]/i;
 const HOME = /^(~|\$HOME|\$\{HOME\})(?=\/|$)/;
-const LONGEST_PATH = 4096;
 
 export function isAbsolute(path: string): boolean {
   return path.startsWith('/') || DRIVE.test(path);
@@ -32,17 +32,14 @@ export function below(folder: string, path: string): string | undefined {
 export function followLinks(path: string, base?: string): string | undefined {
   const joined = join(path, base);
   if (joined.length > LONGEST_PATH) return undefined;
-  if (!isAbsolute(joined)) return resolvePath(joined);
-  const existing = joined.split(DRIVE.test(joined) ? /[\\/]/ : '/');
-  const missing: string[] = [];
+  if (!isAbsolute(joined) || !isAbsoluteHere(joined)) return resolvePath(joined);
+  // With a slash at its end, a link that leads nowhere would count as missing.
+  const exists = (each: string): unknown => lstatSync(each.replace(/(?<=[^/:])\/+$/, ''), { throwIfNoEntry: false });
   try {
-    while (existing.length > 1 && !lstatSync(existing.join('/') || '/', { throwIfNoEntry: false })) {
-      missing.unshift(existing.pop() ?? '');
-    }
-    if (existing.length === 1 && DRIVE.test(joined)) return resolvePath(joined);
-    const real = resolvePath(missing.join('/') || '.', realpathSync.native(existing.join('/') || '/'));
+    const { real, missing } = splitAtMissing(joined, exists);
+    const whole = resolvePath(missing.join('/') || '.', real);
     // Climbing out of a missing folder may lead back to a link.
-    return missing.includes('..') ? followLinks(real) : real;
+    return missing.includes('..') ? followLinks(whole) : whole;
   } catch (error) {
     // A daemon under its own account cannot look into its users' folders, any more than into another machine's.
     return (error as NodeJS.ErrnoException).code === 'EACCES' ? resolvePath(joined) : undefined;

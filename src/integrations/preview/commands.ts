@@ -5,7 +5,7 @@ import { type AndOr, type Command, forEachChild, parse, type SyntaxNode, type Wo
 import { attempt } from '../../base/errors.ts';
 import { finishesWithin } from '../../base/time-limit.ts';
 import { expand } from './expand.ts';
-import { giveUp, type Look, statOf } from './look.ts';
+import { giveUp, type Look, lstatOf } from './look.ts';
 import { wrappingOf } from './wrappers.ts';
 
 const MOST_COMMANDS = 200;
@@ -106,7 +106,7 @@ export function stepsOf(line: string, cwd: string, look: Look): Step[] {
     const from = shell.cwd ?? giveUp();
     const [word, ...more] = args.flatMap((arg) => expand(arg, from, look));
     const folder = word === undefined || word === '-' || more.length > 0 ? giveUp() : look.target(word, from);
-    return statOf(folder)?.isDirectory() ? folder : giveUp();
+    return lstatOf(folder)?.isDirectory() ? folder : giveUp();
   }
 
   /** Takes `sudo`, `env` and their like off the front, and notes what they change. */

@@ -6,7 +6,7 @@ import type { Consequence, Preview } from '../../base/preview.ts';
 import type { Display, Json, JsonObject } from '../../base/types.ts';
 import { countLines, diffTexts } from '../../text/diff.ts';
 import { holdsCredentials } from '../credentials.ts';
-import { giveUp, LARGEST_FILE, type Look, MOST_NAMES, sealOf, statOf } from './look.ts';
+import { giveUp, LARGEST_FILE, type Look, lstatOf, MOST_NAMES, sealOf } from './look.ts';
 
 const WHOLE_CONTENT = /^(contents?|file_text)$/;
 /** A hunk from the middle of a key has nothing by which a mask would know it. */
@@ -20,7 +20,7 @@ interface Before {
 }
 
 export function fileAt(path: string, look: Look): Before | undefined {
-  const stats = statOf(path);
+  const stats = lstatOf(path);
   if (!stats) return undefined;
   const bytes = look.bytes(path, stats.size > LARGEST_FILE ? 0 : LARGEST_FILE);
   const isText = bytes?.length === stats.size && isUtf8(bytes) && !bytes.includes(0);

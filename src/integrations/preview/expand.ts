@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { braceExpand, Minimatch } from 'minimatch';
 import type { Word, WordPart } from 'unbash';
 import { homeDir } from '../../client/local.ts';
-import { giveUp, type Look, statOf } from './look.ts';
+import { giveUp, type Look, lstatOf } from './look.ts';
 
 const MOST_STARS = 4;
 const MOST_BRACES = 3;
@@ -53,9 +53,9 @@ function glob(pattern: string, folder: string, look: Look): string[] {
       const above = index === 0 ? '' : `${path}/`;
       if (!matches) return above + unescaped(segment);
       const real = look.target(above, folder);
-      const names = statOf(real)?.isDirectory() ? [...look.list(real)] : [];
+      const names = lstatOf(real)?.isDirectory() ? [...look.list(real)] : [];
       return names.filter(matches).map((name) => above + name);
     });
   }
-  return found.filter((path) => statOf(resolve(folder, path) + (path.endsWith('/') ? '/' : ''))).sort();
+  return found.filter((path) => lstatOf(resolve(folder, path) + (path.endsWith('/') ? '/' : ''))).sort();
 }

@@ -3,14 +3,14 @@
 import { basename, join } from 'node:path';
 import type { Preview } from '../../base/preview.ts';
 import type { Step } from './commands.ts';
-import { type Look, sealOf, statOf } from './look.ts';
+import { type Look, lstatOf, sealOf } from './look.ts';
 import { lossOf } from './loss.ts';
 import { optionsOf } from './options.ts';
 
 export async function remove(step: Step, look: Look): Promise<Preview> {
   const { operands, has } = optionsOf(step.args());
   const paths = operands.filter(Boolean).map((word) => look.entry(word, step.cwd()));
-  const doomed = has('r', 'R', 'recursive') ? paths : paths.filter((path) => !statOf(path)?.isDirectory());
+  const doomed = has('r', 'R', 'recursive') ? paths : paths.filter((path) => !lstatOf(path)?.isDirectory());
   return [await lossOf('delete', doomed, step.cwd(), look)];
 }
 
@@ -31,7 +31,7 @@ export async function moveOver(step: Step, look: Look): Promise<Preview> {
   const destination = value('t', 'target-directory') ?? operands.pop();
   if (destination === undefined || has('n', 'no-clobber', 'b', 'backup')) return [];
   const target = look.target(destination, step.cwd());
-  const intoFolder = statOf(target)?.isDirectory() && !has('T', 'no-target-directory');
+  const intoFolder = lstatOf(target)?.isDirectory() && !has('T', 'no-target-directory');
   const place = (word: string): string => look[step.program === 'mv' ? 'entry' : 'target'](word, step.cwd());
   const pairs = operands.map((source): [string, string] => [
     source,
@@ -39,7 +39,7 @@ export async function moveOver(step: Step, look: Look): Promise<Preview> {
   ]);
   // A copied folder is merged into one that exists, file by file. The list grows as it is walked.
   for (const [source, copy] of step.program === 'cp' && has('r', 'R', 'a', 'recursive', 'archive') ? pairs : []) {
-    if (![source, copy].every((word) => statOf(place(word))?.isDirectory())) continue;
+    if (![source, copy].every((word) => lstatOf(place(word))?.isDirectory())) continue;
     for (const name of look.list(place(source))) pairs.push([join(source, name), join(copy, name)]);
   }
   return replaced(
@@ -50,7 +50,7 @@ export async function moveOver(step: Step, look: Look): Promise<Preview> {
 }
 
 async function replaced(paths: string[], step: Step, look: Look): Promise<Preview> {
-  const files = paths.filter((path) => statOf(path)?.isFile());
+  const files = paths.filter((path) => lstatOf(path)?.isFile());
   if (files.length === 0) return [];
   const seal = sealOf(files.map((path) => look.seal(path)));
   return [{ ...(await lossOf('overwrite', files, step.cwd(), look)), seal }];

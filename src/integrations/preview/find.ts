@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import type { Preview } from '../../base/preview.ts';
 import type { Step } from './commands.ts';
 import { matcher } from './expand.ts';
-import { giveUp, type Look, statOf } from './look.ts';
+import { giveUp, type Look, lstatOf } from './look.ts';
 import { lossOf } from './loss.ts';
 
 interface Entry {
@@ -29,7 +29,7 @@ export async function find(step: Step, look: Look): Promise<Preview> {
   const test = expressionOf(args.slice(start), depths);
 
   function* visit(path: string, shown: string, depth: number): Generator<string> {
-    const stats = statOf(path);
+    const stats = lstatOf(path);
     if (!stats) return;
     const entry: Entry = { shown, stats };
     if (depth >= depths['-mindepth']) test(entry);

@@ -3,7 +3,7 @@
 import { join, resolve } from 'node:path';
 import type { Consequence, Preview } from '../../base/preview.ts';
 import { commitOf, commitsOf, currentBranch, fieldsOf, type Git, tallyOf } from './git.ts';
-import { folderWith, giveUp, type Look, sealOf, statOf } from './look.ts';
+import { folderWith, giveUp, type Look, lstatOf, sealOf } from './look.ts';
 import { lastWritten, lossOf } from './loss.ts';
 import { optionsOf } from './options.ts';
 
@@ -126,8 +126,8 @@ async function uncommitted(git: Git, paths: string[], stagedToo: boolean, source
   const root = folderWith('.git', git.folder) ?? giveUp();
   const changed = fieldsOf(status).flatMap((entry) => (stagedToo || entry[1] !== ' ' ? entry.slice(3) : []));
   // An untracked file goes too, if the commit that the files come from has one of its name.
-  const names = [...new Set([...changed, ...fieldsOf(incoming).filter((name) => statOf(join(root, name))?.isFile())])];
-  const writtenAt = lastWritten(names.map((name) => statOf(join(root, name))));
+  const names = [...new Set([...changed, ...fieldsOf(incoming).filter((name) => lstatOf(join(root, name))?.isFile())])];
+  const writtenAt = lastWritten(names.map((name) => lstatOf(join(root, name))));
   return { kind: 'uncommitted', ...tallyOf(names), writtenAt };
 }
 

@@ -1,6 +1,7 @@
-import { closeSync, constants, lstatSync, opendirSync, openSync, readSync, type Stats } from 'node:fs';
+import { lstatSync, opendirSync, type Stats } from 'node:fs';
 import { basename, dirname, join, parse, resolve, sep } from 'node:path';
 import { sha256 } from '../../base/canonical.ts';
+import { readStart } from '../../base/files.ts';
 import { pathWithin, realPath } from '../binding.ts';
 
 export const MOST_ENTRIES = 10_000;
@@ -23,7 +24,7 @@ export function sealOf(...parts: unknown[]): string {
 }
 
 /** About the entry itself, even if it is a link. */
-export function statOf(path: string): Stats | undefined {
+export function lstatOf(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch (error) {
@@ -34,7 +35,7 @@ export function statOf(path: string): Stats | undefined {
 
 /** The nearest folder, from this one up, that has an entry of this name. */
 export function folderWith(name: string, from: string): string | undefined {
-  if (statOf(join(from, name))) return from;
+  if (lstatOf(join(from, name))) return from;
   return from === dirname(from) ? undefined : folderWith(name, dirname(from));
 }
 
@@ -92,16 +93,10 @@ export class Look {
   /** The first bytes of a file, or undefined if there is none. A pipe or a device is never opened. */
   bytes(path: string, most: number): Buffer | undefined {
     const real = this.target(path, '/');
-    const stats = statOf(real);
+    const stats = lstatOf(real);
     if (!stats) return undefined;
     if (!stats.isFile() || this.msLeft <= 0) giveUp();
-    const buffer = Buffer.alloc(Math.min(stats.size, most));
-    const descriptor = openSync(real, constants.O_RDONLY | constants.O_NONBLOCK);
-    try {
-      return buffer.subarray(0, readSync(descriptor, buffer));
-    } finally {
-      closeSync(descriptor);
-    }
+    return readStart(real, Math.min(stats.size, most));
   }
 
   /** A whole file of settings, without its byte order mark. */
@@ -112,7 +107,7 @@ export class Look {
 
   /** Differs whenever the file's content does. */
   seal(path: string): string {
-    const stats = statOf(path);
+    const stats = lstatOf(path);
     const isRead = stats?.isFile() && stats.size <= LARGEST_FILE;
     return isRead ? sealOf(this.bytes(path, LARGEST_FILE)?.toString('latin1')) : sealOf(stats?.size, stats?.mtimeMs);
   }

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import type { Consequence, FileLoss } from '../../base/preview.ts';
 import { pathWithin } from '../binding.ts';
 import { fieldsOf, gitIn } from './git.ts';
-import { folderWith, type Look, MOST_NAMES, statOf } from './look.ts';
+import { folderWith, type Look, lstatOf, MOST_NAMES } from './look.ts';
 
 const MOST_PATHSPECS = 200;
 
@@ -28,7 +28,7 @@ export async function lossOf(
 ): Promise<Consequence> {
   const found = new Map<string, File>();
   const walk = (path: string, top: string): void => {
-    const stats = statOf(path);
+    const stats = lstatOf(path);
     if (stats?.isDirectory()) for (const name of look.list(path)) walk(join(path, name), top);
     else if (stats) found.set(path, { path, stats, top });
   };

@@ -7,7 +7,7 @@ import { pathWithin } from '../binding.ts';
 import { holdsCredentials } from '../credentials.ts';
 import { findScripts } from '../scripts.ts';
 import type { Step } from './commands.ts';
-import { folderWith, giveUp, type Look, sealOf, statOf } from './look.ts';
+import { folderWith, giveUp, type Look, lstatOf, sealOf } from './look.ts';
 import { type Options, optionsOf } from './options.ts';
 
 const FIRST_LINES = 8;
@@ -44,7 +44,7 @@ export function packageOf(step: Step, look: Look, below = '.'): { folder: string
   if (has('w', 'workspace', 'workspaces', 'ws', 'filter', 'F', 'r', 'recursive')) giveUp();
   const named = [value(...FOLDER_OPTIONS) ?? '.', below];
   const start = named.reduce((from, word) => (/[$~*`]/.test(word) ? giveUp() : look.target(word, from)), step.cwd());
-  const folder = (statOf(start)?.isDirectory() && folderWith('package.json', start)) || giveUp();
+  const folder = (lstatOf(start)?.isDirectory() && folderWith('package.json', start)) || giveUp();
   return { folder, manifest: JSON.parse(look.text(join(folder, 'package.json')) ?? '') };
 }
 
@@ -68,7 +68,7 @@ export function recipe(step: Step, look: Look): Preview {
   const folder = look.target(value('C', 'directory') ?? '.', step.cwd());
   const usual =
     step.program === 'make' ? ['GNUmakefile', 'makefile', 'Makefile'] : ['justfile', 'Justfile', '.justfile'];
-  const file = value('f', 'file', 'justfile') ?? usual.find((name) => statOf(join(folder, name))) ?? giveUp();
+  const file = value('f', 'file', 'justfile') ?? usual.find((name) => lstatOf(join(folder, name))) ?? giveUp();
   const rules = (look.text(look.target(file, folder)) ?? giveUp()).replaceAll('\r', '').split(/\n(?=[^\s#])/);
   const headOf = (rule: string): string[] => /^@?([^:=#\n]+):(?!=)/.exec(rule)?.[1]?.trim().split(/\s+/) ?? [];
   const named = operands.filter((word) => !/=|^\d+$/.test(word)).slice(0, step.program === 'just' ? 1 : undefined);

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { bindCommand } from '../../../src/integrations/binding.ts';
+import { bindCommand, realPath } from '../../../src/integrations/binding.ts';
 import { commandWords } from '../../../src/integrations/command-words.ts';
+import { followLinks } from '../../../src/policy/paths.ts';
 import { tempDir } from '../../support/temp.ts';
 
 const FILES = {
@@ -89,4 +90,19 @@ it('notices a link to the folder that now leads elsewhere, and a folder that was
 it.each(['"', "'", '\\', 'a ', '"a" ', 'cd a;', '"$(', '1', '"\\"'])('gets through a megabyte of %j', async (piece) => {
   const { scripts } = await bind(`echo ${piece.repeat(1_000_000 / piece.length)}`, tempDir());
   expect(scripts).toBeUndefined();
+});
+
+it.each([
+  ['link/a', 'real/a'],
+  ['link/new/a', 'real/new/a'],
+  ['link/../b', 'b'],
+  ['missing/../link/a', 'real/a'],
+  ['nowhere', 'gone', 'unknown'],
+  ['nowhere/', 'gone', 'unknown'],
+])('follows %s to %s, as the policy does unless the link leads nowhere', (path, real, toPolicy = real) => {
+  const folder = realPath(tempDir({ 'real/a': '' }));
+  symlinkSync('real', join(folder, 'link'));
+  symlinkSync('gone', join(folder, 'nowhere'));
+  expect(realPath(`${folder}/${path}`)).toBe(join(folder, real));
+  expect(followLinks(path, folder) ?? join(folder, 'unknown')).toBe(join(folder, toPolicy));
 });

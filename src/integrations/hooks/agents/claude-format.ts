@@ -16,7 +16,7 @@ export function readUse(payload: JsonObject, tools: Tools, project?: string): To
     server: text(fields(payload.mcp_server).name) ?? /^mcp__(.+?)__/.exec(tool)?.[1],
     isPlanning: payload.permission_mode === 'plan',
     sessionId: required(payload, 'session_id'),
-    turnId: turnOf(payload),
+    turnId: turnIdOf(payload),
     callId: text(payload.tool_use_id),
     subAgent: subAgentId === undefined ? undefined : { id: subAgentId, type: text(payload.agent_type) },
     cwd,
@@ -28,7 +28,7 @@ export function readUse(payload: JsonObject, tools: Tools, project?: string): To
 export function readLifecycle(payload: JsonObject): HookEvent {
   const event = payload.hook_event_name;
   if (event !== 'Interrupt' && event !== 'SessionEnd') return otherEvent(payload);
-  const turnId = event === 'Interrupt' ? turnOf(payload) : undefined;
+  const turnId = event === 'Interrupt' ? turnIdOf(payload) : undefined;
   const declined = payload.reason === 'permission_denied' && { declined: true as const };
   return { type: 'stopped', sessionId: required(payload, 'session_id'), turnId, ...declined };
 }
@@ -67,6 +67,6 @@ export function commandHandler(command: string, timeout: number): JsonObject {
   return { type: 'command', command, timeout };
 }
 
-function turnOf(payload: JsonObject): string | undefined {
+function turnIdOf(payload: JsonObject): string | undefined {
   return text(payload.prompt_id) ?? text(payload.turn_id);
 }

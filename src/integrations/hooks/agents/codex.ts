@@ -1,5 +1,6 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { attempt } from '../../../base/errors.ts';
+import { readStart } from '../../../base/files.ts';
 import type { JsonObject } from '../../../base/types.ts';
 import { homeDir } from '../../../client/local.ts';
 import { patchInLine } from '../patch.ts';
@@ -95,14 +96,9 @@ function useOf(payload: JsonObject): ToolUse {
 /** The model chooses each command's `cwd`. Where the session itself began is in the first line of its transcript. */
 function sessionFolder(transcript: string | undefined): string | undefined {
   if (transcript === undefined) return undefined;
-  const start = Buffer.alloc(TRANSCRIPT_START_BYTES);
-  try {
-    const descriptor = openSync(transcript, 'r');
-    readSync(descriptor, start);
-    closeSync(descriptor);
+  return attempt(() => {
+    const start = readStart(transcript, TRANSCRIPT_START_BYTES);
     const quoted = /"session_meta".*?"cwd":("(?:[^"\\]|\\.)+")/.exec(start.toString())?.[1];
     return quoted && JSON.parse(quoted);
-  } catch {
-    return undefined;
-  }
+  });
 }
