@@ -27,6 +27,11 @@ export function defaultDataDir(env: Env, platform: NodeJS.Platform = process.pla
   return join(env.XDG_DATA_HOME || join(homeDir(env), '.local', 'share'), 'countersign');
 }
 
+/** The data folder of a program that this user starts from the desktop, where no variable of a shell is set. */
+export function desktopDataDir({ HOME, USERPROFILE, LOCALAPPDATA }: Env, platform?: NodeJS.Platform): string {
+  return defaultDataDir({ HOME, USERPROFILE, LOCALAPPDATA }, platform);
+}
+
 /** Where the daemon keeps the key that it made for the agent `default`. */
 export function keyFile(dataDir: string): string {
   return join(dataDir, 'api-key');

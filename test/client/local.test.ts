@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { defaultDataDir, findKey, findUrl } from '../../src/client/local.ts';
+import { defaultDataDir, desktopDataDir, findKey, findUrl } from '../../src/client/local.ts';
 import { tempDir } from '../support/temp.ts';
 
 it.each([
@@ -41,4 +41,10 @@ it.each([
 it('prefers the key in the environment', () => {
   const env = { COUNTERSIGN_DATA_DIR: tempDir({ 'api-key': 'local' }), COUNTERSIGN_API_KEY: " 'given' " };
   expect(findKey(env, findUrl({}))).toBe('given');
+});
+
+it("takes Windows' own variables, and none of a shell's, for a program started from the desktop", () => {
+  const shell = { HOME: '/home/a', XDG_DATA_HOME: '/x', COUNTERSIGN_DATA_DIR: '/y', LOCALAPPDATA: '/moved' };
+  expect(desktopDataDir(shell, 'win32')).toBe('/moved/countersign');
+  expect(desktopDataDir(shell, 'linux')).toBe('/home/a/.local/share/countersign');
 });

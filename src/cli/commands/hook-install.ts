@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { DURATION_HINT, parseDuration } from '../../base/duration.ts';
 import { CountersignError } from '../../base/errors.ts';
-import { cleanSetting, defaultDataDir, findUrl, parseUrl } from '../../client/local.ts';
+import { cleanSetting, defaultDataDir, desktopDataDir, findUrl, parseUrl } from '../../client/local.ts';
 import { readVariables, settingsFolder } from '../../config/environment.ts';
 import { YAML_NAME } from '../../config/locations.ts';
 import { yamlOf } from '../../config/settings-file.ts';
@@ -97,7 +97,7 @@ function hookCommand(agent: Agent, { command, url, dataDir, keyFile }: HookInsta
   const folder = dataDir === undefined ? defaultDataDir(env) : resolve(dataDir);
   const words = ['hook', agent.name];
   if (address.href !== findUrl({}).href) words.push('--url', address.origin + address.pathname.replace(/\/$/, ''));
-  if (folder !== defaultDataDir({ HOME: env.HOME })) words.push('--data-dir', folder);
+  if (folder !== desktopDataDir(env)) words.push('--data-dir', folder);
   if (keyFile !== undefined) words.push('--key-file', resolve(keyFile));
   // On Windows the agents use different shells, and only a bare name starts a program in all of them.
   const program = command ?? (process.platform === 'win32' ? 'countersign' : lastingCommand());
