@@ -61,10 +61,11 @@ export async function hook(name: string, given: HookOptions | string[], onAllowe
 
     payload = parsePayload(await readEvent());
     agent = senderOf(payload, agent);
+    const isBorrowed = agent.name !== name;
     // An agent that borrows another's hook still stops waiting at its own limit.
-    if (agent.name !== name) deadline = await startDeadline(options);
+    if (isBorrowed) deadline = await startDeadline(options);
     const event = agent.read(payload, process.env);
-    const context = { ...options, agent, deadline, installation: `${name} ${options.timeout}` };
+    const context = { ...options, agent, deadline, isBorrowed, installation: `${name} ${options.timeout}` };
     if (event.type === 'before') {
       return end(await decide(event, context, agent.ownPrompt?.(payload, process.env, options.keyboard === 'on')));
     }

@@ -36,22 +36,24 @@ export class Receipts {
   }
 
   read(use: ToolUse): Receipt | undefined {
-    return attempt(() => {
-      const file = this.#fileOf(use);
-      // Mostly there is none, and an exception costs more than a look.
-      return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
-    });
+    return this.#read(identityOf(use));
   }
 
   write(use: ToolUse, receipt: Receipt): void {
-    attempt(() => {
-      if (!existsSync(this.#folder)) mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-      writeFileSync(this.#fileOf(use), JSON.stringify(receipt));
-    });
+    this.#write(identityOf(use), receipt);
+  }
+
+  /** Leaves word of something that is about no one call. */
+  mark(what: string): void {
+    this.#write(what, what);
+  }
+
+  isMarked(what: string): boolean {
+    return this.#read(what) === what;
   }
 
   remove(use: ToolUse): void {
-    attempt(() => rmSync(this.#fileOf(use)));
+    attempt(() => rmSync(this.#fileOf(identityOf(use))));
   }
 
   /** Removes those of calls whose end was never reported. */
@@ -62,8 +64,23 @@ export class Receipts {
     }
   }
 
-  #fileOf(use: ToolUse): string {
-    return join(this.#folder, `${shortHash(identityOf(use))}.json`);
+  #read<Value>(key: string): Value | undefined {
+    return attempt(() => {
+      const file = this.#fileOf(key);
+      // Mostly there is none, and an exception costs more than a look.
+      return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
+    });
+  }
+
+  #write(key: string, value: unknown): void {
+    attempt(() => {
+      if (!existsSync(this.#folder)) mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+      writeFileSync(this.#fileOf(key), JSON.stringify(value));
+    });
+  }
+
+  #fileOf(key: string): string {
+    return join(this.#folder, `${shortHash(key)}.json`);
   }
 }
 

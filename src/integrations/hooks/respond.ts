@@ -8,6 +8,7 @@ import { reportResult, withdrawCards } from './after.ts';
 import { approveUse, type HookTools } from './before.ts';
 import type { Deadline } from './deadline.ts';
 import { closePrompts, decideWithPrompt, dismissPrompts, ranOnKeyboard } from './keyboard.ts';
+import { isLeftToOwnHook, noteOwnHook } from './own-hook.ts';
 import { Prompts } from './prompts.ts';
 import { oneUsePerPlace } from './reads.ts';
 import { Receipts } from './receipts.ts';
@@ -24,6 +25,8 @@ export interface HookContext extends DaemonOptions {
   agent: Agent;
   /** Tells this installed hook apart from others. */
   installation: string;
+  /** The agent found this hook in the settings of another. */
+  isBorrowed: boolean;
   deadline: Deadline;
 }
 
@@ -42,6 +45,7 @@ export async function decide(
   if (use.kind === 'questions') return answerDialog(use, context);
   try {
     const tools = open(context, eventName);
+    if (use.comesAgain && isLeftToOwnHook(use, context, tools.receipts)) return { decision: 'pass', reason: '' };
     const uses = oneUsePerPlace(use);
     let decision: HookResponse['decision'] = 'allow';
     for (const one of uses) {
@@ -75,7 +79,11 @@ export async function takeNote(
   try {
     const tools = open(context);
     const { transport, gate, receipts } = tools;
-    if (event.type === 'turn') return await (await import('./turns.ts')).reportTurn(event, tools);
+    if (event.type === 'turn') {
+      if (isLeftToOwnHook(event, context, receipts)) return undefined;
+      if (event.event === 'typed') noteOwnHook(event, context, receipts);
+      return await (await import('./turns.ts')).reportTurn(event, tools);
+    }
     if (event.type === 'batch-ended') await closePrompts(event.session, tools);
     else if (event.type === 'after') {
       if (await ranOnKeyboard(event, tools)) receipts.remove(event.use);

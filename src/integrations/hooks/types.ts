@@ -37,6 +37,8 @@ export interface ToolUse {
   answersPrompt?: boolean;
   /** It runs on another machine, of which this one's files say nothing. */
   isRemote?: boolean;
+  /** The agent reports it again to a hook in its own settings, in an event that says more. */
+  comesAgain?: boolean;
   /** The agent is only planning. Then nothing but a person's answer may lift its own limits. */
   isPlanning?: boolean;
   sessionId: string;
@@ -75,7 +77,7 @@ export type HookEvent =
   | { type: 'after'; use: ToolUse; result?: 'succeeded' | 'failed'; durationMs?: number }
   /** The calls that the model made together have all ended, or been refused. */
   | { type: 'batch-ended'; session: string }
-  | ({ type: 'turn'; sessionId: string; project: string } & Turn)
+  | ({ type: 'turn'; sessionId: string; turnId?: string; project: string } & Turn)
   /** Esc, or the end of the session. `declined`: it was a No in the agent's prompt. */
   | { type: 'stopped'; sessionId: string; turnId?: string; declined?: true }
   | { type: 'other' };

@@ -6,9 +6,10 @@ import { describe, expect, it, vi } from 'vitest';
 import { parse } from 'yaml';
 import { quoteArgv } from '../../../src/cli/arguments.ts';
 import { BIN, startCli } from '../../support/daemon.ts';
+import { deadUrl } from '../../support/loopback.ts';
 import { startWithOwner } from '../../support/owner.ts';
 import { tempDir } from '../../support/temp.ts';
-import { AGENTS, answerOf, claudeCode, codex, feed } from './payloads.ts';
+import { AGENTS, answerOf, claudeCode, codex, cursor, feed } from './payloads.ts';
 
 const [CLAUDE, CODEX, GEMINI] = AGENTS;
 const STARTER = parse(readFileSync(new URL('../../../examples/coding-agent.yaml', import.meta.url), 'utf8'));
@@ -262,5 +263,38 @@ describe('under the starter rules', () => {
       const [verdict] = await Promise.all([write(cwd, file), answer('Deny', file)]);
       expect(verdict).toEqual(CLAUDE.deny(saying(/denied/)));
     }
+  });
+});
+
+describe("Cursor, with its own hooks and Claude Code's", () => {
+  const ALLOW = { permission: 'allow' };
+  const early = (tool_name, tool_input, more = {}) =>
+    cursor('preToolUse', { tool_name, tool_input, tool_use_id: 'c1', cwd: '/shop', ...more });
+  const query = (more) => early('MCP:query', { sql: 'drop table a' }, more);
+
+  it.each([
+    ['a command', early('Shell', { command: 'git push', cwd: '', timeout: 30_000 }), AGENTS[3].shell('git push')],
+    ['an edit', ...Array(2).fill(early('Write', { file_path: '/shop/a', content: 'a' }))],
+    [
+      'an MCP call',
+      query(),
+      cursor('beforeMCPExecution', { tool_name: 'query', tool_input: '{"sql":"drop table a"}', mcp_server_name: 'db' }),
+    ],
+  ])('brings one card for %s', async (_, borrowed, own) => {
+    const { hook, answer, approvals } = await setUp();
+    await hook('cursor', cursor('beforeSubmitPrompt', { prompt: 'go' }));
+    const both = async () => [await hook('claude-code', borrowed), await hook('cursor', own)];
+    expect((await Promise.all([both(), answer('Approve')]))[0]).toEqual([ALLOW, ALLOW]);
+    expect(await approvals()).toHaveLength(1);
+  });
+
+  it("guards an MCP call through Claude Code's hook unless its own has run in that turn, for that daemon", async () => {
+    const { hook } = await setUp({ rules: [{ tool: 'MCP:query', action: 'deny' }] });
+    const prompt = (generation_id) => cursor('beforeSubmitPrompt', { prompt: 'go', generation_id });
+    await hook('cursor', prompt('t0'));
+    await hook('claude-code', prompt('t1'));
+    await hook('cursor', prompt('t1'), '--url', await deadUrl());
+    expect(await hook('claude-code', query())).toMatchObject({ permission: 'deny' });
+    expect(await hook('claude-code', query({ generation_id: 't0' }))).toEqual(ALLOW);
   });
 });

@@ -37,8 +37,10 @@ export const cursor: Agent = {
           eventName,
           use: { ...useOf(payload), kind: undefined, reader: undefined, server: serverOf(payload) },
         };
-      case 'preToolUse':
-        return { type: 'before', eventName, use: useOf(payload) };
+      case 'preToolUse': {
+        const use = useOf(payload);
+        return { type: 'before', eventName, use: { ...use, comesAgain: use.tool.startsWith('MCP:') } };
+      }
       case 'postToolUse':
       case 'postToolUseFailure': {
         const use = useOf(payload);
