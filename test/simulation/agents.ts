@@ -26,20 +26,24 @@ function requestOf(call: Call): AskRequest {
     origin: { kind: call.hand ? 'hand' : 'autonomous', participants: call.participants.map(identityOf) },
     maxWait: maxWaitMs ? `${maxWaitMs / 1000}s` : undefined,
     attached: call.attached,
+    detached: call.detached,
+    keyboard: call.keyboard,
   };
 }
 
 /** Mostly a call that the test picks out, and sometimes any. */
-function someCall({ model, random }: World, test: (call: Call) => unknown): (Call & { id: string }) | undefined {
+export function someCall({ model, random }: World, test: (call: Call) => unknown): (Call & { id: string }) | undefined {
   const fitting = model.stored.filter(test);
   const calls = random.percent(15) ? model.stored : fitting;
   return calls.length > 0 ? (random.pick(calls) as Call & { id: string }) : undefined;
 }
 
-function checkView(call: Call, view: ApprovalView) {
+function checkView({ lags }: World, call: Call, view: ApprovalView) {
   const isTrue = view.state === 'pending' || (view.state === call.ending?.state && view.source === call.ending.source);
   hold('what is acknowledged is stored', view.id === call.id && isTrue, `${call.name} was said to be ${view.state}`);
-  const isOnTime = [undefined, expiresAt(call), expiresAt({ ...call, sentAt: undefined })].includes(view.expiresAt);
+  // A request that has ended keeps the times of the clock that it ended under.
+  const times = [expiresAt(call), expiresAt({ ...call, sentAt: undefined })].flatMap((at) => lags.map((ms) => at - ms));
+  const isOnTime = view.expiresAt === undefined || times.includes(view.expiresAt);
   hold('each ending has its cause', isOnTime, `${call.name} expires at ${view.expiresAt}`);
   if (view.source === 'absent' || view.source === 'ineligible')
     hold('a refusal says to leave it alone', /another way/.test(view.message ?? ''), `${view.message}`);
@@ -73,7 +77,7 @@ function sendAsk(world: World, call: Call) {
     `ask ${call.name}`,
     asking.then(({ asked }) => asked),
     (view) => {
-      checkView(call, view);
+      checkView(world, call, view);
       call.watchedUntil = Math.max(call.watchedUntil, now);
     },
     (code) => hold('what is valid is accepted', false, `${call.name}: ${code}`),
@@ -93,8 +97,8 @@ export function ask(world: World, session = world.random.pick(SESSIONS)) {
     hand: random.percent(92),
     participants: [...new Set([random.pick(here), random.percent(60) ? here[0] : random.pick(here)])],
     maxWaitMs: random.percent(20) ? random.pick([10_000, 90_000]) : undefined,
-    attached: random.percent(20),
-    awaited: random.percent(15),
+    ...(random.percent(20) ? { detached: true } : { attached: random.percent(20), awaited: random.percent(15) }),
+    keyboard: random.percent(30),
   });
 }
 
@@ -122,6 +126,12 @@ export function retry(world: World) {
   );
 }
 
+function takeUp(call: Call, claimId: string) {
+  hold('nothing runs without a valid approval', call.alive, `${claimId} got ${call.name}`);
+  call.runners.set(claimId, 'holding');
+  hold('nothing runs twice', call.runners.size === 1, `${call.name} is run by ${[...call.runners.keys()]}`);
+}
+
 /** Waits by asking again, with a claim that the approval itself is to make. */
 function stay(world: World, call: Call, waitMs: number, ended: () => void) {
   const claim = { claimId: `asker-${world.trace.length}`, whenApproved: true };
@@ -131,12 +141,29 @@ function stay(world: World, call: Call, waitMs: number, ended: () => void) {
   const answer = asking.then(({ asked }) => asked).finally(ended);
   world.send(`${claim.claimId} stays with ${call.name} for ${waitMs} ms`, answer, (view) => {
     call.claimants--;
-    checkView(call, view);
-    if (!view.claimed) return;
-    hold('nothing runs without a valid approval', call.alive, `${claim.claimId} got ${call.name}`);
-    call.runners.set(claim.claimId, 'holding');
-    hold('nothing runs twice', call.runners.size === 1, `${call.name} is run by ${[...call.runners.keys()]}`);
+    checkView(world, call, view);
+    if (view.claimed) takeUp(call, claim.claimId);
   });
+}
+
+/** A detached agent that has ended is started anew. It knows only its call, so it asks again, and claims what is approved. */
+export function comeBack(world: World) {
+  const call = someCall(world, (each) => each.detached && (isPending(each) || each.ending?.state === 'approved'));
+  if (!call?.detached) return;
+  const claimId = `returner-${world.trace.length}`;
+  world.model.intents.push({ kind: 'claim', call });
+  const gate = world.gate(call);
+  const answer = gate.ask({ ...requestOf(call), claim: { claimId } }).then(async ({ asked }) => {
+    if (asked.state !== 'approved' || asked.claimed) return asked;
+    return { ...asked, claimed: await gate.claim(asked.id, { tool: call.tool, args: call.args, claimId }) };
+  });
+  world.send(`${claimId} comes back for ${call.name}`, answer, (view) => {
+    checkView(world, call, view);
+    if (view.claimed) takeUp(call, claimId);
+  });
+  if (awaitsRunner(call))
+    world.demand(() => hold('what is valid is accepted', !awaitsRunner(call), `${call.name} was not handed back`));
+  if (world.random.percent(30)) comeBack(world);
 }
 
 export function watch(world: World) {
@@ -153,7 +180,7 @@ export function watch(world: World) {
   if (world.random.percent(60)) stay(world, call, waitMs, ended);
   else {
     const waiting = world.gate(call).get(call.id, { waitMs });
-    world.send(`watch ${call.name} for ${waitMs} ms`, waiting.finally(ended), (view) => checkView(call, view));
+    world.send(`watch ${call.name} for ${waitMs} ms`, waiting.finally(ended), (view) => checkView(world, call, view));
   }
   world.afterwards(() => {
     if (world.waits.has(wait)) call.watchedUntil = Math.max(call.watchedUntil, now + waitMs);
@@ -171,7 +198,7 @@ export function cancel(world: World) {
   if (agent === call.agent) world.model.intents.push({ kind: 'cancel', call });
   world.send(`cancel ${call.name} as ${agent}`, world.gate({ agent }).cancel(call.id), (view) => {
     hold('only the right people decide', agent === call.agent, `${agent} reached ${call.name}`);
-    checkView(call, view);
+    checkView(world, call, view);
     checkWithdrawn(call);
     const isLeft = awaitsRunner(call) && !world.model.wanted('release', call);
     hold('what is acknowledged is stored', !isLeft, `${call.name} kept its lease`);
@@ -201,9 +228,8 @@ export function claim(
   if (!changed) model.intents.push({ kind: 'claim', call });
   const claiming = world.gate(call).claim(call.id, { tool: call.tool, args: call.args, claimId, ...changed });
   world.send(`${claimId} claims ${call.name}${changed ? ' changed' : ''}`, claiming, () => {
-    hold('nothing runs without a valid approval', !changed && call.alive, `${claimId} got ${call.name}`);
-    call.runners.set(claimId, 'holding');
-    hold('nothing runs twice', call.runners.size === 1, `${call.name} is run by ${[...call.runners.keys()]}`);
+    hold('nothing runs without a valid approval', !changed, `${claimId} got ${call.name} changed`);
+    takeUp(call, claimId);
   });
   if (!changed && awaitsRunner(call))
     world.demand(() => hold('what is valid is accepted', !awaitsRunner(call), `${call.name} could not be claimed`));
@@ -222,11 +248,12 @@ export function run(world: World) {
   const gate = world.gate(call);
   const sending = move === 'report' ? gate.finish(call.id, claimId, result) : gate[move](call.id, claimId);
   const { alive } = call;
+  const isReported = () => call.outcome === result || call.atKeyboard;
   const isHolder = belief && alive;
   world.send(`${claimId}: ${move} ${call.name}`, sending, () => {
     hold('nothing runs twice', isHolder, `${claimId} does not hold ${call.name}`);
     if (move === 'renew') alive.atLeast = now + MS.lease;
-    if (move === 'report') hold('what is acknowledged is stored', call.outcome === result, `${call.name} ${result}`);
+    if (move === 'report') hold('what is acknowledged is stored', isReported(), `${call.name} ${result}`);
   });
   if (!isHolder) return;
   model.intents.push({ kind: move === 'report' ? result : move, call });
@@ -234,6 +261,6 @@ export function run(world: World) {
   else if (move === 'release') call.runners.delete(claimId);
   else {
     call.runners.set(claimId, 'ran');
-    world.demand(() => hold('what is valid is accepted', call.outcome === result, `${call.name} lost its report`));
+    world.demand(() => hold('what is valid is accepted', isReported(), `${call.name} lost its report`));
   }
 }

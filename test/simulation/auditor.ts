@@ -22,6 +22,7 @@ const STATES: Record<string, string> = {
   timeout: 'expired',
   'turn-ended': 'cancelled',
   shutdown: 'cancelled',
+  terminal: 'cancelled',
   paused: 'cancelled',
 };
 
@@ -50,6 +51,7 @@ function hasCause(model: Model, call: Call, { at, source = '' }: AuditEntry, arr
   if (source === 'grant') return call.grantId !== undefined;
   if (source === 'timeout') return at >= expiresAt(call);
   if (source === 'turn-ended') return mayBeWithdrawn(model, call, at);
+  if (source === 'terminal') return model.wanted('keyboard', call);
   if (source === 'paused') return call.wasPaused;
   if (source === 'shutdown') return call.awaited && model.restarting;
   if (source === 'absent' && call.unsent && at >= expiresAt(call)) return true;
@@ -105,10 +107,17 @@ const STEPS: Partial<Record<AuditEntry['event'], Step>> = {
       hold('each ending has its cause', state === expected && hasCause(model, call, entry, arriving), what);
     }
     call.ending = { state, source, at, by: actor };
+    call.atKeyboard = source === 'terminal';
+  },
+  corrected(model, call) {
+    const isFirst = !call.atKeyboard && !isPending(call);
+    hold('only the right people decide', isFirst && model.wanted('keyboard', call), `${call.name} was corrected`);
+    call.atKeyboard = true;
   },
   claimed(model, call, { at }) {
     hold('nothing runs twice', !call.alive, `${call.name} was handed out again`);
     const isValid = awaitsRunner(call) && at < claimBy(call) && !model.paused && !grantLapsed(model, call, at);
+    hold('nothing runs twice', !call.atKeyboard, `${call.name} was handed out after the keyboard`);
     const isWanted = model.wanted('claim', call) || (call.claimants && call.ending?.at === at);
     hold('nothing runs without a valid approval', isValid && isWanted, `${call.name} was claimed`);
     hold('nothing runs without a valid approval', model.isOverruled(call) !== YES, `${call.name} is overruled`);
@@ -130,7 +139,9 @@ const STEPS: Partial<Record<AuditEntry['event'], Step>> = {
       unknown: !call.outcome && at >= (call.alive?.atLeast ?? Infinity),
     };
     const cause = outcome in causes ? causes[outcome] : call.alive && model.wanted(outcome, call);
-    hold('each ending has its cause', cause, `${call.name} finished as ${outcome}`);
+    const isFromKeyboard =
+      call.atKeyboard && model.wanted(outcome === 'unknown' ? 'keyboard' : `keyboard ${outcome}`, call);
+    hold('each ending has its cause', cause || isFromKeyboard, `${call.name} finished as ${outcome}`);
     call.outcome = outcome;
   },
 };

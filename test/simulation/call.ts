@@ -15,6 +15,10 @@ export interface Asked {
   attached: boolean;
   /** It ends with the process that asked. */
   awaited: boolean;
+  /** Its agent ends at once, and comes back later. */
+  detached?: boolean;
+  /** Its agent shows a prompt of its own beside the card. */
+  keyboard?: boolean;
 }
 
 /** One call as the model knows it: what was asked, and what the audit has said of it since. */
@@ -47,6 +51,8 @@ export interface Call extends Asked {
   /** Set while a runner has the lease. A heartbeat whose answer was lost makes the two differ. */
   alive?: { atLeast: number; atMost: number };
   outcome?: string;
+  /** Its agent has said that it was answered there. */
+  atKeyboard?: boolean;
   /** The answers that people were told had counted. */
   acknowledged: number;
   /** What each runner believes, from the answers that it got. */
@@ -87,6 +93,13 @@ export function isGrantable(call: Call) {
   const { grants = true, quorum = 1, selfApproval = true } = call.rule;
   const hasIssuer = call.participants.some((who) => OWNERS.includes(personOf(who)) && isApprover(call, who));
   return grants && quorum === 1 && selfApproval && call.hand && hasIssuer;
+}
+
+/** Each of the turn's people could have approved alone. Only the local key tells who they are. */
+export function keyboardMayAnswer(call: Call) {
+  const { quorum = 1, selfApproval = true } = call.rule;
+  const areApprovers = call.participants.every((who) => isApprover(call, who));
+  return !!call.keyboard && call.agent === 'default' && quorum === 1 && selfApproval && areApprovers;
 }
 
 const isOn = (person: string, chat: string) => PEOPLE[person].some((who) => platformOf(who) === platformOf(chat));

@@ -10,7 +10,8 @@ import { checkQuestions } from './questions.ts';
 import { CASHIER, checkRefunds } from './refunds.ts';
 import type { World } from './world.ts';
 
-const ENDING = /Approved|Denied|Expired|Cancelled/;
+const AT_KEYBOARD = 'answered at the terminal';
+const ENDING = /Approved|Denied|Expired|Cancelled|Answered at the terminal/;
 const OUTCOME = /succeeded|failed|handed off|never ran|unknown/;
 /** How long an asker's answer may be held for the denier's note. */
 const NOTE_MS = 60_000;
@@ -52,12 +53,13 @@ function checkCard(world: World, { bot, shown, place, call }: Card) {
   const isWhole = text.includes(call.args.text.replace(TOKEN, '')) || above.some(({ file }) => file);
   hold('nothing runs without a valid approval', isWhole, `not all is shown of ${what}`);
   const state = ENDING.exec(text)?.[0].toLowerCase();
-  hold('every card ends up true', !state || state === call.ending?.state, `a lie on ${what}`);
+  const due = call.atKeyboard ? AT_KEYBOARD : call.ending?.state;
+  hold('every card ends up true', [undefined, due, call.ending?.state].includes(state), `a lie on ${what}`);
 
   if (!world.isSteady || !world.arePlatformsSteady || !bot.known.has(messageId) || bot.frozen.has(messageId)) return;
   const { ending, outcome } = call;
   const namesWho = ending?.source !== 'answer' || text.includes(`${ending.by}`);
-  const isTrue = state === ending?.state && OUTCOME.exec(text)?.[0] === outcome?.replace('-', ' ') && namesWho;
+  const isTrue = state === due && OUTCOME.exec(text)?.[0] === outcome?.replace('-', ' ') && namesWho;
   hold('every card ends up true', isTrue && buttons.length > 0 === !ending, what);
 }
 

@@ -18,7 +18,7 @@ export type CommitFate = 'done' | 'failed' | 'lost' | 'killed-before' | 'killed-
 export type Role = 'daemon' | 'replica' | 'library';
 
 interface HostOptions extends ServiceOptions {
-  clock: Clock;
+  clock: Required<Clock>;
   adapters: Adapter[];
   nextCommit(): CommitFate;
 }
@@ -84,7 +84,12 @@ export class Host {
   async #openService({ clock, adapters, nextCommit, ...options }: HostOptions) {
     this.service = await Service.open({
       ...options,
-      clock: { now: () => clock.now(), after: (ms, callback) => clock.after(ms, () => this.dead || callback()) },
+      clock: {
+        now: () => clock.now(),
+        monotonic: () => clock.monotonic(),
+        uptime: () => clock.uptime(),
+        after: (ms, callback) => clock.after(ms, () => this.dead || callback()),
+      },
       adapters: adapters.map((adapter) => this.#mortal(adapter)),
     });
     const { store } = this.service;

@@ -137,7 +137,10 @@ export class Model {
       ending?.source === 'answer' && ending.state === 'denied' ? ending.at : 0,
     );
     const counted = others.filter(
-      (other) => isOwnerOnly(other) === isOwnerOnly(call) && other.ending?.state !== 'approved',
+      (other) =>
+        isOwnerOnly(other) === isOwnerOnly(call) &&
+        other.ending?.state !== 'approved' &&
+        other.ending?.source !== 'terminal',
     );
     const cards = counted.map(({ pushedAt = 0 }) => within(pushedAt, MS.per, at)).sort((a, b) => b - a);
     const tests: [string, number | boolean][] = [

@@ -38,6 +38,7 @@ export async function start(world: World, role: Role = 'daemon') {
     world.waits.clear();
     if (model.restarting) model.troubleAt = world.now;
     await world.readAudit();
+    if (world.stepsBack && model.restarting && world.random.percent(30)) world.stepBack();
     for (const call of model.stored) call.watchedUntil = Math.min(call.watchedUntil, world.now);
   } else {
     world.second = host;

@@ -1,12 +1,13 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ask, cancel, claim, endTurn, followUp, repeat, retry, run, submit, watch } from './agents.ts';
+import { ask, cancel, claim, comeBack, endTurn, followUp, repeat, retry, run, submit, watch } from './agents.ts';
 import { awaitsRunner, isPending } from './call.ts';
 import { MS, PEOPLE, SESSIONS } from './cast.ts';
 import { checkAtEnd, checkAtRest } from './checks.ts';
 import { failCommits, failPlatform, healPlatforms, killAtCommit, nearDeadline, revoke } from './faults.ts';
 import { hold } from './invariant.ts';
+import { answerAtKeyboard } from './keyboard.ts';
 import { claimLetter, isOpenLetter, tapOnLetters, writeLetters } from './letters.ts';
 import { configure, reload, toggleSecond } from './operator.ts';
 import { answerAtDesk, answerAtForeignDesk, cardsOf, command, moveAtDesk, pause, press, speak, tap } from './people.ts';
@@ -34,6 +35,8 @@ const OPTIONAL: [Action, number][] = [
   [followUp, 3],
   [repeat, 3],
   [retry, 2],
+  [comeBack, 4],
+  [answerAtKeyboard, 2],
   [watch, 4],
   [cancel, 1],
   [endTurn, 1],
@@ -71,6 +74,7 @@ async function step(world: World, { actions, restarts, reloads, second }: Plan) 
   if (random.percent(14)) return world.pass(random.pick([300, 2000, 2000, 10_000, 10_000, 40_000, 40_000, 130_000]));
   if (random.percent(1)) return world.pass(MS.hour);
   if (random.percent(4)) healPlatforms(world);
+  if (world.stepsBack && random.percent(8)) world.stepBack();
   if (random.percent(4)) nearDeadline(world);
   do {
     world.turnTo(random.pick(world.daemons));
@@ -118,6 +122,7 @@ export async function simulate(seed: number) {
   const actions = chosen.flatMap(([action, weight]) => Array<Action>(weight).fill(action));
   const second = random.pick([undefined, undefined, 'replica', 'library']);
   const plan = { actions, restarts: random.percent(65), reloads: random.percent(65), second };
+  world.stepsBack = random.percent(50);
   try {
     await start(world);
     for (let steps = 0; steps < STEPS; steps++) {

@@ -28,6 +28,8 @@ export class World {
   readonly letters: Letter[] = [];
   readonly refunds: Refund[] = [];
   readonly questions: Question[] = [];
+  /** How far behind the product's clock has been, the latest first. */
+  readonly lags = [0];
   readonly trace: string[] = [];
   host!: Host;
   /** The other process on the store, while one runs. */
@@ -35,6 +37,8 @@ export class World {
   /** The process that takes what is sent next. */
   serving!: Host;
   hadLibrary = false;
+  /** Whether the clock is ever set back in this run. */
+  stepsBack = false;
   /** The fates of the next commits. */
   commits: CommitFate[] = [];
   /** The runners and people with a message under way in this step. Each sends one at a time. */
@@ -67,8 +71,9 @@ export class World {
     }
   }
 
+  /** The true time, by which the model goes. The product's clock is behind it by all its steps back. */
   get now() {
-    return this.clock.now();
+    return this.clock.monotonic();
   }
 
   get hosts() {
@@ -161,6 +166,15 @@ export class World {
     this.noteFault('process');
   }
 
+  /** Only once the audit has been read, so that the time of each entry can be put right. */
+  stepBack() {
+    const ms = this.random.pick([3000, 15_000, 45_000, 600_000, 2 * MS.hour]);
+    this.log(`the clock steps back ${ms} ms`);
+    this.clock.step(-ms);
+    this.lags.unshift(this.lags[0] + ms);
+    this.noteFault('process');
+  }
+
   /** What a process runs on. */
   surroundings(host: Host) {
     const note = ({ err }: { err?: Error }) => {
@@ -207,7 +221,8 @@ export class World {
   async readAudit() {
     const { store } = this.host.service;
     const { calls } = this.model;
-    for (const entry of await store.auditAfter(this.#auditSeq, 10_000)) {
+    for (const written of await store.auditAfter(this.#auditSeq, 10_000)) {
+      const entry = { ...written, at: written.at + this.lags[0] };
       const { event, approvalId = '', state, source, outcome, actor } = entry;
       const letter = entry.agent === WRITER.agent ? await store.approval(approvalId) : undefined;
       const refund = entry.agent === CASHIER.agent ? await store.approval(approvalId) : undefined;
@@ -224,7 +239,7 @@ export class World {
       else this.#auditor.take(entry, call);
       if (event === 'sent-late' && call) {
         // After failed commits this is stored later than the card left, and the wait counts from when it left.
-        const leftAt = ((await store.approval(approvalId))?.status.expiresAt ?? 0) - MS.wait;
+        const leftAt = ((await store.approval(approvalId))?.status.expiresAt ?? 0) + this.lags[0] - MS.wait;
         call.sentAt = Math.max(call.pushedAt ?? 0, Math.min(leftAt, entry.at));
       }
       this.#auditSeq = entry.seq;
