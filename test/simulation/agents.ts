@@ -98,7 +98,7 @@ export function ask(world: World, session = world.random.pick(SESSIONS)) {
     participants: [...new Set([random.pick(here), random.percent(60) ? here[0] : random.pick(here)])],
     maxWaitMs: random.percent(20) ? random.pick([10_000, 90_000]) : undefined,
     ...(random.percent(20) ? { detached: true } : { attached: random.percent(20), awaited: random.percent(15) }),
-    keyboard: random.percent(30),
+    keyboard: random.percent(50),
   });
 }
 
@@ -114,6 +114,18 @@ export function repeat(world: World) {
   const { agent, session, turn, tool, args, hand, participants } = random.pick(model.calls.slice(-4));
   for (let times = random.pick([1, 1, 1, 3]); times > 0; times--)
     submit(world, { agent, session, turn, tool, args, hand, participants });
+}
+
+/** Asks for what an hour's grant covers, a moment before or after it ends. */
+export async function outliveGrant(world: World) {
+  const { random, model } = world;
+  const grant = [...model.grants.values()].find(({ until }) => world.now + 1 < until && until < Infinity);
+  if (!grant) return;
+  await world.pass(grant.until - world.now + random.pick([-1, 0, 0]));
+  const { agent, session, tool, args, participants } = grant.from;
+  world.turnTo(world.host);
+  submit(world, { agent, session, turn: `turn-${model.calls.length}-late`, tool, args, participants });
+  await world.settle();
 }
 
 export function retry(world: World) {

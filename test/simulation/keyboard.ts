@@ -5,7 +5,8 @@ import type { World } from './world.ts';
 
 /** An agent says that its own prompt was answered: before a tap, with one, or after one. */
 export function answerAtKeyboard(world: World) {
-  const call = someCall(world, (each) => each.keyboard && !each.outcome && each.pushedAt !== undefined);
+  const isLate = world.random.percent(40);
+  const call = someCall(world, (each) => each.keyboard && (isOpen(each) || (isLate && !each.outcome)));
   if (call?.pushedAt === undefined) return;
   const outcome = world.random.pick([undefined, 'succeeded', 'failed'] as const);
   const isValid = () => keyboardMayAnswer(call);

@@ -1,7 +1,20 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ask, cancel, claim, comeBack, endTurn, followUp, repeat, retry, run, submit, watch } from './agents.ts';
+import {
+  ask,
+  cancel,
+  claim,
+  comeBack,
+  endTurn,
+  followUp,
+  outliveGrant,
+  repeat,
+  retry,
+  run,
+  submit,
+  watch,
+} from './agents.ts';
 import { awaitsRunner, isPending } from './call.ts';
 import { MS, PEOPLE, SESSIONS } from './cast.ts';
 import { checkAtEnd, checkAtRest } from './checks.ts';
@@ -75,6 +88,7 @@ async function step(world: World, { actions, restarts, reloads, second }: Plan) 
   if (random.percent(1)) return world.pass(MS.hour);
   if (random.percent(4)) healPlatforms(world);
   if (world.stepsBack && random.percent(8)) world.stepBack();
+  if (random.percent(4)) await outliveGrant(world);
   if (random.percent(4)) nearDeadline(world);
   do {
     world.turnTo(random.pick(world.daemons));
