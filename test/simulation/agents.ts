@@ -148,6 +148,8 @@ function takeUp(call: Call, claimId: string) {
 function stay(world: World, call: Call, waitMs: number, ended: () => void) {
   const claim = { claimId: `asker-${world.trace.length}`, whenApproved: true };
   world.model.intents.push({ kind: 'claim', call });
+  // It comes too late to keep the request alive, though no timer may have fired yet.
+  if (world.now >= world.model.abandonedAt(call)) world.model.intents.push({ kind: 'cancel', call });
   call.claimants = (call.claimants ?? 0) + 1;
   const asking = world.gate(call).ask({ ...requestOf(call), claim }, { waitMs, awaited: call.awaited });
   const answer = asking.then(({ asked }) => asked).finally(ended);
