@@ -135,9 +135,11 @@ export const askSchema = z
         'If it is a `read` or `list` of no secret that no rule asks about or denies, store nothing and answer 412 `no-opinion`.',
       ),
     keyboard: z
-      .boolean()
+      .literal([true, false, 'beside'])
       .optional()
-      .describe('The asker can show a prompt of its own. The answer says whether it may.'),
+      .describe(
+        'The asker can show a prompt of its own: with `beside`, while the card is open. The answer says whether it may.',
+      ),
     canPreview: z
       .boolean()
       .optional()

@@ -92,7 +92,7 @@ export class AgentGate {
   ): Promise<{ asked: Asked; created: boolean }> {
     const { canAnswer, awaited, signal, onWait, waitMs = 0 } = options;
     const { claim } = input;
-    const keyboard = input.keyboard && knowsItsPerson(this.#engine, this.#agent);
+    const keyboard = input.keyboard && knowsItsPerson(this.#engine, this.#agent) && input.keyboard;
     const request = Object.assign(toRequest(this.#agent, input), { canAnswer, awaited, keyboard });
     const unclaimed = (record: ApprovalRecord): Asked => {
       const asked: Asked = toView(record);

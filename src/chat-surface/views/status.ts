@@ -139,6 +139,7 @@ export function endingOf(approval: Approval, coverage: Span[] | undefined, pen: 
   const { settlement, votes } = approval;
   const decision = votes.at(-1)?.decision;
   const blocks = settlement ? [line(causeOf(approval, settlement, pen))] : [];
+  if (approval.mayHaveLost) blocks.push(line('⌨️ ', pen.words.say('keyboard.may-be-first')));
   if (coverage && !approval.atTerminal && (decision === 'allow-hour' || decision === 'allow-always')) {
     blocks.push(small('🔓 ', pen.words.around(`granted.${decision}`, { what: coverage })));
   }

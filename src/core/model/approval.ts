@@ -15,7 +15,7 @@ type Progress =
 export interface Approval
   extends Pick<Ask, 'preview' | 'display' | 'distinctSecrets' | Asker | Action>,
     Pick<Presentation, 'chat' | 'rule' | 'cause' | 'escalated'>,
-    Pick<Status, 'changed' | 'usedUp' | Progress> {
+    Pick<Status, 'changed' | 'usedUp' | 'mayHaveLost' | Progress> {
   id: string;
   state: State;
   target: 'tool';
@@ -85,6 +85,7 @@ export function toApproval(record: ApprovalRecord): Approval {
     noteUntil: status.noteUntil,
     outcome: status.outcome,
     atTerminal: status.closed === 'at-terminal' || undefined,
+    mayHaveLost: status.mayHaveLost,
     changed: status.changed,
   };
 }

@@ -79,8 +79,8 @@ export interface Ask {
   attached?: boolean;
   /** Its asker has left, and will ask again under the same call id. */
   detached?: boolean;
-  /** The asker can show a prompt of its own, and its key tells whose keyboard that is. */
-  keyboard?: boolean;
+  /** The asker can show a prompt of its own, perhaps `beside` the card, and its key tells whose keyboard that is. */
+  keyboard?: boolean | 'beside';
   /** The asker will run edited arguments. */
   acceptsEdits?: boolean;
   /** The program whose settings judge it. Absent in what a library program stored in format 1. */
@@ -274,6 +274,8 @@ export interface Status {
   reply?: { choices: number[]; text?: string; name?: string };
   /** Why it ended without a reply, where nothing went wrong. `at-terminal` holds for approvals too, and over any tap. */
   closed?: 'delivered' | 'at-terminal';
+  /** It was denied beside a prompt, where a Yes that we have not yet heard of may have come first. */
+  mayHaveLost?: true;
 
   // If it was approved.
   lease?: LeaseState;

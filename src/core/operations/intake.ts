@@ -24,7 +24,7 @@ export interface Request extends Provenance, Pick<Ask, 'requester' | 'unattribut
   maxWaitMs?: number;
   attached?: boolean;
   detached?: boolean;
-  keyboard?: boolean;
+  keyboard?: Ask['keyboard'];
   acceptsEdits?: boolean;
   /** The agent's open request with this key ends when this one is stored. */
   replaces?: string;

@@ -15,6 +15,7 @@ import { closeNote } from './deadlines.ts';
 import { actorFields, approve, audit, type Draft, refuse } from './draft.ts';
 import { canAnswer, covers, type Group, hasQuorum, isJudgedElsewhere, peopleFor } from './eligibility.ts';
 import { issueGrants } from './grants.ts';
+import { keyboardMayAnswer } from './keyboard.ts';
 import { edit } from './lifecycle.ts';
 import { claimForWaiter } from './waiting-claims.ts';
 
@@ -71,6 +72,7 @@ function attachNote({ status }: Draft, note: string): void {
 
 function deny(work: Work, draft: Draft, seat: Seat, { note, noteFollows }: Answer): void {
   refuse(work, draft, REFUSALS.denied, seat);
+  if (draft.ask.keyboard === 'beside' && keyboardMayAnswer(work.context, draft)) draft.status.mayHaveLost = true;
   if (note?.trim()) attachNote(draft, note);
   else if (noteFollows) draft.status.noteUntil = Math.min(work.now + NOTE_HOLD_MS, draft.ask.deadline ?? Infinity);
 }

@@ -33,6 +33,7 @@ export async function recordKeyboardAnswer(work: Work, draft: Draft, outcome?: C
     else audit(work, draft, 'corrected', { source: 'terminal' });
     await revokeIssued(work, draft);
     status.noteUntil = undefined;
+    status.mayHaveLost = undefined;
     if (status.lease) status.lease = { ...status.lease, status: 'revoked', aliveUntil: undefined };
   }
   // A lease must end with an outcome, and what was said of the tap's no longer holds.

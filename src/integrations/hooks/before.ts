@@ -34,6 +34,8 @@ export interface HookTools {
   deadline: Deadline;
   /** Gets a request that no rule or grant has approved. Returns whether the agent's own prompt takes it from here. */
   offerToKeyboard?(asked: Asked): boolean;
+  /** That prompt may be on the screen while the card is open. */
+  isBesidePrompt?: boolean;
   /** The hook may leave a request that still waits, which therefore must not take the lease for it. */
   mayLeave?: boolean;
 }
@@ -53,7 +55,7 @@ export async function approveUse(use: ToolUse, context: HookTools): Promise<'all
     callId: use.callId ?? newId(),
     maxWait: `${deadline.maxWaitMs}ms`,
     attached: true,
-    keyboard: context.offerToKeyboard && true,
+    keyboard: context.offerToKeyboard && (context.isBesidePrompt ? 'beside' : true),
     canPass: use.reader && true,
     claim: { claimId, result: 'handed-off', whenApproved: !context.mayLeave },
   };

@@ -29,7 +29,8 @@ export async function decideWithPrompt(
     const isNoted = tools.prompts.write(use, { ids: [id], callId: use.callId, askedAs, isShown: false }, 'wx');
     return isNoted && state === 'pending';
   };
-  return approveUse(use, { ...tools, offerToKeyboard, mayLeave: prompt === 'beside' }).catch((error) => {
+  const isBesidePrompt = prompt === 'beside';
+  return approveUse(use, { ...tools, offerToKeyboard, isBesidePrompt, mayLeave: isBesidePrompt }).catch((error) => {
     if (!asked || !fallsToKeyboard(error, asked)) throw error;
     if (prompt === 'instead-if-attended' && !tools.agent.isAttended(process.env)) throw error;
     if (isReported) tools.prompts.write(use, { ids: [asked.id], isShown: false });
@@ -63,7 +64,8 @@ async function waitBesidePrompt(use: ToolUse, takesAny: boolean, tools: HookTool
   };
   try {
     const sameCall = { ...use, callId: earlier?.askedAs };
-    const decision = await approveUse(sameCall, { ...tools, gate: { ...tools.gate, cancel }, offerToKeyboard });
+    const gate = { ...tools.gate, cancel };
+    const decision = await approveUse(sameCall, { ...tools, gate, offerToKeyboard, isBesidePrompt: true });
     if (decision === 'allow') prompts.noteTold(use, { allowed: true });
     return decision;
   } catch (error) {

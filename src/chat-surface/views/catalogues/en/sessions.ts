@@ -4,6 +4,8 @@ export const sessions = {
   'source.terminal': 'It was answered at the terminal.',
   'notice.already-at-terminal': 'This request was already answered at the terminal.',
   'keyboard.too-late': 'It was answered at the terminal first, so the tap by {who} had no effect.',
+  'keyboard.may-be-first':
+    'If Yes was pressed at the terminal first, the call runs anyway. This card will say so when it ends.',
 
   'ask.plan': 'Go ahead with this plan?',
 

@@ -3,6 +3,7 @@ export const sessions = {
   'source.terminal': '已在终端答复。',
   'notice.already-at-terminal': '此请求已在终端答复。',
   'keyboard.too-late': '终端先作了答复，因此 {who} 的点按未生效。',
+  'keyboard.may-be-first': '若终端已先选择同意，调用仍会执行，结束后此卡片会注明。',
 
   'ask.plan': '按此计划执行？',
 
