@@ -26,7 +26,7 @@ export function canonicalJson(value: unknown, depth = 1): string {
       `The arguments hold a value that JSON cannot (${found}). Pass it as text.`,
     );
   }
-  for (const key of Object.keys(value).sort()) {
+  for (const key of sorted(Object.keys(value))) {
     const member = value[key];
     if (member !== undefined)
       pieces.push(pieces.length > 0 ? ',' : '{', quoted(key), ':', canonicalJson(member, depth + 1));
@@ -34,6 +34,11 @@ export function canonicalJson(value: unknown, depth = 1): string {
   if (pieces.length === 0) return '{}';
   pieces.push('}');
   return pieces.join('');
+}
+
+// Sorting has a high fixed cost, and most objects have few keys.
+function sorted(keys: string[]): string[] {
+  return keys.every((key, at) => at === 0 || (keys[at - 1] as string) < key) ? keys : keys.sort();
 }
 
 // Most text needs no escape, and calling JSON.stringify costs more than finding that out.

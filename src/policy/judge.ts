@@ -36,7 +36,8 @@ const TOO_MANY_FILES = 'The call names too many files to check against this rule
 export function judge(book: Rulebook, subject: Subject, mayAllow: (entry: Entry) => boolean = () => true): Ruling {
   const selection = book.select(subject);
   const { general, byCommand } = selection;
-  const questions = subject.parts.flatMap((part) => questionsAbout(book, subject, selection, part));
+  const questions: Question[] = [];
+  for (const part of subject.parts) questions.push(...questionsAbout(book, subject, selection, part));
   const blind = questions.find((question) => question.blind)?.blind;
   const denier = questions.find(({ entries }) => entries.some(denies))?.entries.find(denies);
   if (denier) return denial(denier);
@@ -90,18 +91,17 @@ export function causeOf(asked: Asked[]): Cause | undefined {
 function questionsAbout(book: Rulebook, subject: Subject, selection: Selection, part: Part): Question[] {
   const views = book.testsArguments ? subject.viewsOf(part) : [];
   const selections = views.length > 0 ? views.map((view) => book.select(view)) : [selection];
-  return selections.flatMap(({ general, byCommand, blind }) => {
+  const questions: Question[] = [];
+  for (const { general, byCommand, blind } of selections) {
     const own = commandRules(book, byCommand, part);
     // A rule that names a task also speaks of its body.
     const inherited = part.task ? commandRules(book, byCommand, part.task) : [];
     const all = own.length + inherited.length === 0 ? general : [...general, ...own, ...inherited].sort(byPosition);
-    return part.does.map((does) => ({
-      part,
-      does,
-      blind,
-      entries: all.filter((entry) => entry.does?.includes(does) ?? true),
-    }));
-  });
+    for (const does of part.does) {
+      questions.push({ part, does, blind, entries: all.filter((entry) => entry.does?.includes(does) ?? true) });
+    }
+  }
+  return questions;
 }
 
 function commandRules(book: Rulebook, byCommand: Entry[], { words, wrapped = [] }: Part): Entry[] {

@@ -12,26 +12,38 @@ type Row = Tables['audit'];
 type Field = keyof AuditFields;
 
 const SHARED = ['at', 'approvalId', 'tenant', 'agent', 'tool', 'rule'] as const;
+const LISTED = new Set<string>(['event', ...SHARED]);
 const USUAL: Partial<Record<AuditEvent, Field[]>> = { settled: ['state', 'source'], finished: ['outcome'] };
 const FOLLOWER = /^\["[\w-]+",-(\d+)[,\]]/;
 
 export function sharesFields(fields: AuditFields, leader: AuditFields): boolean {
-  return fields.approvalId !== undefined && SHARED.every((name) => fields[name] === leader[name]);
+  const { approvalId } = fields;
+  return (
+    approvalId !== undefined &&
+    approvalId === leader.approvalId &&
+    SHARED.every((name) => fields[name] === leader[name])
+  );
 }
 
 /** `back` is how far above the row is that it shares fields with. */
 export function packEntry(fields: AuditFields, back?: number): string {
-  const { event, at, approvalId, tenant, agent, tool, rule, ...others } = fields;
+  const { event, at, approvalId, tenant, agent, tool, rule } = fields;
   if (approvalId === undefined || at < 0) return JSON.stringify(fields);
-  const short = (name?: string): unknown => (name === 'default' ? 0 : name);
   const list: unknown[] = back ? [event, -back] : [event, at, approvalId, short(tenant), short(agent), tool, rule];
-  const rest: Partial<AuditFields> = others;
-  for (const name of USUAL[event] ?? []) {
-    list.push(rest[name]);
-    rest[name] = undefined;
+  const usual: string[] = USUAL[event] ?? [];
+  for (const name of usual) list.push(fields[name as Field]);
+  let others: Record<string, unknown> | undefined;
+  for (const name in fields) {
+    if (LISTED.has(name) || usual.includes(name) || fields[name as Field] === undefined) continue;
+    others ??= {};
+    others[name] = fields[name as Field];
   }
-  if (Object.values(rest).some((value) => value !== undefined)) list.push(rest);
+  if (others) list.push(others);
   return JSON.stringify(list);
+}
+
+function short(name?: string): unknown {
+  return name === 'default' ? 0 : name;
 }
 
 /** The `seq` of the row that this one cannot be read without. */

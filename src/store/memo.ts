@@ -12,7 +12,7 @@ export class Memo {
   version = 0;
   readonly #records = new Map<string, { record: ApprovalRecord; askChars: number }>();
   #asksChars = 0;
-  readonly #collections = new Map<string, Map<string, unknown>>();
+  readonly #collections = new Map<string, Map<string, Promise<unknown>>>();
   readonly #cards = new Map<string, { since: number; atMost: number }>();
 
   record(id: string): ApprovalRecord | undefined {
@@ -43,10 +43,12 @@ export class Memo {
     this.#cards.set(capKey, { since, atMost });
   }
 
-  async fromCollection<T>(collection: string, key: string, read: () => Promise<T>): Promise<T> {
-    const known = this.#collections.get(collection) ?? new Map<string, unknown>();
-    if (known.has(key)) return known.get(key) as T;
-    const value = await read();
+  fromCollection<T>(collection: string, key: string, read: () => Promise<T>): Promise<T> {
+    const known = this.#collections.get(collection) ?? new Map<string, Promise<unknown>>();
+    let value = known.get(key) as Promise<T> | undefined;
+    if (value) return value;
+    value = read();
+    value.catch(() => known.delete(key));
     if (known.size >= MAX_ENTRIES) known.clear();
     this.#collections.set(collection, known.set(key, value));
     return value;

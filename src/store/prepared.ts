@@ -2,10 +2,11 @@ import type { Compilable } from 'kysely';
 import type { Connection, Statement, Transaction } from './database.ts';
 
 class Placeholder {
-  readonly name: string;
+  /** A field's name, or a list's index. */
+  readonly key: string | number;
 
   constructor(name: string) {
-    this.name = name;
+    this.key = /^\d+$/.test(name) ? Number(name) : name;
   }
 }
 
@@ -43,7 +44,7 @@ export class Prepared<Values extends object, Row> {
 
 function bind(parameters: readonly unknown[], values: object): unknown[] {
   return parameters.map((parameter) =>
-    parameter instanceof Placeholder ? storable((values as Record<string, unknown>)[parameter.name]) : parameter,
+    parameter instanceof Placeholder ? storable((values as Record<string, unknown>)[parameter.key]) : parameter,
   );
 }
 

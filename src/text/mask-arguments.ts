@@ -37,10 +37,10 @@ function linesOf(value: Json): string {
 
 /** The name that the other arguments give to `value` or `text`: `{ name, value }`, or a field of a web page. */
 function labelOf(object: JsonObject): string | undefined {
-  const labels = Object.keys(object).flatMap((key) => {
-    const value = object[key];
-    return LABEL.test(key) && typeof value === 'string' && value.length <= 200 ? [value] : [];
-  });
+  const labels = Object.keys(object)
+    .filter((key) => LABEL.test(key))
+    .map((key) => object[key])
+    .filter((value): value is string => typeof value === 'string' && value.length <= 200);
   const isPassword = labels.some((label) => PASSWORD_FIELD.test(label) && !ABOUT_A_PASSWORD.test(label));
   return isPassword ? 'password' : labels.find(secrecyOf);
 }

@@ -98,5 +98,12 @@ export const ENCLOSED: [RegExp, Secrecy][] = [
   ],
 ];
 
+const PROGRAM = String.raw`mysql|mariadb|\b(?:${BY_PROGRAM.map(([program]) => program).join('|')}) `;
+
 /** Each place above holds one of these, or a name's hint. */
-export const PLACE_HINT = `bearer |identified |密[码钥]|@|sudo -S|-stdin|mysql|mariadb|\\b(?:${BY_PROGRAM.map(([program]) => program).join('|')}) `;
+export const PLACE_HINT = `bearer |identified |密[码钥]|@|sudo -S|-stdin|${PROGRAM}`;
+
+// Each pattern of a table holds its table's hint, so most prose is spared the table.
+export const OPTIONS_HINT = new RegExp(`cookie: |${PROGRAM}`, 'i');
+export const INTRODUCTIONS_HINT = /bearer |identified |密|passw|secret|token|api_?key/i;
+export const ENCLOSED_HINT = /[@<|]|key=| -(?:u|-user) /;

@@ -42,7 +42,7 @@ const KEY_LINE = /((?:\s|\\{1,2}[rn]){0,80}-?)([A-Za-z\d+/]+={0,2}|=[A-Za-z\d+/]
 const SHORTEST_KEY_LINE = 40;
 
 /** Every shape has an unbroken stretch this long. */
-const STRETCH = /[\w+-]{16}|PRIVATE KEY/;
+const STRETCH = /(?<![\w+-])[\w+-]{16}|PRIVATE KEY/;
 const ANY_SHAPE = new RegExp([CANDIDATE, ...SHAPES, KEY_HEADER].map(({ source }) => source).join('|'));
 
 let reported: Range[] = [];

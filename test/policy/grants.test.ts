@@ -244,7 +244,7 @@ describe('a grant for another tool', () => {
     [call('write_file', { path: 'a' }), call('write_file', { path: '/etc/hosts' })],
   ])('for $tool covers nothing worse', (first, next) => {
     expect(covers(first, next, [])).toBe(false);
-    expect(verdictOn(next, []).formerGrant).toBeUndefined();
+    expect(verdictOn(next, []).formerGrant?.()).toBeUndefined();
   });
 
   it.each([call('Monitor', { command: 'ls' }), shell('dir', {}, { syntax: 'other' })])(

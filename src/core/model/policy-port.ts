@@ -24,7 +24,7 @@ export type Verdict =
         action: 'ask';
         terms: Terms;
         grant?: GrantOffer;
-        formerGrant?: { key: string; effects: string[] };
+        formerGrant?(): { key: string; effects: string[] } | undefined;
         matched: (RuleRef | null)[];
         does?: Behaviour[];
         cause?: Cause;

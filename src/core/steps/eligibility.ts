@@ -3,7 +3,7 @@
 import { formatChat, formatIdentity, isChatGroup, isGroup, sameIdentity, TERMINAL } from '../../base/identity.ts';
 import type { Chat, Identity } from '../../base/types.ts';
 import type { Context } from '../context.ts';
-import type { ApprovalRecord, Ask, Presentation } from '../model/format.ts';
+import type { ApprovalRecord, Ask, Presentation, Terms } from '../model/format.ts';
 import type { People } from '../model/policy-port.ts';
 import { type Presented, quorumOf, windowsOf } from '../model/record.ts';
 import { REFUSALS, type Refusal } from '../model/refusals.ts';
@@ -40,7 +40,7 @@ export function firstApprovers(context: Context, { ask, presentation }: Presente
   const { approvers } = terms;
   if (approvers === 'asker') return undefined;
   if (isForeign(context, ask)) return people.flat();
-  const named = policy.approversOf({ ...terms, approvers }, ask.origin.participants);
+  const named = policy.approversOf(terms as Terms, ask.origin.participants);
   const all = ownerOnly && approvers !== 'owners' ? named.filter((who) => policy.isOwner(who)) : named;
   // Anyone at the daemon's terminal could be one of the other voters.
   return terms.quorum > 1 ? all.filter((who) => !sameIdentity(who, TERMINAL)) : all;
@@ -222,8 +222,10 @@ export function isAudience(context: Context, record: Presented, seat: Covering):
 }
 
 function makeQuorum(context: Context, record: Presented, identities: Identity[]): boolean {
+  const quorum = quorumOf(record);
+  if (quorum === 1) return identities.length > 0;
   const people = peopleFor(context, record);
-  return new Set(identities.map((who) => people.personOf(who))).size >= quorumOf(record);
+  return new Set(identities.map((who) => people.personOf(who))).size >= quorum;
 }
 
 export function hasQuorum(context: Context, record: ApprovalRecord): boolean {

@@ -9,13 +9,16 @@ import { isExpired, partsOfOffer, permits } from '../model/permission.ts';
 import type { Verdict } from '../model/policy-port.ts';
 import { type Presented, quorumOf } from '../model/record.ts';
 import type { Actor } from '../model/seats.ts';
-import type { Collection } from '../model/store-port.ts';
+import { type Collection, UPGRADED } from '../model/store-port.ts';
 import { actorFields, approve, audit, type Draft } from './draft.ts';
 import { canAnswer, couldStillAnswer, isForeign, takesPart } from './eligibility.ts';
 
 const LONGEST_ARGUMENTS = 200;
 
-const groupOf = (capability: string): string => capability.split('.', 1)[0] ?? capability;
+function groupOf(capability: string): string {
+  const dot = capability.indexOf('.');
+  return dot < 0 ? capability : capability.slice(0, dot);
+}
 
 export const GRANTS: Collection<GrantRecord> = {
   name: 'grant',
@@ -121,7 +124,7 @@ export async function findGrants(work: Work, request: Presented, verdict?: Verdi
     found.push(grant);
   }
   if (found.length > 0 && found.length === parts.length) return found;
-  const former = verdict?.action === 'ask' ? verdict.formerGrant : undefined;
+  const former = verdict?.action === 'ask' && (await tx.document(UPGRADED, '')) ? verdict.formerGrant?.() : undefined;
   const whole = former && (await find(former.key, former.effects));
   return whole && takesGrants(context, request) ? [whole] : [];
 }
@@ -154,6 +157,7 @@ export async function grantsStand(work: Work, record: ApprovalRecord, verdict: V
   }
   if (verdict.action !== 'ask') return true;
   const isHeld = ({ key }: { key: string }): boolean => capabilities.has(capabilityOf(record.ask, key));
-  const { grant, formerGrant } = verdict;
-  return (!!grant && partsOfOffer(grant).every(isHeld)) || (!!formerGrant && isHeld(formerGrant));
+  if (verdict.grant && partsOfOffer(verdict.grant).every(isHeld)) return true;
+  const former = verdict.formerGrant?.();
+  return !!former && isHeld(former);
 }

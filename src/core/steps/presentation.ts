@@ -19,7 +19,9 @@ function maskedCoverage(coverage: Coverage): Coverage {
   if (coverage.kind === 'several') return { ...coverage, parts: coverage.parts.map(maskedCoverage) };
   const mask = (value: unknown): unknown =>
     typeof value === 'string' ? maskSecrets(value) : Array.isArray(value) ? value.map(mask) : value;
-  return Object.fromEntries(Object.entries(coverage).map(([name, value]) => [name, mask(value)])) as Coverage;
+  const masked: Record<string, unknown> = {};
+  for (const name in coverage) masked[name] = mask(Reflect.get(coverage, name));
+  return masked as Coverage;
 }
 
 const LONGEST_CAUSE = 200;

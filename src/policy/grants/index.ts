@@ -16,7 +16,7 @@ const MOST_PARTS = 8;
 
 interface Grants {
   grant?: GrantOffer;
-  formerGrant?: ReturnType<typeof formerGrant>;
+  formerGrant?(): ReturnType<typeof formerGrant>;
 }
 
 export function grantsFor(subject: Subject, asked: Asked[]): Grants {
@@ -24,7 +24,7 @@ export function grantsFor(subject: Subject, asked: Asked[]): Grants {
   // A command's grant binds each argument beside it, which for megabytes would take too long.
   if (subject.isProtected || (display?.kind === 'command' && isLarge(args))) return {};
   const rules = [...new Set(asked.map(({ entry }) => ruleOf(entry)))].sort();
-  return { grant: offerFor(subject, asked, rules), formerGrant: formerGrant(subject, rules) };
+  return { grant: offerFor(subject, asked, rules), formerGrant: () => formerGrant(subject, rules) };
 }
 
 function offerFor(subject: Subject, asked: Asked[], rules: string[]): GrantOffer | undefined {
