@@ -117,6 +117,7 @@ export class Engine {
   readonly #awaited = new Map<string, ApprovalRecord>();
   /** The listeners have yet to hear of it. */
   #hasSteppedBack = false;
+  readonly #lossListeners = new Set<(auditSeq: number) => void>();
   #running?: { maintenance: Maintenance; waiters: Waiters };
 
   constructor({ onAudit, permissions = [], ...options }: EngineOptions) {
@@ -158,6 +159,7 @@ export class Engine {
       this.log.error({ auditSeq: to, was: from }, cause);
       this.#recovery.noteLoss();
       this.#feed.goBackTo(to);
+      for (const listener of this.#lossListeners) listener(to);
       this.#awaited.clear();
       this.#running?.waiters.readAgain();
       this.#running?.maintenance.look();
@@ -264,6 +266,12 @@ export class Engine {
   /** Calls back when the time of day has been set back, so that stored times may lie in the future. */
   onStepBack(listener: () => void): void {
     this.#stepListeners.push(listener);
+  }
+
+  /** Calls back when the audit has gone back to this entry. Returns the function that stops listening. */
+  onLostCommits(listener: (auditSeq: number) => void): () => void {
+    this.#lossListeners.add(listener);
+    return () => this.#lossListeners.delete(listener);
   }
 
   /** Resolves once the subscribers have heard all that other processes have stored so far. */

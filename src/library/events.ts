@@ -47,12 +47,19 @@ export async function* eventsAfter(
   const { store } = engine;
   let wake = (): void => {};
   const unsubscribe = onCardEvent(engine, (_event, { ask }) => ask.agent === agent.agent && wake());
+  // The lost entries' numbers will be given to others.
+  let backTo = Infinity;
+  const ignoreLosses = engine.onLostCommits((seq) => {
+    backTo = Math.min(backTo, seq);
+  });
   signal.addEventListener('abort', () => wake());
   try {
     for (let after = place; !signal.aborted; ) {
       const news = new Promise<void>((resolve) => {
         wake = resolve;
       });
+      after = Math.min(after, backTo);
+      backTo = Infinity;
       const { entries, seq, more } = await historyAfter(store, agent, after);
       for (const entry of entries) {
         const event = CARD_EVENTS[entry.event];
@@ -64,5 +71,6 @@ export async function* eventsAfter(
     }
   } finally {
     unsubscribe();
+    ignoreLosses();
   }
 }

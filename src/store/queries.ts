@@ -151,11 +151,21 @@ function approvalQueries(db: Kysely<Tables>) {
 }
 
 function documentQueries(db: Kysely<Tables>) {
-  const inCollection = (v: { shelf: string }) => db.selectFrom('documents').select('body').where('shelf', '=', v.shelf);
+  const inCollection = (v: { shelf: string }) =>
+    db.selectFrom('documents').select(['shelf', 'body']).where('shelf', '=', v.shelf);
   return {
     one: prepare((v: { shelf: string; key: string }) => inCollection(v).where('key', '=', v.key)),
     group: prepare((v: { shelf: string; grp: string }) => inCollection(v).where('grp', '=', v.grp)),
     all: prepare(inCollection),
+    after: prepare((v: { shelf: string; key: string; limit: number }) =>
+      db
+        .selectFrom('documents')
+        .selectAll()
+        .where((eb) => eb(eb.refTuple('shelf', 'key'), '>', eb.tuple(v.shelf, v.key)))
+        .orderBy('shelf')
+        .orderBy('key')
+        .limit(v.limit),
+    ),
     put: prepare((v: Tables['documents']) =>
       db
         .insertInto('documents')

@@ -1,3 +1,4 @@
+import { CountersignError } from '../base/errors.ts';
 import { STATES } from '../base/types.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
 import type { HistoryReader } from '../core/model/history-port.ts';
@@ -52,6 +53,14 @@ export class SqlReader implements Reader {
     return this.badRows.decode(rows, toOutboxItem<Body>, (row) => `a card of the request ${row.approval_id}`);
   }
 
+  #documents<T>(rows: Pick<Tables['documents'], 'shelf' | 'body'>[]): T[] {
+    return this.badRows.decode(
+      rows,
+      (row) => JSON.parse(row.body),
+      ({ shelf }) => `a document of the kind "${shelf}"`,
+    );
+  }
+
   /** Callers take a short page for the last, so one that lost a bad row is filled up. */
   async #page(
     from: number,
@@ -65,10 +74,18 @@ export class SqlReader implements Reader {
     return [...records, ...(await this.#page(last.seq, limit - records.length, read))];
   }
 
-  /** Reads every request, and names what is damaged. */
+  /** Reads every request and document, and names what is damaged. */
   async findDamage(): Promise<string | undefined> {
     for (let seq: number | undefined = 0; seq !== undefined; ) {
       seq = (await this.approvalsAfter(seq, SCAN_PAGE))[SCAN_PAGE - 1]?.seq;
+    }
+    for (let last: { shelf: string; key: string } | undefined = { shelf: '', key: '' }; last; ) {
+      const rows: Tables['documents'][] = await this.queries.documents.after.rows(this.connection, {
+        ...last,
+        limit: SCAN_PAGE,
+      });
+      this.#documents(rows);
+      last = rows[SCAN_PAGE - 1];
     }
     return this.badRows.problem;
   }
@@ -138,7 +155,11 @@ export class SqlReader implements Reader {
       shelf: collection.name,
       key: indexable(key),
     });
-    return row && JSON.parse(row.body);
+    if (!row) return undefined;
+    // To take it for absent could refill a budget, or forget that a call has run.
+    const [document] = this.#documents<T>([row]);
+    if (document !== undefined) return document;
+    throw new CountersignError('unavailable', `${this.badRows.problem}`);
   }
 
   async documents<T>({ name: shelf }: Collection<T>, group?: string): Promise<readonly T[]> {
@@ -146,11 +167,7 @@ export class SqlReader implements Reader {
     const rows = await (group === undefined
       ? documents.all.rows(this.connection, { shelf })
       : documents.group.rows(this.connection, { shelf, grp: indexable(group) }));
-    return this.badRows.decode(
-      rows,
-      (row) => JSON.parse(row.body),
-      () => `a document of the kind "${shelf}"`,
-    );
+    return this.#documents(rows);
   }
 
   async outboxItem<Body>(id: string): Promise<OutboxItem<Body> | undefined> {

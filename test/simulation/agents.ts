@@ -121,6 +121,7 @@ export async function outliveGrant(world: World) {
   const { random, model } = world;
   const grant = [...model.grants.values()].find(({ until }) => world.now + 1 < until && until < Infinity);
   if (!grant) return;
+  if (world.stepsBack) world.stepBack();
   await world.pass(grant.until - world.now + random.pick([-1, 0, 0]));
   const { agent, session, tool, args, participants } = grant.from;
   world.turnTo(world.host);

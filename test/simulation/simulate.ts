@@ -88,7 +88,7 @@ async function step(world: World, { actions, restarts, reloads, second }: Plan) 
   if (random.percent(1)) return world.pass(MS.hour);
   if (random.percent(4)) healPlatforms(world);
   if (world.stepsBack && random.percent(8)) world.stepBack();
-  if (random.percent(4)) await outliveGrant(world);
+  if (random.percent(20)) await outliveGrant(world);
   if (random.percent(4)) nearDeadline(world);
   do {
     world.turnTo(random.pick(world.daemons));

@@ -94,6 +94,19 @@ onEachDatabase((fresh) => {
     expect(log.lines.filter(({ level }) => level === 'error')).toMatchObject([{ message: named }]);
   });
 
+  it('one bad document is named, by doctor too, and fails only what needs it', async () => {
+    const { service, gate, place } = await withBadRow(
+      `insert into documents (shelf, key, grp, body) values ('spoilt', '""', '""', '{')`,
+    );
+    const named = expect.stringMatching(/"spoilt".*Restore a backup/);
+    expect(await doctorSays(place)).toEqual(named);
+    const reading = service.store.write((tx) => tx.document({ name: 'spoilt' }, ''));
+    const asking = gate.ask({ tool: 'other', args: {} });
+    await expect(reading).rejects.toMatchObject({ code: 'unavailable', message: named });
+    expect((await asking).created).toBe(true);
+    expect((await readinessOf(service)).store).toEqual({ open: true, problem: named });
+  });
+
   it('one bad row stops neither a list nor a pause', async () => {
     const { service, cs, gate, ids } = await withBadRow(BAD_ROWS[0]);
     expect((await cs.approvals.list()).map(({ id }) => id)).toEqual(ids.slice(1));

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { pagesOf } from '../../src/cli/audit/reading.ts';
 import { CALL, failure, withOwner } from '../core/kit.ts';
 import { hasBinaries, queryPostgres, startServer } from '../support/postgres.ts';
 
@@ -81,6 +82,27 @@ describe.skipIf(!process.env.CI && !hasBinaries())('an approval on PostgreSQL', 
     await snapshot.start();
     const next = how === 'running' ? first : await withOwner({}, { databaseUrl, dataDir });
     expect(await claimOf(next, asked)).toMatchObject(REVOKED);
+  });
+
+  it('is heard of on an open stream after commits were lost, and a follower of the audit is told', async () => {
+    const first = await withApproval();
+    const { gate, ask, service, owner, open } = first;
+    const snapshot = await server.copy();
+    const stream = (await gate.events(AbortSignal.timeout(50_000))).events[Symbol.asyncIterator]();
+    for (let lost = 0; lost < 3; lost++) await ask({ sessionId: `lost-${lost}` });
+    for (let lost = 0; lost < 3; lost++) await stream.next();
+    const { auditSeq } = await service.store.head();
+    vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+    const pages = pagesOf(service.store, { passes: () => true, after: auditSeq, follow: true });
+    const following = pages.next().catch((error) => error.message);
+    const hearing = stream.next();
+    await first.idle();
+
+    await snapshot.start();
+    await vi.waitFor(async () => expect(await owner.answer(open)).toEqual({ ok: true }), 10_000);
+    expect((await hearing).value).toMatchObject({ event: 'approval:settled', approval: { id: open.id } });
+    for (let more = 0; more < 5; more++) await ask({ sessionId: `new-${more}` });
+    expect(await following).toMatch(/restored or replaced/);
   });
 
   it('that is running at a failover still has its report recorded', async () => {

@@ -53,11 +53,17 @@ async function pageAfter(reader: SqlReader, seq: number): Promise<AuditEntry[]> 
 
 /** Waits for rows, through an outage of the database too. */
 async function nextPage(reader: SqlReader, seq: number): Promise<AuditEntry[]> {
+  let shipped: Rows[number] | undefined;
   for (;;) {
     try {
       const { auditSeq } = await reader.head();
       const lost = `The audit ends at row ${auditSeq}, before row ${seq}. Was the store restored or replaced?`;
       if (auditSeq < seq) throw new Error(lost);
+      // During an outage the audit may have lost rows, and grown past them again.
+      const [row] = await reader.auditRows(seq - 1, 1);
+      shipped ??= row;
+      if (row?.seq === seq && row.hash !== shipped?.hash)
+        throw new Error(`Row ${seq} of the audit is not the one that was read. Was the store restored or replaced?`);
       const entries = auditSeq > seq ? await pageAfter(reader, seq) : [];
       if (entries.length > 0) return entries;
       await setTimeout(LOOK_EVERY_MS);

@@ -49,7 +49,7 @@ export class ClockWatch {
     const { tx, now } = work;
     const reading = this.#read(now);
     const ownMs = this.#followed.bootedAt - reading.bootedAt;
-    const mark = await tx.document(CLOCK_MARK, '');
+    const [mark] = await tx.documents(CLOCK_MARK);
     const step = await this.#unfollowed(work, reading, mark, ownMs);
     const isBack = step.backMs >= SMALLEST_STEP_MS / 2;
     if (isBack) await followClock(work, step, this.#permissions);

@@ -41,7 +41,8 @@ export class Recovery {
 
   /** Takes the signs away, so that the next process does not revoke what has been approved since. */
   async #cause({ tx }: Work): Promise<string | undefined> {
-    const [isBackup, recorded] = [await tx.document(BACKUP, ''), await tx.document(LINEAGE, '')];
+    const isBackup = await tx.document(BACKUP, '');
+    const [recorded] = await tx.documents(LINEAGE);
     if (isBackup) tx.remove(BACKUP, '');
     if (tx.lineage !== undefined && tx.lineage !== recorded) tx.put(LINEAGE, '', tx.lineage);
     if (isBackup) return 'This store is a backup';
