@@ -71,7 +71,7 @@ export interface AskRequest {
   /** If it is a `read` or `list` of no secret that no rule asks about or denies, store nothing and answer 412 `no-opinion`. */
   canPass?: boolean;
   /** The asker can show a prompt of its own: with `beside`, while the card is open. The answer says whether it may. */
-  keyboard?: boolean | 'beside';
+  keyboard?: true | false | 'beside';
   /** If it would be a card, store nothing and answer 428 `preview-needed`. Then ask again with `preview`. */
   canPreview?: boolean;
   /** What the call would really do. It is shown, and changes no verdict. */
