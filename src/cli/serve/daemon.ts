@@ -7,6 +7,7 @@ import type { Clock } from '../../base/clock.ts';
 import { CountersignError, messageOf } from '../../base/errors.ts';
 import { TERMINAL } from '../../base/identity.ts';
 import type { Log } from '../../base/log.ts';
+import type { Adapter } from '../../chat-surface/adapter.ts';
 import { createViews } from '../../chat-surface/views/index.ts';
 import type { DaemonConfig } from '../../config/daemon.ts';
 import { parseSettings } from '../../config/settings.ts';
@@ -47,6 +48,8 @@ export interface DaemonOptions {
   /** Set if the daemon may ask in its own terminal. */
   terminal?: Terminal;
   clock?: Clock;
+  /** Bots in place of those that the configuration names. */
+  adapters?: Adapter[];
   /** Reads the configuration as it is now. */
   readConfig?(): DaemonConfig;
 }
@@ -84,7 +87,7 @@ export async function startDaemon(config: DaemonConfig, options: DaemonOptions):
   const { log, print, clock, readConfig = () => config } = options;
   const { settings, dataDir, databaseUrl, protectedPaths } = config;
   await refuseToLeaveBehind(config);
-  const adapters = await loadAdapters(config.platforms);
+  const adapters = options.adapters ?? (await loadAdapters(config.platforms));
   const { terminal } = options;
   const extraOwners = terminal && adapters.length === 0 ? [TERMINAL] : [];
   const service = await Service.open({
