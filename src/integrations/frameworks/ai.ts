@@ -2,6 +2,7 @@ import { types } from 'node:util';
 import type { ModelMessage, Tool, ToolSet } from 'ai';
 import { CountersignError } from '../../base/errors.ts';
 import type { Guardian } from '../../client/guard.ts';
+import { checkJsonSchema } from './json-schema.ts';
 import { type AdapterOptions, noted, runGuarded } from './run-guarded.ts';
 
 export type { AdapterOptions, ToolOptions } from './run-guarded.ts';
@@ -48,12 +49,19 @@ export function guardTools<Tools extends ToolSet>(
       onOutput?: (output: unknown) => void,
     ): Promise<unknown> {
       const { toolCallId: id, abortSignal: signal, messages } = context;
-      const call = { tool: name, input, id, signal, context, position: () => positionIn(messages) };
-      const attempt = await runGuarded(
-        guardian,
-        options,
-        { ...call, defaults: { acceptsEdits: typeof input === 'object' } },
-        (approved) => lastOutput(original(approved, context), onOutput),
+      const call = {
+        tool: name,
+        input,
+        id,
+        signal,
+        context,
+        storedWith: () => resumedApproval(id, messages),
+        position: () => positionIn(messages),
+        checkEdit: (edited: unknown) => checkInput(tool, edited),
+        defaults: { acceptsEdits: typeof input === 'object' },
+      };
+      const attempt = await runGuarded(guardian, options, call, (approved) =>
+        lastOutput(original(approved, context), onOutput),
       );
       if (attempt.ran && attempt.note) notes.set(input as object, attempt.note);
       if (attempt.ran) return attempt.result;
@@ -94,6 +102,24 @@ async function lastOutput(result: unknown, onOutput?: (output: unknown) => void)
   let last: unknown;
   for await (last of result as AsyncIterable<unknown>) onOutput?.(last);
   return last;
+}
+
+async function checkInput({ inputSchema }: ToolSet[string], input: unknown): Promise<void> {
+  const schema = (await import('ai')).asSchema(inputSchema);
+  if (!schema.validate) return checkJsonSchema(await schema.jsonSchema, input);
+  const result = await schema.validate(input);
+  if (!result.success) throw result.error;
+}
+
+/** The SDK runs a call from a stored history only if that ends in its own approval, whose id it made. */
+function resumedApproval(toolCallId: string, messages: ModelMessage[] = []): string | undefined {
+  const last = messages.at(-1);
+  if (last?.role !== 'tool') return undefined;
+  const answered = last.content.flatMap((part) => (part.type === 'tool-approval-response' ? part.approvalId : []));
+  return messages
+    .flatMap(({ role, content }) => (role === 'assistant' && typeof content !== 'string' ? content : []))
+    .flatMap((part) => (part.type === 'tool-approval-request' && part.toolCallId === toolCallId ? part.approvalId : []))
+    .findLast((approvalId) => answered.includes(approvalId));
 }
 
 /** Built from what storing and reloading a history leaves alone. */

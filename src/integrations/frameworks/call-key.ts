@@ -1,4 +1,7 @@
 import { digest } from '../../base/digest.ts';
+import type { JsonObject } from '../../base/types.ts';
+import { newId } from '../../client/ids.ts';
+import { factsOf } from '../../text/facts.ts';
 
 // A word, a small number or both: the parts of ids such as call_0, functions.deploy:2 and tool_0_deploy.
 const COUNTING = /^([A-Z]?[a-z]+)?\d{0,5}$/;
@@ -9,24 +12,29 @@ export interface KeyedCall {
   args: object;
   /** The id that the model's provider gave the call. */
   id: string | undefined;
-  /** Where the call stands in its conversation: equal on a replay, and different elsewhere. */
+  /** What the framework stores with the call and brings back on a resume. Undefined if it has nothing of the kind. */
+  storedWith?(): unknown;
+  /** Tells the calls of one run apart. */
   position(): unknown;
 }
 
 /**
  * The `callId` under which a call runs at most once. A unique id is used as it is, so that it holds however the history
- * is rewritten. Some providers only count their calls. Such an id means something only with its call and its position.
+ * is rewritten. Some providers only count their calls, and start again in each run. Such a call is new, unless the
+ * framework has stored it or the program has named its run.
  */
-export function callKey({ tool, args, id, position }: KeyedCall): string | undefined {
+export function callKey({ tool, args, id, storedWith, position }: KeyedCall, isRunNamed: boolean): string | undefined {
   if (!id) return undefined;
   // Some providers pack a signature into the id.
   if (id.length > LONGEST_ID) return shortDigest(id);
-  return isCounted({ tool, id }) ? `${id}@${shortDigest([tool, args, position()])}` : id;
+  if (isUnique(id.replace(tool, ''))) return id;
+  const place = storedWith?.() ?? (isRunNamed ? (position() ?? null) : newId());
+  // The key is stored, so it must not let anyone test guesses at a secret.
+  return `${id}@${shortDigest([tool, factsOf(args as JsonObject).params, place])}`;
 }
 
-export function isCounted({ tool, id }: Pick<KeyedCall, 'tool' | 'id'>): boolean {
-  const parts = id?.replace(tool, '').split(/[^a-z\d]/i);
-  return !!parts?.every((part) => COUNTING.test(part));
+export function isUnique(id = ''): boolean {
+  return !id.split(/[^a-z\d]/i).every((part) => COUNTING.test(part));
 }
 
 // The order of keys must not matter: a stored history may come back in another.

@@ -2,6 +2,7 @@ import { AIMessage, type BaseMessage, type ToolCall, ToolMessage } from '@langch
 import type { StructuredToolInterface } from '@langchain/core/tools';
 import type { AgentMiddleware } from 'langchain';
 import type { Guardian } from '../../client/guard.ts';
+import { isUnique } from './call-key.ts';
 import { type AdapterOptions, noted, runGuarded } from './run-guarded.ts';
 
 export type { AdapterOptions, ToolOptions } from './run-guarded.ts';
@@ -78,13 +79,18 @@ async function guardCall<Output>(
   if (input?.type === 'tool_call') {
     return errorMessage(toolCall, 'The call did not run: its arguments have the form of another tool call.');
   }
-  const position = (): unknown => [
-    context.configurable?.thread_id,
-    context.state?.messages?.findLast(AIMessage.isInstance)?.id,
-  ];
+  const { configurable, state } = context;
+  const messages = state?.messages ?? [];
+  const position = (): unknown => [configurable?.thread_id, messages.findLast(AIMessage.isInstance)?.id];
+  function storedWith(): unknown {
+    if (isUnique(messages.findLast(AIMessage.isInstance)?.id)) return position();
+    // LangGraph gives an id to each message that has none, and names each task after its checkpoint.
+    const known = messages.findLast(({ id }) => isUnique(id));
+    return known ? [known.id, messages.length] : configurable?.checkpoint_ns || undefined;
+  }
   let failure: ToolMessage | undefined;
   try {
-    const call = { tool, input, id, position, context, signal: context.signal };
+    const call = { tool, input, id, storedWith, position, context, signal: context.signal };
     const attempt = await runGuarded(guardian, options, call, async (args, { release, edited }) => {
       try {
         const result = await run({ ...toolCall, args });

@@ -1,12 +1,14 @@
 import {
   type FunctionTool,
-  type RunContext,
+  RunContext,
   type ToolOptions as ToolDefinition,
   type ToolInputParameters,
   type ToolOutputSchema,
   tool,
 } from '@openai/agents';
 import type { Guardian } from '../../client/guard.ts';
+import { isUnique } from './call-key.ts';
+import { checkJsonSchema } from './json-schema.ts';
 import { type AdapterOptions, noted, runGuarded } from './run-guarded.ts';
 
 export type { AdapterOptions, ToolOptions } from './run-guarded.ts';
@@ -34,8 +36,20 @@ export function guardedTool<
   // Guarding `execute`, not the finished tool, shows the validated arguments and sees the errors that tool() swallows.
   async function execute(input: never, context?: RunContext<Context>, details?: Details): Promise<unknown> {
     const { toolCall, signal } = details ?? {};
-    const call = { tool: guarded.name, input, id: toolCall?.callId, signal, context, position: () => toolCall?.id };
-    const attempt = await runGuarded(guardian, options, { ...call, defaults }, (approved): unknown =>
+    const call = {
+      tool: guarded.name,
+      input,
+      id: toolCall?.callId,
+      signal,
+      context,
+      defaults,
+      storedWith: () => storedWith(toolCall, context),
+      position: () => context?.usage.requests,
+      // The model's own arguments, since the schema may have turned them into what it does not accept.
+      checkEdit: (edited: unknown, values: object) =>
+        checkInput(toolCall ? { ...JSON.parse(toolCall.arguments), ...values } : edited, context),
+    };
+    const attempt = await runGuarded(guardian, options, call, (approved): unknown =>
       definition.execute(approved, context, details),
     );
     if (attempt.ran) return attempt.note ? withNote(attempt.note, attempt.result) : attempt.result;
@@ -44,9 +58,28 @@ export function guardedTool<
     return attempt.refusal;
   }
 
+  /** The SDK shows its parser to nobody, so a tool that does nothing is invoked. */
+  async function checkInput(input: unknown, context = new RunContext<Context>()): Promise<void> {
+    const { parameters, strict } = definition;
+    if (parameters && !('~standard' in parameters)) return checkJsonSchema(parameters, input);
+    const idle = { name, description: '', parameters, strict, errorFunction: null, execute: () => '' };
+    await tool(idle as ToolDefinition<Params, Context>)
+      .invoke(context, JSON.stringify(input))
+      .catch((error) => Promise.reject(error.originalError ?? error));
+  }
+
   const name = definition.name ?? definition.execute.name;
   const guarded = tool<Params, Context, string, Output>({ ...definition, name, execute } as typeof definition);
   return guarded;
+}
+
+/** The id of its response item. Failing that, a run is resumed only after the SDK's own approval, and keeps its usage. */
+function storedWith(call: NonNullable<Details>['toolCall'], context: RunContext<unknown> | undefined): unknown {
+  if (!call) return undefined;
+  if (call.id !== 'FAKE_ID' && isUnique(call.id?.replace(call.name, ''))) return call.id;
+  if (!context?.isToolApproved({ toolName: call.name, callId: call.callId })) return undefined;
+  const { requests, inputTokens, outputTokens } = context.usage;
+  return [call.id, requests, inputTokens, outputTokens];
 }
 
 /** Texts, images and files stay the separate parts that the SDK takes them for. */

@@ -2,13 +2,12 @@
 
 import type { Display } from '../../api/types.ts';
 import { isPlainObject } from '../../base/canonical.ts';
-import { CountersignError } from '../../base/errors.ts';
+import { CountersignError, messageOf } from '../../base/errors.ts';
 import type { CallContext, Guardian, GuardOptions } from '../../client/guard.ts';
 import type { Previewer } from '../../client/own-preview.ts';
-import { NotApprovedError } from '../../client/refusal.ts';
 import { snapshot } from '../../client/snapshot.ts';
-import { emitWarning, refusalText } from '../refusal-text.ts';
-import { callKey, isCounted, type KeyedCall } from './call-key.ts';
+import { refusalText } from '../refusal-text.ts';
+import { callKey, type KeyedCall } from './call-key.ts';
 
 /** Where a framework's calls come from (`sessionId`, `origin`, `chat` and so on), and how its tools are shown. */
 export interface ToolOptions extends Omit<GuardOptions, 'display' | 'preview'> {
@@ -30,6 +29,8 @@ export interface FrameworkCall<Input, Context> extends Omit<KeyedCall, 'args'> {
   signal: AbortSignal | undefined;
   /** What the framework itself says of the call. The user's options take precedence. */
   defaults?: GuardOptions;
+  /** Throws if the tool's schema refuses an edited call, given as JSON. For a framework that checks only before the card. */
+  checkEdit?(edited: unknown, values: Record<string, string>): Promise<void>;
 }
 
 /** `note` tells the model what an approver changed. */
@@ -45,7 +46,6 @@ export async function runGuarded<Input, Context, Result>(
 ): Promise<Attempt<Result>> {
   const { tool, context, signal, defaults } = call;
   let started = false;
-  let isKeyedByUser = false;
   let edited: CallContext['edited'];
   try {
     // Both copies are taken at once, so that nothing can change the call between the card and the run.
@@ -53,10 +53,9 @@ export async function runGuarded<Input, Context, Result>(
     const input = structuredClone(call.input);
     const { display, preview, callId, ...given } =
       typeof options === 'function' ? await options({ tool, input: call.input, context }) : options;
-    isKeyedByUser = callId !== undefined || given.turnId !== undefined;
-    const start = (_args: object, approval: CallContext): Result | Promise<Result> => {
+    const start = async (_args: object, approval: CallContext): Promise<Result> => {
       edited = approval.edited;
-      const approved = edited ? withEdits(input, edited.values) : input;
+      const approved = edited ? await checkedEdit(call, input, edited.values, approval) : input;
       started = true;
       return run(approved, approval);
     };
@@ -76,17 +75,14 @@ export async function runGuarded<Input, Context, Result>(
       display: shown,
       preview: look,
     });
-    const result = await guarded(args as never, { callId: callId ?? callKey({ ...call, args }), signal });
+    const key = callId ?? callKey({ ...call, args }, given.turnId !== undefined);
+    const result = await guarded(args as never, { callId: key, signal });
     return { ran: true, result, note: edited?.message };
   } catch (cause) {
     // The model would otherwise take the error to be about its own arguments.
     if (started && edited && cause instanceof Error)
       Reflect.set(cause, 'message', noted(edited.message, cause.message));
     if (started) throw cause;
-    // Only the program knows whether this run is a new one, and the model's refusal may never reach its author.
-    if (cause instanceof NotApprovedError && cause.source === 'spent' && !isKeyedByUser && isCounted(call)) {
-      emitWarning(`${tool} did not run: its id, ${call.id}, looks like a replay. Give each new run its own turnId.`);
-    }
     return { ran: false, cause, refusal: refusalText(cause) };
   }
 }
@@ -96,13 +92,30 @@ export function noted(note: string, output: unknown): string {
   return `${note}\n\n${typeof output === 'string' ? output : JSON.stringify(output ?? null)}`;
 }
 
+async function checkedEdit<Input>(
+  { checkEdit }: Pick<FrameworkCall<Input, unknown>, 'checkEdit'>,
+  input: Input,
+  values: Record<string, string>,
+  approval: CallContext,
+): Promise<Input> {
+  try {
+    const edited = withEdits(input, values);
+    await checkEdit?.(datesAsText(edited), values);
+    return edited;
+  } catch (error) {
+    approval.abandon();
+    const why = `A person edited it, and the tool does not accept the new values, ${JSON.stringify(values)}`;
+    throw new CountersignError('bad-request', `${why}: ${messageOf(error)}`);
+  }
+}
+
 /** The tool's own input, with what the approver typed. A date was shown as text, and becomes a date again. */
 function withEdits<Input>(input: Input, values: Record<string, string>): Input {
   const typed = (old: unknown, name: string): unknown => {
     if (!(old instanceof Date)) return values[name];
     const date = new Date(values[name] ?? '');
     if (!Number.isNaN(date.getTime())) return date;
-    throw new CountersignError('bad-request', `A person edited \`${name}\` into a text that is no date.`);
+    throw new Error(`\`${name}\` is no date.`);
   };
   if (!isPlainObject(input)) return typed(input, 'input') as Input;
   return { ...input, ...Object.fromEntries(Object.keys(values).map((name) => [name, typed(input[name], name)])) };

@@ -1,10 +1,10 @@
-import { generateText, simulateReadableStream, stepCountIs, streamText, tool } from 'ai';
+import { generateText, jsonSchema, simulateReadableStream, stepCountIs, streamText, tool } from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { answer } from '../../../examples/ai.ts';
 import { guardTools } from '../../../src/integrations/frameworks/ai.ts';
-import { adapterContract } from './contract.ts';
+import { adapterContract, editEach } from './contract.ts';
 import { openDesk } from './desk.ts';
 
 const inputSchema = z.object({ env: z.string() });
@@ -36,17 +36,31 @@ adapterContract(async (guardian, { call, execute, conversation, options, signal 
     .text;
 });
 
-it('warns when a fixed prompt and a counted id look like a replay, which a turnId cures', async () => {
+it('runs a counted id once in a run that the program has named', async () => {
   const desk = await openDesk({ rules: [{ tool: 'deploy', action: 'allow' }] });
-  const warning = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
-  onTestFinished(() => warning.mockRestore());
   const execute = vi.fn(() => 'shipped');
-  for (const turnId of [undefined, undefined, 'monday', 'tuesday', 'tuesday']) {
+  for (const turnId of ['monday', 'tuesday', 'tuesday']) {
     const tools = guardTools(desk.client, { deploy: tool({ inputSchema, execute }) }, { turnId });
     await generateText({ model: modelThatCalls({ ...deployment, id: 'call_0' }), tools, prompt: 'Ship it' });
   }
-  expect(execute).toHaveBeenCalledTimes(3);
-  expect(warning.mock.calls).toEqual([[expect.stringContaining('its own turnId'), 'CountersignWarning']]);
+  expect(execute).toHaveBeenCalledTimes(2);
+});
+
+it.each([
+  ['Zod', z.object({ env: z.enum(['prod', 'dev']) })],
+  ['JSON', jsonSchema({ type: 'object', properties: { env: { type: 'string', enum: ['prod', 'dev'] } } })],
+])('runs an edit only if its %s schema accepts it', async (_, inputSchema) => {
+  const execute = vi.fn((_input) => 'shipped');
+  const told = await editEach(['mars', 'dev'], async (guardian) => {
+    const tools = guardTools(guardian, { deploy: tool({ inputSchema, execute: (input) => execute(input) }) });
+    return (await generateText({ model: modelThatCalls(deployment), tools, prompt: 'Go', stopWhen: stepCountIs(2) }))
+      .text;
+  });
+  expect(told).toEqual([
+    [expect.stringMatching(/did not run.*mars.*dev/s), 'never-ran'],
+    [expect.stringContaining('shipped'), 'succeeded'],
+  ]);
+  expect(execute.mock.calls).toEqual([[{ env: 'dev' }]]);
 });
 
 it("runs a tool once when a history that ends in the SDK's own approval is sent twice", async () => {
@@ -54,12 +68,18 @@ it("runs a tool once when a history that ends in the SDK's own approval is sent 
   const execute = vi.fn(() => 'shipped');
   const tools = guardTools(desk.client, { deploy: tool({ inputSchema, execute, needsApproval: true }) });
   const model = modelThatCalls({ ...deployment, id: 'call_0' });
-  const { content, response } = await generateText({ model, tools, prompt: 'Ship it' });
-  const approval = { type: 'tool-approval-response', approvalId: content.at(-1).approvalId, approved: true };
-  const messages = [{ role: 'user', content: 'Ship it' }, ...response.messages, { role: 'tool', content: [approval] }];
-  expect((await generateText({ model, tools, messages })).text).toBe('shipped');
-  expect((await generateText({ model, tools, messages })).text).toMatch(/already used/);
-  expect(execute).toHaveBeenCalledOnce();
+  for (const night of [1, 2]) {
+    const { content, response } = await generateText({ model, tools, prompt: 'Ship it' });
+    const approval = { type: 'tool-approval-response', approvalId: content.at(-1).approvalId, approved: true };
+    const messages = [
+      { role: 'user', content: 'Ship it' },
+      ...response.messages,
+      { role: 'tool', content: [approval] },
+    ];
+    expect((await generateText({ model, tools, messages })).text).toBe('shipped');
+    expect((await generateText({ model, tools, messages })).text).toMatch(/already used/);
+    expect(execute).toHaveBeenCalledTimes(night);
+  }
 });
 
 it.each([

@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { callKey } from '../../../src/integrations/frameworks/call-key.ts';
 
-const keyOf = (id, place, args = { a: 1, b: 2 }) => callKey({ tool: 'sendMail2', args, id, position: () => place });
+const keyOf = (id, place, args = { a: 1, b: 2 }) =>
+  callKey({ tool: 'sendMail2', args, id, position: () => place }, true);
 
 it.each([
   'call_Vd3kQ9xLm2Tz8RwY',
@@ -28,4 +29,14 @@ it.each([
 
 it('shortens a long id and makes up none', () => {
   expect([keyOf('A'.repeat(5000), 'here').length, keyOf('', 'here')]).toEqual([32, undefined]);
+});
+
+it('takes a counted id for new, unless the framework has stored the call', () => {
+  const key = (stored) =>
+    callKey({ tool: 'a', args: {}, id: 'call_0', storedWith: () => stored, position: () => 1 }, false);
+  expect(new Set([key(undefined), key(undefined), key('x'), key('x'), key('y')]).size).toBe(4);
+});
+
+it('leaves a secret out of the key, which is stored', () => {
+  expect(keyOf('call_0', 'here', { password: 'hunter2' })).toBe(keyOf('call_0', 'here', { password: 'hunter3' }));
 });

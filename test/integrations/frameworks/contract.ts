@@ -7,13 +7,26 @@ export interface Turn {
   call: { id: string; name: string; args: object };
   /** The tool's body. */
   execute(args: object): unknown;
-  /** Tells conversations apart. The same one with the same call is a replay. */
+  /** The prompt, thread or session. */
   conversation: string;
   options?: object;
   signal?: AbortSignal;
 }
 
 const ID = 'call_Vd3kQ9xLm2Tz8RwY';
+
+/** For each value, edits `env` on the card of one run and approves. Gives what the model was told, and the outcome. */
+export async function editEach(values: string[], drive: (guardian: Guardian) => Promise<string>) {
+  const ends = [];
+  for (const value of values) {
+    const desk = await openDesk({ rules: [{ tool: 'deploy', action: 'ask', editable: ['env'] }] });
+    const told = drive(desk.library);
+    await desk.edit(await desk.card(), 'env', value);
+    const { id } = await desk.approve(1);
+    ends.push([await told, (await desk.client.get(id)).outcome]);
+  }
+  return ends;
+}
 
 /** What every adapter does. `drive` runs a turn of the framework's loop and resolves to what the model was told. */
 export function adapterContract(
@@ -96,11 +109,9 @@ export function adapterContract(
       expect(execute).toHaveBeenCalledOnce();
     });
 
-    it('takes an id that only counts as new with another call or conversation, and as used otherwise', async () => {
+    it('runs a recurring job each time, though its provider only counts its calls', async () => {
       const { execute, turn } = await start(door, allowAll);
-      for (const change of [{}, { conversation: 'second' }, { args: { env: 'other' } }])
-        await turn({ id: 'call_0', ...change });
-      expect(await turn({ id: 'call_0' })).toMatch(/already used/);
+      for (const _night of [1, 2, 3]) expect(await turn({ id: 'call_0' })).toContain('shipped');
       expect(execute).toHaveBeenCalledTimes(3);
     });
 

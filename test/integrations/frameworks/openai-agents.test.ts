@@ -4,7 +4,7 @@ import { expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { answer } from '../../../examples/openai-agents.ts';
 import { guardedTool } from '../../../src/integrations/frameworks/openai-agents.ts';
-import { adapterContract } from './contract.ts';
+import { adapterContract, editEach } from './contract.ts';
 import { openDesk } from './desk.ts';
 
 setTracingDisabled(true);
@@ -25,16 +25,40 @@ adapterContract(async (guardian, { call, execute, conversation, options, signal 
   return (await run(agentWith(tool, modelThatCalls(call, conversation)), 'Ship it', { signal })).finalOutput;
 });
 
-it('runs a tool once when a stored run is resumed twice', async () => {
+it.each([
+  [deployment.id, 'response'],
+  ['call_0', 'chatcmpl-Vd3kQ9xLm2Tz8RwY'],
+  ['call_0', 'FAKE_ID'],
+])('runs %s of the item %s once when a stored run is resumed twice', async (id, item) => {
   const desk = await openDesk({ rules: [{ tool: 'deploy', action: 'allow' }] });
   const execute = vi.fn(() => 'shipped');
-  const agent = agentWith(guardedTool(desk.client, { ...definition, execute, needsApproval: true }));
+  const tool = guardedTool(desk.client, { ...definition, execute, needsApproval: true });
+  const agent = agentWith(tool, modelThatCalls({ ...deployment, id }, item));
   const { state, interruptions } = await run(agent, 'Ship it');
   state.approve(interruptions[0]);
   const stored = state.toString();
   const resume = async () => (await run(agent, await RunState.fromString(agent, stored))).finalOutput;
   expect([await resume(), await resume()]).toEqual(['shipped', expect.stringMatching(/already used/)]);
   expect(execute).toHaveBeenCalledOnce();
+});
+
+it.each([
+  ['Zod', z.object({ env: z.enum(['prod', 'dev']) })],
+  [
+    'JSON',
+    { type: 'object', properties: { env: { enum: ['prod', 'dev'] } }, required: ['env'], additionalProperties: false },
+  ],
+])('runs an edit only if its %s schema accepts it', async (_, parameters) => {
+  const execute = vi.fn((_input) => 'shipped');
+  const told = await editEach(['mars', 'dev'], async (guardian) => {
+    const tool = guardedTool(guardian, { ...definition, parameters, execute: (input) => execute(input) });
+    return (await run(agentWith(tool), 'Ship it')).finalOutput;
+  });
+  expect(told).toEqual([
+    [expect.stringMatching(/did not run.*mars/s), 'never-ran'],
+    [expect.stringContaining('shipped'), 'succeeded'],
+  ]);
+  expect(execute.mock.calls).toEqual([[{ env: 'dev' }]]);
 });
 
 it('asks nobody about arguments that the tool would reject', async () => {
