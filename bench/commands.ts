@@ -1,4 +1,7 @@
 import { execFile, spawn } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { BIN, stop } from './support.ts';
 
 type Env = Record<string, string>;
@@ -44,4 +47,32 @@ export function serve(cwd: string, env: Env): Promise<Serving> {
         });
     });
   });
+}
+
+/** A client of a real MCP server: with `proxyOptions`, through our proxy. */
+export async function mcpClient(env: Env, proxyOptions?: string[]): Promise<Client> {
+  const server = [
+    createRequire(import.meta.url).resolve('@modelcontextprotocol/server-everything/dist/index.js'),
+    'stdio',
+  ];
+  const args = proxyOptions ? [BIN, 'mcp', ...proxyOptions, '--', process.execPath, ...server] : server;
+  const client = new Client({ name: 'bench', version: '1' });
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, env, stderr: 'ignore' }));
+  return client;
+}
+
+/** Signs in to the console, by a text that holds a link to it. */
+export async function signIn(
+  url: string,
+  withLink: string,
+): Promise<(name: string, body?: object) => Promise<unknown>> {
+  let session: string | undefined;
+  const call = async (name: string, body = {}): Promise<{ session?: string }> => {
+    const headers = { authorization: `Bearer ${session}`, origin: url, 'content-type': 'application/json' };
+    const response = await fetch(`${url}/console/api/${name}`, { method: 'POST', headers, body: JSON.stringify(body) });
+    if (!response.ok) throw new Error(await response.text());
+    return response.json();
+  };
+  ({ session } = await call('sign-in', { link: /#([\w-]+)/.exec(withLink)?.[1] }));
+  return call;
 }

@@ -1,15 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { createCountersign } from 'countersign';
 import { connect } from 'countersign/client';
 import { parse } from 'yaml';
 import { startFakeTelegram } from '../test/support/fake-telegram/index.ts';
 import { approveAll, SETTINGS } from './approver.ts';
-import { cli, node, serve } from './commands.ts';
+import { cli, mcpClient, node, serve } from './commands.ts';
 import { type BenchDaemon, daemonEnv, startDaemon } from './daemon.ts';
-import { BIN, figure, median, medianMs, printTable, scratch } from './support.ts';
+import { figure, median, medianMs, printTable, scratch } from './support.ts';
 import { idleUsage } from './usage.ts';
 
 const { resolve } = createRequire(import.meta.url);
@@ -34,14 +33,6 @@ async function hook({ env }: BenchDaemon, id: string, tool_name: string, tool_in
   };
   const answer = await cli(['hook', 'claude-code'], env, JSON.stringify(event));
   if (!answer.includes('"allow"')) throw new Error(`The hook answered ${answer}`);
-}
-
-async function mcpClient(env: Record<string, string>, proxied: boolean): Promise<Client> {
-  const server = [resolve('@modelcontextprotocol/server-everything/dist/index.js'), 'stdio'];
-  const args = proxied ? [BIN, 'mcp', '--', process.execPath, ...server] : server;
-  const client = new Client({ name: 'bench', version: '1' });
-  await client.connect(new StdioClientTransport({ command: process.execPath, args, env, stderr: 'ignore' }));
-  return client;
 }
 
 async function echo(client: Client, message: string): Promise<void> {
@@ -127,7 +118,7 @@ async function daemonAtRest(): Promise<void> {
 export async function run(): Promise<void> {
   const daemon = await startDaemon({ settings: { rules: RULES } });
   await starts(daemon);
-  const [direct, proxied] = [await mcpClient(daemon.env, false), await mcpClient(daemon.env, true)];
+  const [direct, proxied] = [await mcpClient(daemon.env), await mcpClient(daemon.env, [])];
   await proxy(direct, proxied);
   await sizes(daemon, proxied);
   await Promise.all([direct.close(), proxied.close(), daemon.stop()]);

@@ -1,7 +1,7 @@
 // npm run bench [-- PART [DETAIL…]]
 import { cpus, totalmem } from 'node:os';
 
-const PARTS = ['cycles', 'taps', 'doors', 'scale', 'size', 'history', 'masks', 'stalls'];
+const PARTS = ['cycles', 'taps', 'doors', 'features', 'scale', 'size', 'history', 'masks', 'stalls'];
 
 const [part, ...details] = process.argv.slice(2);
 if (part && !PARTS.includes(part)) {

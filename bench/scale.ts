@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { connect } from 'countersign/client';
 import { startFakeTelegram } from '../test/support/fake-telegram/index.ts';
 import { OWNER } from './approver.ts';
-import { cli, serve } from './commands.ts';
+import { cli, serve, signIn } from './commands.ts';
 import { measure } from './cycles.ts';
 import { daemonEnv } from './daemon.ts';
 import { figure, median, medianMs, nextMessage, printTable, scratch, startScript, timeMs } from './support.ts';
@@ -31,26 +31,9 @@ async function filledStore(count: number, fake?: Fake): Promise<{ dir: string; m
   return { dir, memory };
 }
 
-/** Signs in as an owner does, by the link from the chat. */
-async function openConsole(
-  fake: Fake,
-  url: string,
-): Promise<(name: string, body?: object) => Promise<{ session?: string }>> {
-  const link = /#([\w-]+)/.exec(await fake.command(ME.userId, ME, 'console'))?.[1];
-  let session: string | undefined;
-  const call = async (name: string, body = {}): Promise<{ session?: string }> => {
-    const headers = { authorization: `Bearer ${session}`, origin: url, 'content-type': 'application/json' };
-    const response = await fetch(`${url}/console/api/${name}`, { method: 'POST', headers, body: JSON.stringify(body) });
-    if (!response.ok) throw new Error(await response.text());
-    return response.json();
-  };
-  ({ session } = await call('sign-in', { link }));
-  return call;
-}
-
 async function timeReads(fake: Fake, url: string, key?: string): Promise<Figures> {
   const client = connect({ url, key });
-  const consoleCall = await openConsole(fake, url);
+  const consoleCall = await signIn(url, await fake.command(ME.userId, ME, 'console'));
   return medianMs(100, {
     'list, ms': () => client.list(),
     '`history` in chat, ms': () => fake.command(ME.userId, ME, 'history'),
