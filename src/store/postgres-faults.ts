@@ -8,6 +8,7 @@ const CURES: [RegExp, string][] = [
     "Its certificate is from a CA that Node does not know, and sslmode=require checks it here. Add sslrootcert=/path/to/ca.pem to the URL's query",
   ],
   [/^ERR_TLS_CERT_ALTNAME_INVALID/, 'Connect by a name that its certificate lists'],
+  [/^(ENOENT|EACCES) .*, open '/, 'Name a certificate file that this user can read'],
   [/^CERT_HAS_EXPIRED/, "Renew the server's certificate, or check this machine's clock"],
   [/does not support SSL/, 'Turn ssl on in the server, or take sslmode out of the URL'],
   [/^28000 .*(no encryption|SSL off)/, "The server wants TLS. Add sslmode=verify-full to the URL's query"],

@@ -55,6 +55,9 @@ describe.skipIf(lacks(hasBinaries()))('PostgreSQL', { timeout: 60_000 }, () => {
       expect(warn).not.toHaveBeenCalled();
     });
 
+    it('says that its file is missing', () =>
+      isRefused(`${byName()}?sslrootcert=${file('missing.pem')}`, /missing\.pem.*a certificate file/));
+
     it('works once it is named, on encrypted connections only', async () => {
       await approvesACall(`${byName()}?sslmode=verify-full&sslrootcert=${file('ca.pem')}`);
       const ours =
