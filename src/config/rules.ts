@@ -21,6 +21,7 @@ const ASK_KEYS = [
   'wait',
   'escalate',
   'notice',
+  'anyChat',
   'remind',
   'lease',
 ] as const;
@@ -79,6 +80,7 @@ function readTerms(rule: WrittenRule, members: string[], reader: Reader): Terms 
     editable: rule.editable && readEditable(rule.editable, reader),
     escalate: rule.escalate?.length ? readEscalations(rule.escalate, members, reader) : undefined,
     notice: rule.notice,
+    anyChat: rule.anyChat,
   };
 }
 

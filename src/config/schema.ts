@@ -140,6 +140,9 @@ const ruleSchema = section(
       .max(10, 'has more than 10 steps')
       .optional()
       .describe('Adds approvers after a time, and at once if nobody can be reached.'),
+    anyChat: flag
+      .optional()
+      .describe("true: the admins or members of any chat that asks may approve, even a stranger's."),
     notice: flag.optional().describe('false: a chat is not told that its request waits elsewhere.'),
     remind: period.optional().describe('How often approvers who have not voted are mentioned.'),
     lease: period.optional().describe('How long an approval can be claimed.'),

@@ -1,4 +1,3 @@
-import { formatIdentity, isChatGroup } from '../base/identity.ts';
 import { prefixWords } from '../policy/prefix.ts';
 import { Roster } from '../policy/roster.ts';
 import { labelOf } from '../policy/rulebook.ts';
@@ -17,7 +16,6 @@ const SHELL_TOOLS = ['shell', 'Shell', 'Bash', 'bash', 'run_shell_command'];
 export function warningsOf(settings: Settings): string[] {
   return [
     ...emptyRoles(settings),
-    ...groupsOfAnyChat(settings),
     ...unknownAgents(settings),
     ...overtakenRules(settings),
     ...lateEscalations(settings),
@@ -31,21 +29,6 @@ function emptyRoles(settings: Settings): string[] {
     if (rule.terms.approvers.includes('owners') || roster.resolve(rule.terms, []).length > 0) return [];
     const names = rule.terms.approvers.join(' or ');
     return `Nobody can approve under "${labelOf(rule, position)}", so its calls are denied. Add someone to ${names}.`;
-  });
-}
-
-/** Whoever can take the bot to a chat of their own is its admin, and picks its members. */
-function groupsOfAnyChat(settings: Settings): string[] {
-  const roster = new Roster(settings);
-  return settings.rules.flatMap((rule, position) => {
-    if (rule.action !== 'ask' || rule.terms.chat) return [];
-    const { approvers, escalate = [] } = rule.terms;
-    // The owners have no chat for a step to fall back on.
-    if (approvers === 'owners') return [];
-    const named = [approvers, ...escalate.map(({ to, chat }) => (chat ? [] : to))].filter(Array.isArray).flat();
-    const group = roster.identitiesOf(named).find(isChatGroup);
-    if (!group) return [];
-    return `Under "${labelOf(rule, position)}", ${formatIdentity(group)} approve in whichever chat a request comes from, even a stranger's. Name a chat in the rule, unless the call acts only on the chat that asks.`;
   });
 }
 

@@ -5,6 +5,7 @@ import type { Log } from '../base/log.ts';
 import type { Call, Identity } from '../base/types.ts';
 import type { NamedAgent } from './model/agents.ts';
 import type { ApprovalRecord, Keys } from './model/format.ts';
+import type { DigestKeys } from './model/keyed-digests.ts';
 import type { Policy } from './model/policy-port.ts';
 import type { StoredSurface } from './model/seats.ts';
 import type { AuditEntry, AuditFields, Store, Tx } from './model/store-port.ts';
@@ -34,6 +35,9 @@ export interface Context {
   readonly clock: SteadyClock;
   readonly log: Log;
   readonly program: string;
+  readonly digestKeys?: DigestKeys;
+  /** Other machines can reach it, so the agent `default` may be anyone. */
+  readonly isShared?: boolean;
   newId(): string;
   /** All three are replaced when the configuration is reloaded. */
   policy: Policy;

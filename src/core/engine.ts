@@ -77,7 +77,7 @@ export interface Configuration {
   agents?: ReadonlyMap<string, NamedAgent>;
 }
 
-export interface EngineOptions extends Configuration {
+export interface EngineOptions extends Configuration, Pick<Context, 'digestKeys' | 'isShared'> {
   store: Store;
   clock: Clock;
   log: Log;

@@ -9,7 +9,7 @@ import type { Call, Identity } from '../base/types.ts';
 import type { Adapter } from '../chat-surface/adapter.ts';
 import type { BotStatus } from '../chat-surface/bot.ts';
 import type { ChatSurface } from '../chat-surface/surface.ts';
-import { defaultDataDir, keyFile } from '../client/local.ts';
+import { cleanSetting, defaultDataDir, keyFile } from '../client/local.ts';
 import { parseSettings, type Settings, type SettingsInput } from '../config/settings.ts';
 import { warningsOf } from '../config/warnings.ts';
 import type { Configuration } from '../core/engine.ts';
@@ -20,6 +20,7 @@ import { createPolicy } from '../policy/index.ts';
 import { type Suggestion, suggestRules } from '../policy/insights.ts';
 import { openStore, type SqlStore } from '../store/index.ts';
 import { type Agent, AgentGate } from './agent-gate.ts';
+import { digestKeysOf } from './digest-keys.ts';
 import { createLogger } from './logger.ts';
 import { machineClock } from './machine-clock.ts';
 import { CODES, pair, storedOwners } from './owners.ts';
@@ -38,6 +39,8 @@ export interface ServiceOptions {
   extraOwners?: Identity[];
   /** Files that an agent may change only with a tap. Default: the data folder's key. */
   protectedPaths?: string[];
+  /** Other machines can reach it. */
+  isShared?: boolean;
   /** The library program that this serves. Absent: the daemon. */
   library?: Agent;
 }
@@ -48,6 +51,8 @@ export class Service {
   readonly engine: Engine;
   /** Set by whoever serves a console. */
   consoleLink?: (who: Identity) => Promise<string>;
+  /** Replaced by whoever serves the API. A library program may have the daemon's key in its environment. */
+  apiKeysOf = (_agent: string): string[] => [cleanSetting(process.env.COUNTERSIGN_API_KEY) ?? []].flat();
   readonly #options: ServiceOptions & { dataDir: string };
   #chat?: ChatSurface;
   #settings: Settings;
@@ -57,14 +62,26 @@ export class Service {
   #switching: Promise<unknown> = Promise.resolve();
 
   private constructor(options: ServiceOptions & { dataDir: string }, settings: Settings, store: SqlStore) {
-    const { clock = machineClock(), logger: log = createLogger('warn'), newId, onAudit, library } = options;
+    const { clock = machineClock(), logger: log = createLogger('warn'), newId, onAudit, library, isShared } = options;
     this.#options = options;
     this.#settings = settings;
     this.store = store;
     store.logTo(log);
     const program = library ? libraryProgram(library, settings.owners) : DAEMON;
     const permissions = [CODES, LINKS, SESSIONS];
-    this.engine = new Engine({ store, clock, log, program, permissions, newId, onAudit, ...this.#configuration() });
+    const digestKeys = digestKeysOf(options, (agent) => this.apiKeysOf(agent));
+    this.engine = new Engine({
+      store,
+      clock,
+      log,
+      program,
+      digestKeys,
+      isShared,
+      permissions,
+      newId,
+      onAudit,
+      ...this.#configuration(),
+    });
     this.#ownersChanged = new Alarm(this.engine, 'Reading the owners', () => this.#loadOwners());
     this.engine.subscribe(({ entry }) => {
       if (entry.event === 'owner-added' || entry.event === 'owner-removed') this.#ownersChanged.ring();
@@ -99,8 +116,7 @@ export class Service {
         await this.engine.start();
         // The feed tells only of owners who are added from here on.
         await this.#loadOwners();
-        // With no owner at all, it was more likely started without its configuration.
-        if (this.#settings.owners.length + this.#storedOwners.length > 0) await this.engine.revokeOrphanedGrants();
+        if (this.#isConfigured()) await this.engine.revokeOrphanedGrants();
       });
     });
   }
@@ -189,6 +205,12 @@ export class Service {
     this.engine.attach(this.#chat);
   }
 
+  /** A start with no bot and no setting, as in the wrong folder, says nothing of who the owners are. */
+  #isConfigured(): boolean {
+    const { settings = {}, adapters = [] } = this.#options;
+    return adapters.length > 0 || Object.values(settings ?? {}).some((value) => value !== undefined);
+  }
+
   async #loadOwners(): Promise<void> {
     const owners = await storedOwners(this.store);
     if (isDeepStrictEqual(owners, this.#storedOwners)) return;
@@ -200,7 +222,7 @@ export class Service {
     const { engine } = this;
     const before = engine.policy.owners();
     engine.configure(this.#configuration());
-    // A new owner counts too: a start with none has left the grants of the former ones alone.
+    // A new owner counts too: a start with no settings has left the grants of the former ones alone.
     if (this.#state !== 'running' || isDeepStrictEqual(before, engine.policy.owners())) return;
     engine.revokeOrphanedGrants().catch((err) => engine.log.warn({ err }, "Revoking a former owner's grants failed"));
   }

@@ -46,7 +46,8 @@ export class TermsBook {
       ? chosen.escalate
       : undefined;
     const editable = chosen.editable?.filter((name) => all.every((terms) => terms.editable?.includes(name)));
-    return { ...chosen, askFrom, selfApproval, editable, escalate };
+    const anyChat = all.every((terms) => terms.anyChat) || undefined;
+    return { ...chosen, askFrom, selfApproval, editable, escalate, anyChat };
   }
 
   /** Equal for terms that name the same approvers. The admins of two chats are not the same. */

@@ -22,6 +22,7 @@ export class Keyring {
   }
 
   replace(keys: AgentKey[]): void {
+    this.#service.apiKeysOf = (agent) => keys.flatMap((each) => (each.agent === agent ? each.key : []));
     this.#gates = new Map(keys.map(({ key, agent, tenant }) => [sha256(key), this.#service.gate({ agent, tenant })]));
   }
 

@@ -5,7 +5,7 @@ import type { Preview } from '../base/preview.ts';
 import type { Call, Facts } from '../base/types.ts';
 import { factsOf } from './facts.ts';
 import { foldParams } from './fold.ts';
-import { maskSecrets } from './mask.ts';
+import { MASK, maskSecrets } from './mask.ts';
 import { ArgumentMasker } from './mask-arguments.ts';
 import { withPreview } from './mask-preview.ts';
 
@@ -18,6 +18,8 @@ export interface Maskable extends Pick<Call, 'tool' | 'args' | 'display'> {
 export interface MaskedCall extends Pick<Maskable, 'preview' | 'titles'> {
   facts: Facts;
   distinctSecrets?: number;
+  /** Something in the arguments was masked. */
+  hasSecret?: boolean;
 }
 
 export function maskCall({ tool, args, display, preview, titles }: Maskable): MaskedCall {
@@ -25,6 +27,7 @@ export function maskCall({ tool, args, display, preview, titles }: Maskable): Ma
   const facts = factsOf(args, display, masker);
   const alone = { facts, distinctSecrets: masker.distinct > 1 ? masker.distinct : undefined };
   const masked: MaskedCall = preview ? withPreview(alone, preview) : alone;
+  masked.hasSecret = masker.distinct > 0 || (masked.facts !== facts && JSON.stringify(masked.facts).includes(MASK));
   masked.titles = titles?.map((title) => title && maskSecrets(title));
   return masked;
 }

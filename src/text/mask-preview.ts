@@ -54,7 +54,7 @@ export function withPreview(call: MaskedCall, measured: Preview): MaskedCall {
 }
 
 /** Each side is read as the file has it: with a sign or the other side's lines between, a secret is not recognised. */
-function maskPatch(patch: string, hidden: Set<string>): string {
+export function maskPatch(patch: string, hidden = new Set<string>()): string {
   const lines = patch.split('\n');
   const shown = [...lines];
   for (const other of ['+', '-']) {

@@ -27,15 +27,3 @@ it('reads a bare zero and a language with its region without complaint', () => {
     limits: { graceMs: 0, cooldownMs: 0 },
   });
 });
-
-it.each([
-  ['approvers: [telegram:admins]', 1],
-  ['approvers: [mods]', 1],
-  ['approvers: [telegram:5], escalate: [{ after: 1m, to: [telegram:members] }]', 1],
-  ['approvers: [telegram:5], escalate: [{ after: 1m, to: [mods], chat: "slack:C0OPS" }]', 0],
-  ['approvers: [telegram:admins], chat: "telegram:-100200"', 0],
-  ['approvers: [discord:role/123456789012345678]', 0],
-])('warns only where the people of any chat could approve: %s', (terms, count) => {
-  const warnings = warningsOf(read(`roles: { mods: [slack:members] }\nrules: [{ action: ask, ${terms} }]`));
-  expect(warnings).toEqual(Array(count).fill(expect.stringContaining("even a stranger's")));
-});

@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { AskRequest } from '../../src/api/types.ts';
 import type { SettingsInput } from '../../src/index.ts';
+import { Service } from '../../src/library/service.ts';
 import { Sqlite } from '../../src/store/sqlite-driver.ts';
 import {
   ANA,
@@ -239,25 +240,30 @@ describe('an owner who is removed', () => {
   });
 
   test.each([
-    ['loses them when a program with a name is restarted without them', 'shop', 0],
-    ['keeps them when a program with no name starts, which may be another', 'default', 1],
-  ])('%s', async (_, agent, left) => {
+    ['with a name, at once', 'shop', 0],
+    ['with no name, which may be another, only when they are back', 'default', 1],
+  ])('loses them in a program %s', async (_, agent, left) => {
     const library = { agent, tenant: 'default' };
     const { cs, service, owner, dataDir, clock } = await withAnyCalls(TWO_OWNERS, { library });
     await owner.answer((await service.gate(library).ask({ ...CALL, origin: hand(OWNER) })).asked, 'allow-always');
     expect(await cs.grants.list()).toHaveLength(1);
     await cs.close();
-    const restarted = await setUp({ owners: ['telegram:2001'] }, { dataDir, clock, library });
-    expect(await restarted.service.engine.listGrants()).toHaveLength(left);
+    const without = await setUp({ owners: ['telegram:2001'] }, { dataDir, clock, library });
+    expect(await without.cs.grants.list()).toHaveLength(left);
+    await without.cs.close();
+    expect(await (await setUp(TWO_OWNERS, { dataDir, clock, library })).cs.grants.list()).toEqual([]);
   });
 
   test.each([
     ['loses them at a restart', ['telegram:2001'], 'pending'],
-    ['keeps them if the restart had no owners at all', [], 'approved/grant'],
+    ['loses them if no owner is left', [], 'pending'],
+    ['is not taken to be by a start with no settings at all', undefined, 'approved/grant'],
   ])('%s', async (_, owners, verdict) => {
     const { cs, dataDir, clock } = await granted(TWO_OWNERS);
     await cs.close();
-    await (await setUp({ owners }, { dataDir, clock })).cs.close();
+    const between = await Service.open({ settings: { owners }, dataDir, clock });
+    await between.start();
+    await between.close();
     expect(await (await withAnyCalls(TWO_OWNERS, { dataDir, clock })).verdictOn(CALL)).toBe(verdict);
   });
 });

@@ -103,6 +103,34 @@ describe.each(PLATFORMS)('a group of approvers on %s', (_, startFake) => {
 });
 
 describe('a group of approvers', () => {
+  describe('under a rule that names no chat', () => {
+    async function afterFirstChat(terms = {}) {
+      const fake = await useFake(startFakeTelegram);
+      const world = await setUp(fake, terms);
+      await world.ask();
+      expect(await world.reply(world.bo, await world.card(), 'Approve')).toBe('Approved.');
+      // The rule knows no difference between a stranger's group and a stranger's DM.
+      const askThere = async (userId) => world.ask(userId, world.typedIn(fake.directChat(world.di), userId));
+      return { ...world, askThere };
+    }
+
+    it("does not count in a stranger's chat, until an owner has spoken there", async () => {
+      const { ask, askThere, ana, di } = await afterFirstChat();
+      expect(await askThere(di)).toMatchObject({
+        source: 'ineligible',
+        message: expect.stringContaining('an owner has sent'),
+      });
+      expect((await ask()).state).toBe('pending');
+      await askThere(ana);
+      expect((await askThere(di)).source).not.toBe('ineligible');
+    });
+
+    it('counts in any chat if the rule says so', async () => {
+      const { askThere, di } = await afterFirstChat({ anyChat: true });
+      expect((await askThere(di)).source).not.toBe('ineligible');
+    });
+  });
+
   it('answers a batch, and is shown open cards again', async () => {
     const fake = await useFake(startFakeTelegram);
     const { ask, card, reply, stateOf, bo, di } = await setUp(fake);

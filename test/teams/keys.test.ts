@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { parseSettings } from '../../src/config/settings.ts';
 import { BO, CY, GROUP, person, rulesWith, startChat } from '../chat-surface/kit.ts';
+import { startService } from '../support/service.ts';
 
 const people = { bo: [`telegram:${BO}`, 'slack:U0BO'] };
 const agents = {
@@ -38,6 +39,12 @@ describe('a key that says who asks', () => {
     expect((await askAs('ci')).message).toMatch(/neither the request \(`origin`\) nor the key/);
     expect((await askAs('ci', { origin: { kind: 'hand', participants: [person(BO)] } })).state).toBe('pending');
     for (const agent of ['default', 'nightly']) expect((await askAs(agent)).state).toBe('pending');
+  });
+
+  it('is asked for of the agent default too, where other machines can reach the daemon', async () => {
+    const { service } = await startService({ isShared: true, settings: rulesWith({ selfApproval: false }) });
+    const { asked } = await service.gate({ agent: 'default', tenant: 'default' }).ask({ tool: 'deploy', args: {} });
+    expect(asked.message).toMatch(/neither the request/);
   });
 
   it('is taken to be every owner for the agent default, so none of them may approve it', async () => {

@@ -9,6 +9,7 @@ import { TERMINAL } from '../../base/identity.ts';
 import type { Log } from '../../base/log.ts';
 import type { Adapter } from '../../chat-surface/adapter.ts';
 import { createViews } from '../../chat-surface/views/index.ts';
+import { isLoopback } from '../../client/local.ts';
 import type { DaemonConfig } from '../../config/daemon.ts';
 import { parseSettings } from '../../config/settings.ts';
 import type { Lock } from '../../core/model/store-port.ts';
@@ -71,6 +72,11 @@ async function closeServer(app: FastifyInstance): Promise<void> {
   clearTimeout(cut);
 }
 
+function isShared({ host, url }: DaemonConfig): boolean {
+  const own = `http://${host.includes(':') ? `[${host}]` : host}`;
+  return [own, url ?? own].some((address) => !isLoopback(new URL(address)));
+}
+
 function warnOf({ warnings }: DaemonConfig, log: Log): void {
   for (const warning of warnings) log.warn({}, warning);
 }
@@ -97,6 +103,7 @@ export async function startDaemon(config: DaemonConfig, options: DaemonOptions):
     protectedPaths,
     adapters,
     extraOwners,
+    isShared: isShared(config),
     logger: log,
     clock,
   });

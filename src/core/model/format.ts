@@ -48,7 +48,9 @@ export interface Ask {
   chat?: Chat;
   /** Who asked, if the request or its key says so. */
   requester?: Requester;
-  /** A named agent said nothing of who asks, so `origin` is only the default. */
+  /** That chat's admins and members may answer under a rule that names no chat. */
+  knownChat?: boolean;
+  /** A key that others than the owners may hold said nothing of who asks, so `origin` is only the default. */
   unattributed?: boolean;
   tool: string;
   server?: string;
@@ -70,6 +72,8 @@ export interface Ask {
   fingerprint: string;
   /** Tells a retry from another call under the same call id. */
   digest: string;
+  /** Present if the call holds a secret: which key its digests were keyed with. */
+  keyId?: string;
   /** The asker's own rule, which holds where none of ours matches. `window` is the place of its root session. */
   own?: { rule?: string; ownerOnly?: boolean; window: string };
   /** The asker's `canAnswer` must agree too. Only the asker's process has it. */
@@ -184,6 +188,8 @@ export interface Terms {
   step?: number;
   /** False: the asking chat is not told that the request waits elsewhere. */
   notice?: boolean;
+  /** The admins or members of whichever chat asks may answer. */
+  anyChat?: boolean;
 }
 
 /** More approvers for the same request, so long after its first card. Without a `chat` they are asked in their DMs. */
@@ -214,7 +220,8 @@ export interface RuleRef {
 export interface GrantOffer {
   /**
    * A digest of the rule and of all that the grant binds but the scope. Calls with equal keys share a grant, and keys
-   * that are equal up to a dot are looked up together. For `several`, each part's key, with spaces between.
+   * that are equal up to a dot are looked up together. For `several`, each part's key, with spaces between. A dot
+   * also says that the key digests the call's own values.
    */
   key: string;
   coverage: Coverage;
@@ -332,4 +339,6 @@ export interface GrantRecord {
   ceiling?: Estimate;
   /** The program that counts its issuer among its owners. Absent in format 1. */
   program?: string;
+  /** The names of the programs that it may belong to, and that have run without its issuer. */
+  disownedBy?: string[];
 }

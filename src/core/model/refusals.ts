@@ -32,6 +32,9 @@ export const REFUSALS = {
   noApprovers: ineligible('too few people may approve it'),
   noParticipant: ineligible('nobody who takes part in this turn may approve it'),
   noChat: ineligible('it must be asked in a chat, and neither the request nor its rule names one'),
+  unknownChat: ineligible(
+    'the admins and members of this chat may approve only once an owner has sent the bot a command here, such as `pending`',
+  ),
   unattributed: ineligible(
     'whoever asks may not approve this call, and neither the request (`origin`) nor the key of its agent (`by`) says who asks',
   ),

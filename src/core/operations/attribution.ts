@@ -17,11 +17,11 @@ function peopleIn({ participants }: Origin): Requester['people'] {
 }
 
 /** The request with its true origin. Names move to `requester`, so that nothing can match them. */
-export function attributed({ agents }: Context, request: Request): Request {
+export function attributed({ agents, isShared }: Context, request: Request): Request {
   const { agent = 'default' } = request.call.scope;
   const named = agents?.get(agent);
   const origin = named?.origin ?? request.origin;
-  if (!origin) return named && agent !== 'default' ? { ...request, unattributed: true } : request;
+  if (!origin) return (agent === 'default' ? isShared : named) ? { ...request, unattributed: true } : request;
   const people = peopleIn(origin);
   const { chat: given } = request;
   const chat = given && {

@@ -34,20 +34,24 @@ export function revokeGrants(context: Context, isChosen: (grant: Grant) => boole
 
 /**
  * Revokes the grants of whoever is no longer an owner, so that they do not return with that person. Another program on
- * this store has other owners, so only a grant whose issuer this one has counted as an owner is this one's to end.
- * A program that has named its agent is known by that, whichever owners it is started with.
+ * this store has other owners, and its grants are left alone. A grant from format 1, or of a library program that names no
+ * agent, may be either's. It is marked, and revoked once a program of this name has its issuer as an owner again.
  */
 export function revokeOrphanedGrants(context: Context): Promise<void> {
   // As of now: by the time of the write, another reload may have brought the owner back.
   const { policy, program } = context;
+  const name = programName(program);
   return transact(context, async (work) => {
     for (const grant of await work.tx.documents(GRANTS)) {
-      const isNamesake = grant.program !== undefined && programName(grant.program) === programName(program);
-      if (!policy.isOwner(grant.issuer)) {
-        if (grant.program === program || (isNamesake && grant.scope.agent !== 'default')) removeGrant(work, grant.id);
-      } else if (grant.program === undefined || (isNamesake && grant.program !== program)) {
-        work.tx.put(GRANTS, grant.id, { ...grant, program });
-      }
+      if (programName(grant.program ?? program) !== name) continue;
+      const { disownedBy = [] } = grant;
+      const isOurs = grant.program === program || (grant.program !== undefined && grant.scope.agent !== 'default');
+      if (policy.isOwner(grant.issuer)) {
+        if (disownedBy.includes(name)) removeGrant(work, grant.id);
+        else if (grant.program !== program) work.tx.put(GRANTS, grant.id, { ...grant, program });
+      } else if (isOurs) removeGrant(work, grant.id);
+      else if (!disownedBy.includes(name))
+        work.tx.put(GRANTS, grant.id, { ...grant, disownedBy: [...disownedBy, name] });
     }
   });
 }

@@ -11,6 +11,7 @@ import { type Maskable, type MaskedCall, maskCall, maskLargeCall } from '../../t
 import type { CanAnswer, Context } from '../context.ts';
 import { digestRequest } from '../model/digests.ts';
 import type { Ask, Question } from '../model/format.ts';
+import { withKeyedDigests } from '../model/keyed-digests.ts';
 import type { Verdict } from '../model/policy-port.ts';
 import { windowPlace } from '../model/seats.ts';
 import { asQuestion, questionVerdict } from './questions.ts';
@@ -71,6 +72,8 @@ interface Taken {
   ask: Ask;
   call: Call;
   verdict: Verdict;
+  /** The ask's `digest`, without a key. */
+  digest: string;
 }
 
 /** A large request is masked on a thread, and each other heavy stage of it has a turn of the event loop to itself. */
@@ -157,5 +160,6 @@ function take(context: Context, id: string, request: Request, input: string, sho
     process: request.awaited ? context.run?.process : undefined,
     keys,
   };
-  return { ask: question ? asQuestion(id, ask, question) : ask, call, verdict };
+  const kept = shown.hasSecret ? withKeyedDigests(ask, context.digestKeys) : ask;
+  return { ask: question ? asQuestion(id, kept, question) : kept, call, verdict, digest };
 }

@@ -4,6 +4,7 @@ import { MAX_QUEUED } from '../../base/limits.ts';
 import type { Call } from '../../base/types.ts';
 import { type Context, transact, type Work } from '../context.ts';
 import type { ApprovalRecord, Budget } from '../model/format.ts';
+import { asStored } from '../model/keyed-digests.ts';
 import type { Verdict } from '../model/policy-port.ts';
 import type { Presented, Target } from '../model/record.ts';
 import { awaitsRunner, isOver, isPending } from '../model/record.ts';
@@ -15,6 +16,7 @@ import { audit, cancelUnstarted, type Draft, newDraft, refuse } from '../steps/d
 import { checkEditable } from '../steps/edits.ts';
 import { needsCard } from '../steps/foresight.ts';
 import { judge, pressureOn } from '../steps/judge.ts';
+import { withKnownChat } from '../steps/known-chats.ts';
 import { currentDraft, save } from '../steps/lifecycle.ts';
 import { presentationOf } from '../steps/presentation.ts';
 import { supersede } from '../steps/replacing.ts';
@@ -54,12 +56,13 @@ interface Admission {
 
 async function admit(
   work: Work,
-  request: Presented,
+  given: Presented,
   verdict: Verdict,
   { signal, canPreview, usedUp }: Admission,
 ): Promise<Draft | CountersignError> {
   const { context, tx } = work;
-  const { ask } = request;
+  const { ask } = given;
+  const request = ask.chat && verdict.action === 'ask' ? await withKnownChat(work, given, ask.chat) : given;
   const pressure = verdict.action === 'ask' ? await pressureOn(work, request) : undefined;
   if (pressure && pressure.inSession > MAX_QUEUED) {
     return new CountersignError(
@@ -133,7 +136,7 @@ export async function submit(context: Context, request: Request, options: Submit
   try {
     const taken = intake(context, id, request);
     // A small request reaches the store in the order in which it came.
-    const { ask, call, verdict } = taken instanceof Promise ? await taken : taken;
+    const { ask, call, verdict, digest } = taken instanceof Promise ? await taken : taken;
     if (request.canPass && verdict.onlyLooks) {
       throw new CountersignError('no-opinion', 'This call only looks, and is left to the agent. Nothing was stored.');
     }
@@ -141,7 +144,8 @@ export async function submit(context: Context, request: Request, options: Submit
     const admission = { signal: options.signal, canPreview: request.canPreview };
     const step = async (work: Work): Promise<Submitted | CountersignError> => {
       const earlier = ask.keys.call === undefined ? undefined : await work.tx.approvalOfCall(ask.keys.call);
-      if (earlier && earlier.ask.digest !== ask.digest) return conflict();
+      const again = earlier && asStored(earlier.ask, digest, context.digestKeys);
+      if (again !== earlier?.ask.digest) return again instanceof CountersignError ? again : conflict();
       const spent = !earlier && ask.keys.call !== undefined && (await refusalIfSpent(work, ask.keys.call));
       if (spent) return spent;
       const draft = await (earlier

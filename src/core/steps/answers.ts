@@ -16,6 +16,7 @@ import { actorFields, approve, audit, type Draft, refuse } from './draft.ts';
 import { canAnswer, covers, type Group, hasQuorum, isJudgedElsewhere, peopleFor } from './eligibility.ts';
 import { issueGrants } from './grants.ts';
 import { keyboardMayAnswer } from './keyboard.ts';
+import { rememberChat } from './known-chats.ts';
 import { edit } from './lifecycle.ts';
 import { claimForWaiter } from './waiting-claims.ts';
 
@@ -81,6 +82,7 @@ export async function count(work: Work, draft: Draft, seat: Seat, answer: Answer
   const { decision } = answer;
   const vote: Vote = { who: seat.who, name: answer.name && maskSecrets(answer.name), decision, at: work.now };
   if (seat.memberOf) vote.memberOf = seat.memberOf;
+  if (seat.memberOf?.length) rememberChat(work, draft);
   draft.status.votes = [...draft.status.votes, vote];
   if (decision === 'deny') deny(work, draft, seat, answer);
   else if (!hasQuorum(work.context, draft)) {

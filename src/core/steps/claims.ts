@@ -4,6 +4,7 @@ import type { Call, RunResult } from '../../base/types.ts';
 import type { Context, Work } from '../context.ts';
 import { fingerprintOver } from '../model/fingerprint.ts';
 import type { ApprovalRecord } from '../model/format.ts';
+import { asStored } from '../model/keyed-digests.ts';
 import { expired, inactive, type LeaseMove, nextStatus } from '../model/lease-moves.ts';
 import type { Replay } from '../model/leases.ts';
 import type { Verdict } from '../model/policy-port.ts';
@@ -48,9 +49,10 @@ export function identify({ context }: Work, record: ApprovalRecord, replay: Repl
   const scope = { ...ask.scope, invocationId: id };
   const asked = withoutEdits(record, args);
   const input = asked && ((asked === args && replay.canonicalArgs) || canonicalJson(asked));
-  if (input && fingerprintOver({ kind, scope, capability: tool, estimate }, input) === ask.fingerprint) {
-    return verdictAtClaim(context, record, replay);
-  }
+  const plain = input && fingerprintOver({ kind, scope, capability: tool, estimate }, input);
+  const fingerprint = plain && asStored(ask, plain, context.digestKeys);
+  if (fingerprint instanceof CountersignError) return fingerprint;
+  if (fingerprint === ask.fingerprint) return verdictAtClaim(context, record, replay);
   const message = 'This is not the call that was approved: its tool, arguments or estimate differ.';
   const hint = record.status.edits ? ' It was edited: claim it with `edits` laid over its arguments.' : '';
   return new CountersignError('fingerprint-mismatch', message + hint);

@@ -101,6 +101,21 @@ function keyChoseChat(context: Context, { ask, presentation }: Presented): boole
   return !!isFixed && !presentation.terms?.chat;
 }
 
+function countsItsOwnChat(context: Context, record: Presented): boolean {
+  const {
+    ask,
+    presentation: { terms },
+  } = record;
+  return !keyChoseChat(context, record) && !!(terms?.chat || terms?.anyChat || ask.knownChat);
+}
+
+/** Whether the admins or members of the asking chat could answer, now or later, if only that chat were known. */
+export function awaitsKnownChat(context: Context, record: Presented): boolean {
+  const presentation = { ...record.presentation, escalated: record.presentation.escalations?.length };
+  const count = (ask: Ask): number => groupsOf(context, { ...record, ask, presentation }).length;
+  return count({ ...record.ask, knownChat: true }) > count(record.ask);
+}
+
 /** The groups that may answer by now, each in the chat of the rule or the step that names it. */
 export function groupsOf(context: Context, record: Presented): Group[] {
   const { terms, ownerOnly, escalations = [], escalated = 0 } = record.presentation;
@@ -109,7 +124,7 @@ export function groupsOf(context: Context, record: Presented): Group[] {
     named.flatMap((id) =>
       isGroup(id) &&
       id.platform === chat?.platform &&
-      !(isChatGroup(id) && chat === own && keyChoseChat(context, record))
+      !(isChatGroup(id) && chat === own && !countsItsOwnChat(context, record))
         ? { id, chat, key: `${formatIdentity(id)} in ${formatChat(chat)}` }
         : [],
     );
@@ -249,7 +264,9 @@ export function ineligibility(context: Context, record: Presented): Refusal | un
   if (approvers) {
     if (ownerOnly && context.policy.owners().length === 0) return REFUSALS.noOwners;
     if (!ownerOnly && !chat && !asksKeyHolder(record)) return REFUSALS.noChat;
-    if (!makeQuorum(context, record, approvers)) return REFUSALS.noApprovers;
+    if (!makeQuorum(context, record, approvers)) {
+      return awaitsKnownChat(context, record) ? REFUSALS.unknownChat : REFUSALS.noApprovers;
+    }
   }
   const someoneCould =
     terms?.askFrom !== 'approvers' || origin.participants.some((who) => canAnswer(context, record, who));

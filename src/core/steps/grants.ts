@@ -5,6 +5,7 @@ import type { Coverage, Vote } from '../../base/types.ts';
 import { startOf } from '../../text/sanitize.ts';
 import { announce, type Context, type Work } from '../context.ts';
 import type { ApprovalRecord, Ask, GrantRecord } from '../model/format.ts';
+import { offerAsStored } from '../model/keyed-digests.ts';
 import { isExpired, partsOfOffer, permits } from '../model/permission.ts';
 import type { Verdict } from '../model/policy-port.ts';
 import { type Presented, quorumOf } from '../model/record.ts';
@@ -157,7 +158,8 @@ export async function grantsStand(work: Work, record: ApprovalRecord, verdict: V
   }
   if (verdict.action !== 'ask') return true;
   const isHeld = ({ key }: { key: string }): boolean => capabilities.has(capabilityOf(record.ask, key));
-  if (verdict.grant && partsOfOffer(verdict.grant).every(isHeld)) return true;
+  const offer = verdict.grant && offerAsStored(record.ask, verdict.grant, context.digestKeys);
+  if (offer && partsOfOffer(offer).every(isHeld)) return true;
   const former = verdict.formerGrant?.();
   return !!former && isHeld(former);
 }

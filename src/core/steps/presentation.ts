@@ -8,6 +8,7 @@ import { MASK, maskSecrets } from '../../text/mask.ts';
 import { startOf } from '../../text/sanitize.ts';
 import type { Context } from '../context.ts';
 import type { ApprovalRecord, Ask, GrantOffer, Presentation } from '../model/format.ts';
+import { offerAsStored } from '../model/keyed-digests.ts';
 import type { Verdict } from '../model/policy-port.ts';
 import type { Presented } from '../model/record.ts';
 import { OWNERS, windowPlace } from '../model/seats.ts';
@@ -59,7 +60,8 @@ function byPerson({ policy }: Context, identities: Identity[]): Identity[][] {
 }
 
 function grantToOffer(context: Context, request: Presented, { key, coverage }: GrantOffer): GrantOffer | undefined {
-  return takesGrants(context, request) ? { key, coverage: maskedCoverage(coverage) } : undefined;
+  if (!takesGrants(context, request)) return undefined;
+  return offerAsStored(request.ask, { key, coverage: maskedCoverage(coverage) }, context.digestKeys);
 }
 
 function located({ storedSurface }: Context, chat: Chat | undefined): Chat | undefined {

@@ -5,6 +5,8 @@ import { MAX_PATCH_CHARS } from '../../base/limits.ts';
 import type { Consequence, Preview } from '../../base/preview.ts';
 import type { Display, Json, JsonObject } from '../../base/types.ts';
 import { countLines, diffTexts } from '../../text/diff.ts';
+import { maskSecrets } from '../../text/mask.ts';
+import { maskPatch } from '../../text/mask-preview.ts';
 import { holdsCredentials } from '../credentials.ts';
 import { giveUp, LARGEST_FILE, type Look, lstatOf, MOST_NAMES, sealOf } from './look.ts';
 
@@ -48,7 +50,8 @@ export function measureEdit(
   const after = isDeletion ? '' : (content ?? (edits as Json[]).reduce(edited, old ?? giveUp()));
   const change = isDeletion ? 'deleted' : !before ? 'created' : content === undefined ? 'edited' : 'replaced';
   const bytes = { before: before?.size, after: isDeletion ? undefined : Buffer.byteLength(after) };
-  const file: Consequence = { kind: 'file', path, change, bytes, seal: look.seal(real) };
+  const holdsSecret = holdsCredentials(real) || (change !== 'edited' && !!old && maskSecrets(old) !== old);
+  const file: Consequence = { kind: 'file', path, change, bytes, seal: look.seal(real, holdsSecret) };
   if (old === undefined || after.length > LARGEST_FILE) return [file];
 
   const patch = diffTexts(old, after, { numbered: true });
@@ -56,7 +59,13 @@ export function measureEdit(
   const isShown = !isSecret && JSON.stringify(patch).length <= MAX_PATCH_CHARS;
   const altered = isSecret ? alteredSettings(old, after) : undefined;
   // An edit does the same whatever happens elsewhere in the file, as when several edits of it wait their turn.
-  const seal = change === 'edited' ? sealOf(patch.match(/^[+-].*/gm)?.sort()) : file.seal;
+  const changed = (): unknown =>
+    isSecret
+      ? [altered, countLines(patch)]
+      : maskPatch(patch)
+          .match(/^[+-].*/gm)
+          ?.sort();
+  const seal = change === 'edited' ? sealOf(changed()) : file.seal;
   return [{ ...file, lines: countLines(patch), patch: isShown ? patch : undefined, altered, seal }];
 }
 

@@ -3,6 +3,7 @@ import { basename, dirname, join, parse, resolve, sep } from 'node:path';
 import { sha256 } from '../../base/canonical.ts';
 import { readStart } from '../../base/files.ts';
 import { pathWithin, realPath } from '../binding.ts';
+import { holdsCredentials } from '../credentials.ts';
 
 export const MOST_ENTRIES = 10_000;
 export const MOST_NAMES = 5;
@@ -105,10 +106,13 @@ export class Look {
     return bytes && (bytes.length > LARGEST_FILE ? giveUp() : new TextDecoder().decode(bytes));
   }
 
-  /** Differs whenever the file's content does. */
-  seal(path: string): string {
+  /**
+   * Differs whenever the file's content does. A seal is stored, so where it would let a reader test guesses at a secret, it
+   * goes by the file's size and time.
+   */
+  seal(path: string, holdsSecret = holdsCredentials(path)): string {
     const stats = lstatOf(path);
-    const isRead = stats?.isFile() && stats.size <= LARGEST_FILE;
+    const isRead = !holdsSecret && stats?.isFile() && stats.size <= LARGEST_FILE;
     return isRead ? sealOf(this.bytes(path, LARGEST_FILE)?.toString('latin1')) : sealOf(stats?.size, stats?.mtimeMs);
   }
 }

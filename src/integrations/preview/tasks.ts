@@ -3,6 +3,7 @@
 import { isUtf8 } from 'node:buffer';
 import { join } from 'node:path';
 import type { Consequence, Preview } from '../../base/preview.ts';
+import { maskSecrets } from '../../text/mask.ts';
 import { pathWithin } from '../binding.ts';
 import { holdsCredentials } from '../credentials.ts';
 import { findScripts } from '../scripts.ts';
@@ -99,7 +100,7 @@ export function scripts(step: Step, look: Look): Preview {
 
 function task(name: string, body: string): Consequence {
   const text = withinBounds(body);
-  return { kind: 'task', name, text, more: text !== body || undefined, seal: sealOf(body) };
+  return { kind: 'task', name, text, more: text !== body || undefined, seal: sealOf(maskSecrets(body)) };
 }
 
 /** Cut between words, since half a secret would not be recognised as one. */

@@ -38,7 +38,7 @@ const SETTINGS_NAMES = `.claude.json .mcp.json managed-settings.json opencode.js
 const SETTINGS =
   passes(`${oneOf(AGENT_FOLDERS)}(?!/(worktrees|plans|projects)/) ${SETTINGS_NAMES} .github/(hooks|copilot)
   .config/(opencode|countersign) etc/(claude-code|codex|gemini-cli|cursor)`);
-const DATABASE = endsIn('countersign.db(-wal|-shm)?');
+const DATABASE = endsIn('countersign.db(-wal|-shm)? countersign.key');
 
 const SELF_RUNNING =
   passes(`.git .hg .husky .githooks .github/(workflows|actions) .(gitea|forgejo)/workflows .circleci .buildkite

@@ -9,6 +9,8 @@ export interface Binding {
   coverage: Coverage;
   /** All that two calls must share to share the grant, besides their rule, kind and server. */
   bound: unknown[];
+  /** Those include values of the call, which may be secrets. */
+  holdsValues?: boolean;
   /** And these arguments, as canonical JSON. They stay out of the key's first part, which one look-up answers for every call of a tool. */
   args?: string;
 }

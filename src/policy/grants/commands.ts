@@ -18,6 +18,7 @@ export function bindLine(subject: Subject): Binding {
   const coverage = exactly(subject, subject.commandText ?? '', subject.cwd, scriptsOf(subject));
   return {
     coverage,
+    holdsValues: true,
     bound: [
       'line',
       tool,
@@ -53,6 +54,7 @@ export function bindShellPart(subject: Subject, part: Part, does: Behaviour): Pa
     // A script is known by its content: its path depends on the folder that the line starts in.
     return {
       coverage,
+      holdsValues: settings !== undefined || !!part.recipe,
       bound: [
         'program',
         tool,
@@ -67,6 +69,7 @@ export function bindShellPart(subject: Subject, part: Part, does: Behaviour): Pa
   const cwd = part.cwd ?? subject.cwd;
   return {
     coverage: exactly(subject, part.text, cwd, scripts),
+    holdsValues: true,
     bound: ['part', tool, digest([part.text, part.words, cwd, scripts]), settings],
   };
 }

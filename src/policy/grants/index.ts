@@ -53,9 +53,9 @@ function offerFor(subject: Subject, asked: Asked[], rules: string[]): GrantOffer
   return { key: [...offers.keys()].join(' '), coverage: { kind: 'several', parts: all.map((one) => one.coverage) } };
 }
 
-function offerOf(subject: Subject, rules: string[], { coverage, bound, args }: Binding): GrantOffer {
+function offerOf(subject: Subject, rules: string[], { coverage, bound, args, holdsValues }: Binding): GrantOffer {
   const key = keyOf(subject, rules, ...bound);
-  return { key: args ? `${key}.${sha256(args)}` : key, coverage };
+  return { key: args ? `${key}.${sha256(args)}` : holdsValues ? `${key}.` : key, coverage };
 }
 
 /**
