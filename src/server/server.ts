@@ -57,6 +57,10 @@ function addRoute(app: FastifyInstance, route: Route, keyring: Keyring, held: He
   });
 }
 
+function noSchemas(): never {
+  throw new Error('Routes take no JSON schema.');
+}
+
 /** The HTTP API over a service. It is not listening yet. */
 export function createServer({ service, keyring, held = new HeldConnections() }: ServerOptions): FastifyInstance {
   const { log } = service.engine;
@@ -74,6 +78,8 @@ export function createServer({ service, keyring, held = new HeldConnections() }:
     http: { keepAlive: true, keepAliveInitialDelay: PROBE_AFTER_MS },
     return503OnClosing: false,
     exposeHeadRoutes: false,
+    // Zod checks the bodies. Without these, Fastify loads Ajv, which takes a tenth of the daemon's start.
+    schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
     routerOptions: { maxParamLength: MAX_PARAMETER_CHARS },
     frameworkErrors: (error, _request, reply) => refuse(error, reply),
   });

@@ -32,7 +32,8 @@ const STAYS_TEXT = /^(?!(true|false|(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|d
 /** Where lists are written with semicolons, a spreadsheet starts a cell at each and at each line, quoted or not. */
 const INNER_FORMULA = /[;\n](?=(?:[^\S\n]|")*[=+@-])/g;
 
-function cell(value: unknown = ''): string {
+function cell(value: unknown): string {
+  if (value === undefined) return '';
   const text = Array.isArray(value) ? value.join() : typeof value === 'string' ? value : JSON.stringify(value);
   const whole = clipForCard(text, CELL_CHARS);
   const fits = whole.omitted === 0 && whole.head.length <= CELL_CHARS;

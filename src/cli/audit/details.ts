@@ -35,9 +35,14 @@ function detailsOf(record: ApprovalRecord): Details {
 
 /** Holds one request at a time, since each may be megabytes. */
 export async function* withDetails(reader: Reader, entries: AuditEntry[]): AsyncGenerator<DetailedEntry> {
-  let record: ApprovalRecord | undefined;
+  let id: string | undefined;
+  let details: Details | undefined;
   for (const entry of entries) {
-    if (record?.id !== entry.approvalId) record = await reader.approval(entry.approvalId ?? '');
-    yield record ? { ...entry, ...detailsOf(record) } : entry;
+    if (id !== entry.approvalId) {
+      id = entry.approvalId;
+      const record = await reader.approval(id ?? '');
+      details = record && detailsOf(record);
+    }
+    yield { ...entry, ...details };
   }
 }

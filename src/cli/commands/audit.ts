@@ -10,6 +10,9 @@ import { pagesOf } from '../audit/reading.ts';
 import { printVerification } from '../audit/verification.ts';
 import { findStore } from '../find-store.ts';
 
+/** A write for each line would be slow, and a whole page of details may be gigabytes. */
+const WRITE_CHARS = 65_536;
+
 interface AuditOptions extends FilterOptions {
   limit?: string;
   after?: string;
@@ -39,8 +42,14 @@ export async function audit(options: AuditOptions): Promise<number> {
     }
     yield header;
     for await (const page of pagesOf(reader, range)) {
-      if (details) for await (const entry of withDetails(reader, page)) yield lineOf(entry);
-      else yield page.map(lineOf).join('');
+      let text = '';
+      for await (const entry of details ? withDetails(reader, page) : page) {
+        text += lineOf(entry);
+        if (text.length < WRITE_CHARS) continue;
+        yield text;
+        text = '';
+      }
+      yield text;
     }
   }
 

@@ -15,7 +15,9 @@ import type { OpenFilter, OpenList, Row } from './protocol.ts';
 
 /** With more open than this, a list without a filter reads only those that are due first. */
 const MOST_READ = 500;
-const READ_AT_ONCE = 50;
+/** Each may be megabytes. */
+const READ_AT_ONCE = 8;
+const LONGEST_TURN_MS = 10;
 const LONGEST_GIST = 120;
 const LONGEST_NAME = 200;
 
@@ -23,14 +25,20 @@ export function waitingOf({ open }: Head): number {
   return Object.values(open).reduce((sum, count) => sum + count, 0);
 }
 
-/** Other work gets its turn between two slices. */
+/** Other work gets its turn in between, however long the reader takes over each. */
 async function* openRecords(store: Reader, most: number): AsyncGenerator<ApprovalRecord> {
   const tooMany = waitingOf(await store.head()) > most;
   const ids = tooMany ? (await store.soonestDue(most)).map(({ id }) => id) : (await store.live('all')).reverse();
+  let turnEndsAt = 0;
   for (let start = 0; start < ids.length; start += READ_AT_ONCE) {
     const slice = await Promise.all(ids.slice(start, start + READ_AT_ONCE).map((id) => store.approval(id)));
-    for (const record of slice) if (record && isPending(record)) yield record;
-    await setImmediate();
+    for (const record of slice) {
+      if (performance.now() > turnEndsAt) {
+        await setImmediate();
+        turnEndsAt = performance.now() + LONGEST_TURN_MS;
+      }
+      if (record && isPending(record)) yield record;
+    }
   }
 }
 
