@@ -13,8 +13,6 @@ import { allWords, endingWords } from './words.ts';
 const INDEXED: Collection<number> = { name: 'indexed' };
 const AUDIT_PAGE = 800;
 const REBUILD_PAGE = 200;
-/** A turn ends early once it has this many rows to write. */
-const ENOUGH_POSTINGS = 3000;
 const AMENDS: ReadonlySet<AuditEvent> = new Set(['finished', 'note-closed', 'corrected']);
 
 /** How many audit rows the index has yet to read. */
@@ -27,7 +25,7 @@ async function indexNew(engine: Engine, { tx }: Writer, batch: PostingsBatch): P
   const settled = new Map<string, ApprovalRecord>();
   let last: number | undefined;
   for (const { seq, event, approvalId = '', at } of entries) {
-    if (batch.size >= ENOUGH_POSTINGS) break;
+    if (batch.isFull) break;
     last = seq;
     // A record is read as it is now, so one that this turn has indexed lacks nothing.
     const matters = (event === 'settled' || AMENDS.has(event)) && !settled.has(approvalId);
@@ -54,11 +52,11 @@ async function rebuildStale(engine: Engine, { tx }: Writer, batch: PostingsBatch
   const page = await tx.history.entriesAfter(stale.after, REBUILD_PAGE);
   let { after } = stale;
   for (const entry of page.filter(({ position }) => position < (block + 1) * BLOCK)) {
-    if (batch.size >= ENOUGH_POSTINGS) break;
     const record = await tx.approvalAt(entry.approvalSeq);
     if (record) batch.add(entry.position, allWords(record, engine.policy));
     else tx.historyWriter.remove(entry);
     after = entry.position;
+    if (batch.isFull) break;
   }
   if (after === stale.after) tx.remove(STALE_BLOCKS, String(block));
   else tx.put(STALE_BLOCKS, String(block), { block, after });

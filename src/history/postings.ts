@@ -9,12 +9,17 @@ const PAGE = 64;
 /** An offset is two characters of 64, from `0` up. */
 const [ZERO, BASE] = [48, 64];
 
+/** A batch holds the write lock and the event loop, so it ends at so many rows to write, or after so long. */
+const [ENOUGH_POSTINGS, ENOUGH_MS] = [3000, 50];
+
 /** Gathers postings, so that a word is written once however many approvals hold it. */
 export class PostingsBatch {
   readonly #byKey = new Map<string, Postings>();
+  readonly #startedAt = performance.now();
 
-  get size(): number {
-    return this.#byKey.size;
+  get isFull(): boolean {
+    const { size } = this.#byKey;
+    return size >= ENOUGH_POSTINGS || (size > 0 && performance.now() - this.#startedAt > ENOUGH_MS);
   }
 
   add(position: number, words: Iterable<string>): void {

@@ -1,4 +1,5 @@
 import { CountersignError } from '../base/errors.ts';
+import { letOthersIn } from '../base/large.ts';
 import { STATES } from '../base/types.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
 import type { HistoryReader } from '../core/model/history-port.ts';
@@ -68,7 +69,8 @@ export class SqlReader implements Reader {
     read: (from: number, limit: number) => Promise<ApprovalRow[]>,
   ): Promise<ApprovalRecord[]> {
     const rows = await read(from, limit);
-    const records = this.#records(rows);
+    const records: ApprovalRecord[] = [];
+    for (const row of rows) records.push(...this.#records(row.ask === '' ? await this.#withAsk(row) : [row]));
     const last = rows[limit - 1];
     if (!last || records.length === limit) return records;
     return [...records, ...(await this.#page(last.seq, limit - records.length, read))];
@@ -88,6 +90,12 @@ export class SqlReader implements Reader {
       last = rows[SCAN_PAGE - 1];
     }
     return this.badRows.problem;
+  }
+
+  /** Empty if the request has been deleted since. */
+  async #withAsk(row: ApprovalRow): Promise<ApprovalRow[]> {
+    await letOthersIn();
+    return (await this.queries.approvals.askAt.rows(this.connection, row)).map(({ ask }) => ({ ...row, ask }));
   }
 
   async approval(id: string): Promise<ApprovalRecord | undefined> {
