@@ -1,4 +1,6 @@
+import { setMaxListeners } from 'node:events';
 import type { ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import { CountersignError } from '../base/errors.ts';
 
 const MAX_HELD = 10_000;
@@ -6,7 +8,8 @@ const MAX_HELD = 10_000;
 /** The long polls and event streams that are open, counted by holder so that one cannot use up what others need. */
 export class HeldConnections {
   readonly #counts = new Map<string, number>();
-  readonly #all = new Set<AbortController>();
+  /** One for all requests of a socket: making a signal costs a tenth of a whole approval. */
+  readonly #sockets = new Map<Socket, AbortController>();
   readonly #limit: number;
   #closing = false;
 
@@ -14,7 +17,7 @@ export class HeldConnections {
     this.#limit = limit;
   }
 
-  /** Returns a signal that aborts when the caller hangs up or the server stops. */
+  /** Returns a signal that aborts when the caller hangs up or the server stops. It may outlive the response. */
   hold(holder: string, response: ServerResponse): AbortSignal {
     const { socket } = response.req;
     if (this.#closing || response.destroyed || socket.destroyed) return AbortSignal.abort();
@@ -25,24 +28,32 @@ export class HeldConnections {
         `This agent has reached the limit of ${this.#limit} waiting connections.`,
       );
     }
-    const controller = new AbortController();
     this.#counts.set(holder, count + 1);
-    this.#all.add(controller);
+    let isHeld = true;
     const release = (): void => {
-      if (!this.#all.delete(controller)) return;
+      if (isHeld) this.#counts.set(holder, (this.#counts.get(holder) ?? 1) - 1);
+      isHeld = false;
       socket.off('close', release);
-      this.#counts.set(holder, (this.#counts.get(holder) ?? 1) - 1);
-      // Aborting builds an error with a stack, which an answered request can do without.
-      if (!response.writableEnded) controller.abort();
     };
     response.once('close', release);
     // A response that is pipelined behind another has no socket yet, and is never told when that one closes.
     if (!response.socket) socket.once('close', release);
-    return controller.signal;
+    return (this.#sockets.get(socket) ?? this.#watch(socket)).signal;
   }
 
   releaseAll(): void {
     this.#closing = true;
-    for (const controller of this.#all) controller.abort();
+    for (const controller of this.#sockets.values()) controller.abort();
+  }
+
+  #watch(socket: Socket): AbortController {
+    const controller = new AbortController();
+    setMaxListeners(0, controller.signal);
+    this.#sockets.set(socket, controller);
+    socket.once('close', () => {
+      this.#sockets.delete(socket);
+      controller.abort();
+    });
+    return controller;
   }
 }

@@ -34,7 +34,7 @@ export function digestRequest(call: Call, input: string, ids: Ids): Digests {
   const agent = agentKey(scope);
   const digests = digestsOf(call, input);
   return {
-    fingerprint: fingerprintOver({ kind, scope: { ...scope, invocationId: id }, capability: tool, estimate }, input),
+    fingerprint: fingerprintOver({ kind, scope: { invocationId: id, ...scope }, capability: tool, estimate }, input),
     contentHash: sha256(JSON.stringify([sessionId, turnId, callId, digests.input])),
     digest: digests.whole,
     keys: {

@@ -42,7 +42,7 @@ export async function claim(context: Context, target: Target, replay: Replay, cl
   const canonicalArgs = canonicalJson(replay.args);
   if (canonicalArgs.length > LARGE_CHARS) await letOthersIn();
   return act<Taken>(context, target, async (work, draft) => {
-    const verdict = identify(work, draft, { ...replay, canonicalArgs });
+    const verdict = identify(work, draft, { canonicalArgs, ...replay });
     if (verdict instanceof CountersignError) return verdict;
     const repeated = isHeldBy(draft, claimId);
     return (await takeLease(work, draft, { claimId }, verdict)) ?? { record: draft, repeated };

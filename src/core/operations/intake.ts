@@ -97,7 +97,7 @@ export function intake(context: Context, id: string, request: Request): Taken | 
 
 function take(context: Context, id: string, request: Request, input: string, shown: MaskedCall): Taken {
   const { turnId, callId, own, replaces, parents = [] } = request;
-  const call = { ...request.call, canonicalArgs: input };
+  const call = { canonicalArgs: input, ...request.call };
   const { scope, kind, tool, display, effects, estimate } = call;
   const { facts, distinctSecrets, preview, titles = [] } = shown;
   refuseSecretNames(call, request);

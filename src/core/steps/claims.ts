@@ -46,7 +46,7 @@ export function identify({ context }: Work, record: ApprovalRecord, replay: Repl
   const { id, ask } = record;
   if (!record.status.lease) return notApproved(record);
   const { tool, args, estimate = {}, kind = ask.kind } = replay;
-  const scope = { ...ask.scope, invocationId: id };
+  const scope = { invocationId: id, ...ask.scope };
   const asked = withoutEdits(record, args);
   const input = asked && ((asked === args && replay.canonicalArgs) || canonicalJson(asked));
   const plain = input && fingerprintOver({ kind, scope, capability: tool, estimate }, input);

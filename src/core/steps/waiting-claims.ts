@@ -15,8 +15,7 @@ export async function claimForWaiter(work: Work, draft: Draft): Promise<void> {
   if (!claimant) return;
   const verdict = verdictAtClaim(context, draft, claimant.call);
   if ((await objection(work, draft, verdict)) || (await takeLease(work, draft, claimant, verdict))) return;
-  // No stored record has this lease yet, so it may be edited.
-  if (status.lease) status.lease.unheard = true;
+  status.lease &&= { unheard: true, ...status.lease };
   tx.afterCommit(() => waiting?.claimed(id, claimant));
 }
 

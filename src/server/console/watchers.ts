@@ -53,6 +53,8 @@ export class Watchers {
     };
     this.#releases.set(page, release);
     hungUp.addEventListener('abort', release);
+    // A proxy may close its connection after each answer.
+    response.once('finish', () => hungUp.removeEventListener('abort', release));
 
     const waitMs = Math.min(LONGEST_WATCH_MS, limits.presenceMs / 4);
     cancelLapse = clock.after(waitMs + BETWEEN_WATCHES_MS, release);
@@ -102,6 +104,7 @@ export class Watchers {
       if (!signal.aborted && (await engine.store.head()).auditSeq === seen) await woken;
     } finally {
       for (const step of undo) step();
+      signal.removeEventListener('abort', wake);
     }
   }
 }
