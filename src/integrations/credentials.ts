@@ -1,31 +1,49 @@
 // The files of credentials that a search may print lines of. A search's own text does not say which files it meets.
 
-import { type Dirent, existsSync, readdirSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
-import { checkoutOf, foldersUpFrom, readIfFile } from './project.ts';
+import { basename, resolve, sep } from 'node:path';
+import { statOf } from '../base/files.ts';
+import { realPath } from './binding.ts';
+import { entriesOf, uncheckedBelow } from './globs.ts';
+import { type IgnoreRule, isIgnored, patternOf, rulesAbove, rulesIn } from './ignored.ts';
+import { readIfFile } from './project.ts';
 import { locate } from './scripts.ts';
 
 export interface Search {
   roots: string[];
   /** With none, any line may be printed. */
   patterns: string[];
-  /** Names to search or, after a `!`, to leave out. */
+  /** Names to search or, after a `!`, to leave out. One that ends in `/` names folders. */
   globs: string[];
   seesHidden: boolean;
   seesIgnored: boolean;
+  followsLinks?: boolean;
 }
 
 const CREDENTIALS =
   /(^|[/\\])(\.env(?!.*\.(example|sample|template)$)[^/\\]*|\.(npmrc|netrc|pgpass|pypirc|git-credentials)|id_\w+|[^/\\]*(credentials|secrets?)(\.(json|ya?ml|toml|txt|env))?|[^/\\]*\.(env|pem|key|p12|tfvars|tfstate)|shadow)$|[/\\]\.(ssh|aws|kube|gnupg|docker)[/\\]/i;
+/** Rarer names, and folders that may hold code too. The policy has the last word on each. */
+const MORE_CREDENTIALS =
+  /[/\\](\.(dev\.vars|flaskenv|yarnrc\.yml|my(login)?\.cnf|htpasswd|vault[-_]\w+|s3cfg|boto|terraformrc|dockercfg|sentryclirc|authinfo|password)|_netrc|\.?(api[_-]?key|token)|(service[_-]?account|client_secret)[^/\\]*|(auth|token|local\.settings)\.json|wp-config\.php|key(store)?\.properties)$|(kubeconfig(\.ya?ml)?|\.(p8|pfx|ppk|jks|ovpn|token|tfvars\.json|tfstate\.backup)|([_-]key|-adminsdk-[\w-]+|creds)\.json|(credentials?|secrets?)(\.\w+)?\.(json|ya?ml|toml|ini|csv|xml|properties|exs)|(tokens?|passwords?|keys?)\.txt)$|[/\\](\.?secrets|\.azure|\.oci)[/\\]/i;
 const SEARCHER = /^([efgz]?grep|rg|ag|ack)$/;
 const TAKES_VALUE = /^(-[ABCmtTjM]|--(type(-not)?|max-\w+|(after-|before-)?context|exclude-dir))$/;
 const PRINTS_NO_LINES = /^(-[a-zA-Z]*[lcq][a-zA-Z]*|--(files.*|count|quiet))$/;
 const FOREIGN = /^(\.git|node_modules|vendor|target|\.?venv|site-packages|__pycache__)$/;
-const MOST_FOLDERS = 300;
 
 /** No preview shows such a file: a mask cannot know every line of it for a secret. */
 export function holdsCredentials(path: string): boolean {
   return CREDENTIALS.test(path);
+}
+
+function mayHoldCredentials(path: string): boolean {
+  return holdsCredentials(path) || MORE_CREDENTIALS.test(path);
+}
+
+/** Of the files that a command is given, those of credentials that it may print a line of. */
+export function credentialsAmong(files: string[], words: string[]): string[] {
+  const held = files.filter(mayHoldCredentials);
+  if (held.length === 0 || !SEARCHER.test(basename(words[0] ?? ''))) return held;
+  const [search] = searchesOf([[...words, '-r']], []);
+  return search ? held.filter((path) => mayPrint(search.patterns, path)) : [];
 }
 
 /** The searches through folders that these commands make, roughly. */
@@ -52,6 +70,7 @@ export function searchesOf(commands: string[][], folders: string[]): Search[] {
       patterns: SEARCHER.test(basename(program)) && !has(/^(-[a-zA-Z]*[vf]|--(invert|file=|passthru))/) ? patterns : [],
       globs,
       seesHidden: isPlain || isGit || has(/^(--hidden|-\.|-\w*uu)/),
+      followsLinks: has(/^(-[a-zA-Z]*[RL]|--(follow|dereference))/) || (isFed && !finder?.includes('-type')),
       seesIgnored: isPlain || has(/^(--no-(ignore|index|exclude)|--unrestricted|-[a-zA-Z]*u)/),
     };
   });
@@ -65,70 +84,57 @@ function sortArguments(args: string[]): { operands: string[]; patterns: string[]
     if (/^(-e|--regexp)$/.test(option)) sorted.patterns.push(word);
     else if (/^(-g|--i?glob|--include)$/.test(option)) sorted.globs.push(word);
     else if (/^(-t|--type)$/.test(option)) sorted.globs.push(`*.${word}`);
+    else if (option === '--exclude-dir') sorted.globs.push(`!${word}/`);
     else if (option === '--exclude') sorted.globs.push(`!${word}`);
     else if (!word.startsWith('-') && !TAKES_VALUE.test(option) && option !== '--color') sorted.operands.push(word);
   }
   return sorted;
 }
 
-/** It goes breadth first, and only so far: credentials mostly lie near the top. */
-export function credentialsMet({ roots, patterns, globs, seesHidden, seesIgnored }: Search): string[] {
+function namedBy(globs: string[]): (name: string) => boolean {
+  const patterns = globs.map((glob) => patternOf(glob, 'i'));
+  return (name) => patterns.some((pattern) => pattern.test(name));
+}
+
+/** It walks what the search will walk. If time runs out, it names the roots as unchecked, and the call asks. */
+export function credentialsMet(search: Search, until: number): string[] {
+  const { roots, patterns, globs, seesHidden, seesIgnored, followsLinks } = search;
   const wanted = globs.filter((glob) => !glob.startsWith('!'));
-  const unwanted = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
+  const isWanted = namedBy(wanted);
+  const isUnwanted = namedBy(globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1)));
   const met: string[] = [];
-  const folders = new Set(roots);
-  for (const folder of folders) {
-    for (const entry of entriesOf(folder)) {
+  /** By their real paths, so that a link leads to none twice. */
+  const folders = new Map<string, { folder: string; above?: IgnoreRule[] }>(
+    roots
+      .map((root) => resolve(root))
+      .map((folder) => [realPath(folder), { folder, above: seesIgnored ? undefined : rulesAbove(folder) }]),
+  );
+  for (const [realFolder, { folder, above }] of folders) {
+    if (performance.now() > until) return [...met, ...roots.map(uncheckedBelow)];
+    const entries = entriesOf(folder);
+    const rules = above && entries.some(({ name }) => name === '.gitignore') ? [...above, ...rulesIn(folder)] : above;
+    for (const entry of entries) {
       const { name } = entry;
-      const path = join(folder, name);
-      if (name.startsWith('.') && !seesHidden) continue;
-      if (entry.isDirectory()) {
-        if (!FOREIGN.test(name) && folders.size < MOST_FOLDERS) folders.add(path);
-      } else if (holdsCredentials(path)) met.push(path);
+      const isLink = entry.isSymbolicLink();
+      if ((name.startsWith('.') && !seesHidden) || (isLink && !followsLinks)) continue;
+      const path = folder + sep + name;
+      const real = isLink ? realPath(path) : realFolder + sep + name;
+      const isFolder = isLink ? !!statOf(real)?.isDirectory() : entry.isDirectory();
+      if (!isFolder && !mayHoldCredentials(path) && (real === path || !mayHoldCredentials(real))) continue;
+      // A glob takes back what is ignored.
+      if (rules && !isWanted(name) && isIgnored(rules, path, name, isFolder)) continue;
+      if (isFolder) {
+        if (!FOREIGN.test(name) && !isUnwanted(`${name}/`))
+          folders.set(real, folders.get(real) ?? { folder: path, above: rules });
+      } else if ((wanted.length === 0 || isWanted(name)) && !isUnwanted(name) && mayPrint(patterns, path))
+        met.push(path);
     }
   }
-  const isNamed = (path: string, list: string[]): boolean => list.some((glob) => fits(glob, basename(path)));
-  return met.filter(
-    (path) =>
-      (wanted.length > 0 ? isNamed(path, wanted) : seesIgnored || !isIgnored(path)) &&
-      !isNamed(path, unwanted) &&
-      (patterns.length === 0 || patterns.some((pattern) => mayMatch(pattern, readIfFile(path)))),
-  );
+  return met;
 }
 
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
-
-/** Goes by the lines of `.gitignore` that name a file or a folder. */
-function isIgnored(path: string): boolean {
-  const { root } = checkoutOf(dirname(path));
-  if (!existsSync(join(root, '.git'))) return false;
-  const folders = foldersUpFrom(dirname(path)).filter((folder) => folder.length >= root.length);
-  return folders.some((folder) => {
-    const below = relative(folder, path).replaceAll('\\', '/');
-    const last = readIfFile(join(folder, '.gitignore'))
-      .split(/\s*\n/)
-      .findLast((line) => {
-        const glob = line.replace(/^!?(\*\*\/)?|\/$/g, '');
-        return (glob.includes('/') ? [below, `/${below}`] : below.split('/')).some((name) => fits(glob, name));
-      });
-    return last !== undefined && !last.startsWith('!');
-  });
-}
-
-function fits(glob: string, name: string): boolean {
-  const source = glob
-    .replace(/^\*\*\//, '')
-    .replace(/[.+^$()|[\]\\]/g, '\\$&')
-    .replace(/\*+/g, '.*')
-    .replaceAll('?', '.')
-    .replace(/\{([^{}]*)\}|[{}]/g, (_, choices = '') => `(${choices.replaceAll(',', '|')})`);
-  return new RegExp(`^${source}$`, 'i').test(name);
+function mayPrint(patterns: string[], path: string): boolean {
+  return patterns.length === 0 || patterns.some((pattern) => mayMatch(pattern, readIfFile(path)));
 }
 
 /** Dialects differ, and a pattern can take for ever. So it may match if a line has all the plain words of one branch. */

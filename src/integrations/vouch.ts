@@ -6,12 +6,15 @@ import type { Drift } from '../base/preview.ts';
 import { type Display, type JsonObject, VOUCHED } from '../base/types.ts';
 import { type Binding, pathWithin, realPath } from './binding.ts';
 import { commandWords } from './command-words.ts';
-import { credentialsMet, searchesOf } from './credentials.ts';
+import { credentialsAmong, credentialsMet, searchesOf } from './credentials.ts';
+import { expandGlob, isGlob } from './globs.ts';
 import { homeOrNothing } from './project.ts';
 import { foldersOf, locate } from './scripts.ts';
 import { findTasks, type Tasks } from './tasks.ts';
 
 const USUAL_HOME = /^(\/root|\/(home|Users)\/[^/]+)$/;
+/** For all the searches and globs of a call. Looking reads only names, so it takes a fraction of the call's own time. */
+const LONGEST_LOOK_MS = 5000;
 /** Their links lead somewhere else in each process. */
 const DEVICES = /^\/(dev|proc)\//;
 
@@ -61,11 +64,20 @@ export function lookAtLine(line: string, cwd: string): Findings {
   const checkedOut = commands
     .flatMap((words) => (words.includes('checkout') ? words.slice(words.indexOf('checkout') + 1) : []))
     .flatMap((word) => folders.map((folder) => resolve(folder, word)).filter(existsSync));
-  const found = [...checkedOut, ...searchesOf(commandWords(line), folders).flatMap(credentialsMet)];
+  const until = performance.now() + LONGEST_LOOK_MS;
+  const met = searchesOf(commandWords(line), folders).flatMap((search) => credentialsMet(search, until));
+  const expanded = commands.flatMap((words) => {
+    const globs = words.slice(1).filter((word) => isGlob(word) && !/^-|\n/.test(word));
+    return globs.flatMap((glob) =>
+      folders.map((folder) => ({ words, ...expandGlob(resolve(locate(glob, folder)), until) })),
+    );
+  });
+  const globbed = expanded.flatMap(({ files, words, unchecked }) => unchecked ?? credentialsAmong(files, words));
+  const found = [...checkedOut, ...met, ...globbed];
   return {
     tasks: findTasks(line, cwd),
     found: found.length > 0 ? [...new Set(found)] : undefined,
-    links: linksAmong(paths, folders),
+    links: linksAmong([...paths, ...met, ...expanded.flatMap(({ linked }) => linked)], folders),
     home: /~|HOME/.test(line) ? unusualHome(cwd) : undefined,
   };
 }
@@ -84,7 +96,7 @@ export function lookAtSearch(root: string, pattern: string, glob: string | undef
     seesHidden: true,
     seesIgnored: false,
   };
-  const found = credentialsMet(search);
+  const found = credentialsMet(search, performance.now() + LONGEST_LOOK_MS);
   return found.length > 0 ? { found } : {};
 }
 

@@ -3,6 +3,7 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { credentialsMet } from '../../src/integrations/credentials.ts';
 import { describeUse } from '../../src/integrations/hooks/describe.ts';
 import { searches } from '../../src/integrations/hooks/reads.ts';
 import { behavioursOf } from '../../src/policy/behaviour/part.ts';
@@ -155,4 +156,65 @@ it("holds a deny for the file that a server's tool reaches through a link", () =
   const actionOf = (path) =>
     policyOf(rules).decide(call('write_file', { path: join(root, path) }, { server: 'files' })).action;
   expect(['shop/a', 'shop/notes/a.txt'].map(actionOf)).toEqual(['allow', 'deny']);
+});
+
+describe('a search through many folders', () => {
+  const many = (top) => Object.fromEntries(Array.from({ length: 400 }, (_, at) => [`${top}/p${at}/a.ts`, '']));
+  const DEEP = { '.git/HEAD': '', ...many('src'), 'src/z/y/x/prod.env': 'STRIPE_ID=abc\n' };
+
+  it('meets credentials however deep they lie, and is silent otherwise', async () => {
+    expect([await gravest(DEEP, 'rg STRIPE'), await gravest(DEEP, 'grep -r TODO .')]).toEqual(['secret', 'read']);
+  });
+
+  it('passes over ignored and excluded folders, unless it starts in one', async () => {
+    const files = { '.git/HEAD': '', '.gitignore': 'out/\n.env/\n', 'out/a.env': 'A=1', '.env': 'B=1' };
+    const lines = ['rg A=', 'grep -r --exclude-dir=out A= .', 'rg A= out', 'rg --hidden B='];
+    expect(await Promise.all(lines.map((line) => gravest(files, line)))).toEqual(['read', 'read', 'secret', 'secret']);
+  });
+
+  it('asks if time runs out', async () => {
+    const cwd = tempDir();
+    const found = credentialsMet({ roots: [cwd], patterns: ['x'], globs: [] }, 0);
+    const one = await sent(cwd, 'grep -r x .');
+    const unchecked = { ...one, args: { ...one.args, found }, display: { ...one.display, found: 'found' } };
+    expect([policy.decide(one).action, policy.decide(unchecked).action]).toEqual(['allow', 'ask']);
+  });
+
+  it.each(['service-account.json', '.dev.vars', 'deploy/secrets/db', 'kubeconfig', 'secrets.prod.yaml'])(
+    'knows %s, as the policy does',
+    async (name) => expect(await gravest({ [name]: 'key: 1' }, 'grep -r key .')).toBe('secret'),
+  );
+});
+
+describe('a glob', () => {
+  it.each([
+    ['cat docs/*.txt', 'secret'],
+    ['cat d*/notes.txt', 'secret'],
+    ['cat docs/[mn]otes.tx?', 'secret'],
+    ['grep -R STRIPE docs', 'secret'],
+    ['sed -i s/a/b/ docs/*.cfg', 'system'],
+    ['cat config/*', 'secret'],
+    ['grep pusher config/*', 'secret'],
+    ['grep TODO config/*', 'read'],
+    ['grep -r STRIPE docs', 'read'],
+    ['ls config/*', 'read'],
+    ['cat docs/*.md', 'read'],
+    ['sed -i s/a/b/ docs/*.md', 'edit'],
+  ])('in %s does %s', async (line, does) => {
+    const cwd = tempDir({ '.env': 'STRIPE=1', 'docs/a.md': '', 'config/secrets.yaml': 'pusher: abc' });
+    symlinkSync(join(cwd, '.env'), join(cwd, 'docs/notes.txt'));
+    symlinkSync('/etc/hosts', join(cwd, 'docs/hosts.cfg'));
+    expect(behavioursOf(policy.explain(await sent(cwd, line)).parts).at(-1)).toBe(does);
+  });
+
+  it('with many wildcards is matched at once', async () => {
+    const line = `cat ${'*a'.repeat(40)}b ${'{a,a}'.repeat(40)}*b`;
+    expect((await sent(tempDir({ ['a'.repeat(200)]: '' }), line)).args.found).toBeUndefined();
+  });
+
+  it('with more links than can be sent asks', async () => {
+    const cwd = tempDir({ a: '' });
+    for (let at = 0; at <= 200; at++) symlinkSync(join(cwd, 'a'), join(cwd, `${at}.txt`));
+    expect(policy.decide(await sent(cwd, 'cat *.txt')).action).toBe('ask');
+  });
 });

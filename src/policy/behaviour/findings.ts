@@ -1,5 +1,6 @@
 import type { Behaviour, Why } from '../../base/types.ts';
 import { below } from '../paths.ts';
+import { globMatcher } from '../wildcard.ts';
 import { isArtefact } from './files.ts';
 import { gravity, isMild, type Part } from './part.ts';
 import type { Places } from './places.ts';
@@ -85,6 +86,8 @@ export class Findings {
       else if (NETWORK.test(path)) this.surprise('publish', undefined, word);
       else if (hasGlob(path) && this.#sweepsSecrets(path)) this.add('secret', undefined, word);
       else if (path.includes(FILES)) this.#checkFound(path);
+      else if (hasGlob(path))
+        for (const file of this.places.found.filter(globMatcher(path))) this.#checkSecret(file, word);
     }
   }
 
@@ -178,7 +181,10 @@ export class Findings {
     const open = path.search(OPEN);
     const folder = open < 0 ? path : path.slice(0, path.lastIndexOf('/', open));
     for (const file of this.places.found) {
-      if (below(folder, file) !== undefined) this.#checkSecret(file, this.places.inProject(file) ?? file);
+      if (below(folder, file) === undefined) continue;
+      const name = this.places.inProject(file) ?? file;
+      if (file.endsWith('/**')) this.add('secret', undefined, name);
+      else for (const each of this.places.namesOf(file, '/')) this.#checkSecret(each, name);
     }
   }
 

@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import { below, isAbsolute, resolvePath } from '../paths.ts';
+import { globMatcher } from '../wildcard.ts';
 import { checkPathLength } from './file-count.ts';
 import { holdsSecrets, homeOf, isOurDatabase, isSecretFile, isSettings, runsByItself } from './files.ts';
-import { TOKEN } from './values.ts';
+import { ANYTHING, hasGlob, TOKEN } from './values.ts';
 
 export type Zone = 'project' | 'temporary' | 'outside';
 
@@ -12,7 +13,7 @@ export interface Surroundings {
   home?: string;
   /** Where links lead, as the door saw them. */
   links: Map<string, string>;
-  /** Files that the door saw the call reach, though its text does not say so. */
+  /** Files that the door saw the call reach, though its text does not say so. `FOLDER/**`: too many to look at. */
   found: string[];
   /** Our own files and folders, in lower case. */
   ownPaths: string[];
@@ -57,14 +58,23 @@ export class Places {
     const expanded = word.replace(/^~([\w.-]*)(?=\/|$)/, (_, user) => (user ? `/home/${user}` : this.home));
     const joined = isAbsolute(expanded) ? expanded : `${folder}/${expanded}`;
     const written = trimmed(resolvePath(joined));
-    if (this.#links.size === 0 || joined.length > LONGEST_PATH) return [written];
+    if ((this.#links.size === 0 && this.found.length === 0) || joined.length > LONGEST_PATH) return [written];
     // Step by step, since `..` climbs from where a link leads.
     const [drive, ...steps] = joined.split(/[\\/]/);
     const followed = steps.reduce((at, step) => {
       const next = trimmed(resolvePath(`${at}/${step}`));
       return this.#links.get(next) ?? next;
     }, `${drive}/`);
-    return [...new Set([written, followed, this.#links.get(written) ?? written])];
+    return [...new Set([written, followed, this.#links.get(written) ?? written, ...this.#behindGlob(written)])];
+  }
+
+  /** Where the links among a glob's files lead. If the door could not look at them all, that may be anywhere. */
+  #behindGlob(glob: string): string[] {
+    if (!hasGlob(glob)) return [];
+    const top = glob.slice(0, glob.lastIndexOf('/', glob.search(/[*?[]/)));
+    if (this.found.includes(`${top}/**`)) return [`${top}/${ANYTHING}`];
+    const fits = globMatcher(glob);
+    return [...this.#links].flatMap(([link, target]) => (fits(link) ? target : []));
   }
 
   /** The rest of a path below the project. */
