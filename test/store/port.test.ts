@@ -14,6 +14,18 @@ const MISSED = { pushes: [{ seat: 's', who: { platform: 'telegram', userId: '1' 
 onEachDatabase((fresh) => {
   const start = async () => open(await fresh());
 
+  it('lists long requests whole, and lets other work in between them', async () => {
+    const store = await start();
+    const records = [1, 2, 3].map((seq) => record(seq, { pushedAt: 1 }, {}, { reason: '長'.repeat(seq * 15_000) }));
+    await insert(store, ...records);
+    let turns = 0;
+    const count = () => (turns++ < 2 ? setImmediate(count) : undefined);
+    setImmediate(count);
+    expect(await store.shown({ which: 'open', limit: 5 })).toEqual(records.toReversed());
+    expect(turns).toBe(3);
+    expect(await store.write((tx) => tx.approvalsAfter(0, 2))).toEqual(records.slice(0, 2));
+  });
+
   it('finds an approval by id, place in line and call, and nothing by an id that it never issued', async () => {
     const store = await start();
     const first = record(1, {}, { call: 'call' });
