@@ -98,7 +98,9 @@ export async function onCard(
         // First, so that the tapper is present for the request that their answer lets out of the queue.
         await writer.reportActivity(seatsOf(shared, bot, tap));
         const decided = await judge(writer, job, seat);
-        return { ...decided, item: (await learnCopy(shared, writer, job, seat, tap)) ?? decided.item };
+        const learnt = await learnCopy(shared, writer, job, seat, tap);
+        // What the tapper waits for goes first. The scan finds the other.
+        return { ...decided, item: decided.item ?? learnt };
       },
     };
   });
