@@ -26,7 +26,7 @@ async function measure(title: string, features: Feature[], word = ''): Promise<v
   for (const [name, sizes, through] of features.filter(([name]) => name.includes(word))) {
     for (const [door, prepare] of Object.entries(through)) {
       const [small, large] = [await prepare(false), await prepare(true)];
-      // The daemon runs in this process, so this is how long it serves nobody else.
+      // The daemon runs in this process, so this is how long it serves nobody else. Starting processes adds to it.
       const delay = monitorEventLoopDelay({ resolution: 1 });
       delay.enable();
       rows.push([`${name} (${sizes})`, door, await typicalMs(small), await typicalMs(large), delay.max / 1e6]);
