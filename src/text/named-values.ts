@@ -43,8 +43,15 @@ const VARIABLE =
   /^(?:(?:new|old|pw|password)_?)?(?:[hH]ash(?:ed)?|digest|encrypted|encoded|value|input|arg|param)(?:[_A-Z][A-Za-z]*)?\d?$/;
 /** A dot or a slash as no property or quotient has it. */
 const UNLIKE_CODE = /\.(?:com|net|org|cn|co|uk|de|ru)$|^\w+[!#@^%].*\.|^[A-Z][a-z]+\d+\.|\d.*\/|\/.*\d|^\w+\/\w+$/;
+/** A property that holds a password, or a type. */
+const NAMES_A_VALUE = new RegExp(
+  String.raw`${NAME_HINT}|^(?:this|self|process|env|os|req|request|args|opts|options|config|settings|var|local|data|params|props|t|z|typing)\.`,
+  'i',
+);
+const ADDRESS = /\d+(?:\.\d+){3}(?=["'\s;]|$)/y;
 const PROSE = /\b(?:the|and|or) $/;
 const CHOICE = /\? ["']$/;
+const LINE_START = /(?:^|\n)[ \t]*(?:- )?$/;
 const STATEMENT_START = /(?:^|[\n;&{,])[ \t]*(?:- |export )?["']?$/;
 
 const isUnlikeCode = (value: string): boolean => UNLIKE_CODE.test(value.slice(0, 128));
@@ -102,7 +109,8 @@ export class NamedValues {
     const end = at + bare.length;
     if (!quote && bare.length < SHORTEST_SECRET) return end;
 
-    if (this.#isSource(name, nameStart, separator, at + quote.length, bare)) return end;
+    const isLine = secrecy === 'password' && bare.includes('.') && this.#isLine(nameStart, separator, bare, end);
+    if (!isLine && this.#isSource(name, nameStart, separator, at + quote.length, bare)) return end;
 
     let sure: boolean;
     if (name[0] === '-' || (assigns && AUTHORIZATION.test(name))) {
@@ -122,10 +130,21 @@ export class NamedValues {
         !/^pass(?:wd)?$/.test(name) &&
         !this.#follows(PICKS_TARGET, nameStart);
     }
+    const isPassword = sure && assigns && secrecy === 'password' && name[0] !== '-';
+    // After an option, an address may be the host that a prompt is for.
+    const address = isPassword ? matchAt(ADDRESS, text, at + quote.length) : '';
+    if (address)
+      this.#reader.found.push({ range: [at + quote.length, at + quote.length + address.length], name: variable });
     const isShell =
       name[0] === '-' || (separator === '=' && name === name.toUpperCase() && !/[,)]/.test(text[end] ?? ''));
-    const isLiteral = quote !== '' || isShell || (assigns && isUnlikeCode(bare));
+    const isLiteral = quote !== '' || isShell || (assigns && isUnlikeCode(bare)) || isLine;
     return Math.max(end, this.#reader.value(at, sure ? secrecy : 'maybe', variable, isLiteral));
+  }
+
+  /** Whether this is a whole line of a settings file. Code has the same form, but names what it passes on. */
+  #isLine(nameStart: number, separator: string, bare: string, end: number): boolean {
+    const isWhole = /[\r\n]/.test(this.#text[end] ?? '\n') && this.#follows(LINE_START, nameStart);
+    return isWhole && /^(?:: +|=)$/.test(separator) && !NAMES_A_VALUE.test(bare);
   }
 
   /** Whether this `--password` only asks for a prompt, so that the word after it is the database. */

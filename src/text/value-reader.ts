@@ -82,11 +82,11 @@ export class ValueReader {
       const whole = match.at(-1) ?? '';
       let start = match.index + match[0].length - whole.length;
       for (const [index, piece] of this.#beforeExpansion(whole).split('&').entries()) {
-        // Between `user:` and `@host` a dot is no sign of a host.
+        // Between `user:` and `@host` a dot is no sign of a host, and a first word and a slash none of a folder.
         const isSecret =
           index > 0
             ? UNLIKE_A_NAME.test(piece) && !/[/(]/.test(piece)
-            : looksSecret(piece.replaceAll('.', '_'), secrecy);
+            : looksSecret(piece.replaceAll('.', '_').replace(/^(\w+)\//, '$1_'), secrecy);
         if (!isSecret) break;
         // Brackets stay in sight. In the middle of a word they start no command.
         for (const { 0: part, index: at } of piece.matchAll(/[^()]+/g)) {

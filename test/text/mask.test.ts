@@ -314,3 +314,25 @@ it('leaves text without a secret as it is', () => {
     { seed: 1 },
   );
 });
+
+describe('a password that looks like something else', () => {
+  it.each([
+    ['password: §', 'Zebra.horse'],
+    ['db:\n  admin_password: §\n  port: 1', 'zebra.horse.staple'],
+    ['spring.datasource.password=§', 'Zebra.horse'],
+    ['PASSWORD=§ make', '10.0.0.1'],
+    ['password: "§"', '10.0.0.1'],
+    ['psql postgres://app:§@db/shop', 'data/x1'],
+    ['psql postgres://app:§@db/shop', 'home/alone'],
+  ])('is masked in %j: %s', (place, secret) =>
+    expect(maskSecrets(place.replace('§', secret))).toBe(place.replace('§', MASK)),
+  );
+
+  it.each([
+    'password: user.password',
+    'password: config.db',
+    'connect({\n  password: form.first,\n})',
+    'PASSWORD=10.0.0.1; ssh $PASSWORD',
+    'mongosh -p 10.0.0.1',
+  ])('is not seen in %j', (text) => expect(maskSecrets(text)).toBe(text));
+});
