@@ -1,8 +1,10 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { isPlainObject } from '../base/canonical.ts';
 import { CountersignError } from '../base/errors.ts';
 import { commandWords } from './command-words.ts';
+import { entriesOf } from './globs.ts';
+import { patternOf } from './ignored.ts';
 import { foldersUpFrom, readIfFile } from './project.ts';
 import { recipesOf } from './recipes/index.ts';
 import { foldersOf } from './scripts.ts';
@@ -22,7 +24,6 @@ const IMPLIED = new Map([
   ['pack', ['prepare']],
   ['publish', ['prepublishOnly', 'pack', 'prepare']],
 ]);
-const MOST_WORKSPACES = 200;
 const MOST_BODIES = 5000;
 
 /** The tasks that a line may run, and those that they may run in turn. One too many does no harm. */
@@ -69,29 +70,31 @@ function packagesOf(line: string, cwd: string): Set<string> {
     foldersUpFrom(folder).filter((candidate) => existsSync(join(candidate, 'package.json'))),
   );
   const workspaces = ACROSS_WORKSPACES.test(line) ? [...new Set(above.flat())].flatMap(workspacesOf) : [];
-  return new Set([...above.flatMap((folders) => folders.slice(0, 1)), ...workspaces.slice(0, MOST_WORKSPACES)]);
+  return new Set([...above.flatMap((folders) => folders.slice(0, 1)), ...workspaces]);
 }
 
-/** The root and its packages, as far as they are listed by name or as `folder/*`. */
+/** The root and its packages. */
 function workspacesOf(root: string): string[] {
   const { workspaces } = manifestIn(root);
   const listed = isPlainObject(workspaces) ? workspaces.packages : workspaces;
   const forPnpm = readIfFile(join(root, 'pnpm-workspace.yaml')).matchAll(/^ *- +['"]?([^'"\s#]+)/gm);
   const patterns = [...(Array.isArray(listed) ? listed : []), ...Array.from(forPnpm, ([, pattern]) => pattern)];
-  const folders = patterns.flatMap((pattern) => {
-    const [start = '', ...rest] = String(pattern).split('*');
-    const folder = join(root, start, '.');
-    return rest.length === 0 ? [folder] : namesIn(folder).map((name) => join(folder, name));
-  });
+  const folders = patterns.flatMap((pattern) => foldersAt(root, String(pattern).split('/')));
   return folders.length === 0 ? [] : [root, ...folders.filter((folder) => existsSync(join(folder, 'package.json')))];
 }
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return [];
-  }
+function foldersAt(folder: string, [step, ...rest]: string[]): string[] {
+  if (step === undefined) return [folder];
+  if (!/[*?{]/.test(step)) return foldersAt(join(folder, step), rest);
+  const pattern = patternOf(step);
+  const isDeep = step === '**';
+  // A link could lead `**` round in a circle.
+  const names = entriesOf(folder)
+    .filter((entry) => entry.isDirectory() || (entry.isSymbolicLink() && !isDeep))
+    .map(({ name }) => name)
+    .filter((name) => name !== 'node_modules' && name[0] !== '.' && pattern.test(name));
+  const below = names.sort().flatMap((name) => foldersAt(join(folder, name), isDeep ? [step, ...rest] : rest));
+  return isDeep ? [...foldersAt(folder, rest), ...below] : below;
 }
 
 function scriptsIn(folder: string): [string, string][] {

@@ -218,3 +218,17 @@ describe('a glob', () => {
     expect(policy.decide(await sent(cwd, 'cat *.txt')).action).toBe('ask');
   });
 });
+
+it.each([
+  ['packages/*', 'packages/z'],
+  ['packages/**', 'packages/web/z'],
+  ['{apps,packages}/*/*', 'packages/web/z'],
+])('reads the task of every workspace of %s, however many there are', async (pattern, last) => {
+  const withTest = (test) => JSON.stringify({ scripts: { test } });
+  const others = Array.from({ length: 220 }, (_, at) => [`packages/p${at}/package.json`, withTest('vitest')]);
+  const files = { 'package.json': JSON.stringify({ workspaces: [pattern] }), ...Object.fromEntries(others) };
+  expect(await gravest(files, 'npm test --workspaces')).toBe('build');
+  expect(await gravest({ ...files, [`${last}/package.json`]: withTest('git push') }, 'npm test --workspaces')).toBe(
+    'publish',
+  );
+});
