@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { scratch } from '../support.ts';
 
-export const PACKAGES = fileURLToPath(new URL('../../node_modules', import.meta.url));
+const PACKAGES = fileURLToPath(new URL('../../node_modules', import.meta.url));
 
 function filesNamed(name: string): string[] {
   const files = readdirSync(PACKAGES).map((folder) => join(PACKAGES, folder, name));
