@@ -134,7 +134,7 @@ export function askText({ id, ask, status }: ApprovalRecord): string {
     Object.keys(facts.params).length > 0 ? facts.params : undefined,
     agent === 'default' ? undefined : agent,
   ];
-  return pack(list, { ...usualAsk(id, list), ...usualDigests(id, ask) }, ask);
+  return pack(list, Object.assign(usualAsk(id, list), usualDigests(id, ask)), ask);
 }
 
 export function presentationText({ presentation, status }: ApprovalRecord): string {
@@ -151,8 +151,8 @@ export function statusText(status: Status): string {
 
 export function readAsk(id: string, text: string): Ask {
   return unpack(text, (list: AskList, differences) => {
-    const ask = { ...usualAsk(id, list), ...differences } as Ask;
-    return { ...ask, ...usualDigests(id, ask) };
+    const ask = Object.assign(usualAsk(id, list), differences) as Ask;
+    return Object.assign(ask, usualDigests(id, ask));
   });
 }
 

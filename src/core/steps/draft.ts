@@ -38,7 +38,8 @@ const REFUSED_STATE: Record<Source, Settlement['state']> = {
 
 export function draftOf(stored: ApprovalRecord): Draft {
   const { id, seq, ask, presentation } = stored;
-  return { id, seq, ask, presentation, status: { ...stored.status }, stored, entries: [] };
+  // In Node 20 a spread copy gets a new shape with each property that is added, which slows all who read it.
+  return { id, seq, ask, presentation, status: Object.assign({}, stored.status), stored, entries: [] };
 }
 
 export function newDraft(work: Work, request: Presented): Draft {
