@@ -44,7 +44,7 @@ export const MAX_CONSEQUENCES = 50;
 export const MAX_PATCH_CHARS = 1024 * 1024;
 export const MAX_DEPTH = 64;
 /** Different keys in one body. Parsing more would hold the event loop for too long, and cannot be split up. */
-export const MAX_KEYS = 250_000;
+export const MAX_KEYS = 200_000;
 export const MAX_QUEUED = 100;
 export const MAX_IDENTICAL_OPEN = 3;
 /** The requests that can be answered together. */

@@ -151,7 +151,7 @@ export function statusText(status: Status): string {
 
 export function readAsk(id: string, text: string): Ask {
   return unpack(text, (list: AskList, differences) => {
-    const ask = Object.assign(usualAsk(id, list), differences) as Ask;
+    const ask = Object.assign(usualAsk(id, list), differences as Partial<Ask>) as Ask;
     return Object.assign(ask, usualDigests(id, ask));
   });
 }

@@ -8,13 +8,12 @@ import { SHOWN, type Tables } from './schema.ts';
 
 /** Audit rows are inserted this many at a time, largest first. */
 const AUDIT_CHUNKS = [64, 16, 4, 3, 2, 1];
-// A subquery, so that no planner is tempted by a join.
-const ASK = sql<string>`(select ask from asks where approval_seq = seq)`;
+/** A longer ask is left out of its row and read by itself: a page of them could be hundreds of megabytes. */
+const LONGEST_ASK = sql.lit(65_536);
+// Subqueries, so that no planner is tempted by a join. An ask's length is known without reading it.
+const ASK = sql<string>`(select case when octet_length(ask) > ${LONGEST_ASK} then '' else ask end from asks where approval_seq = seq)`;
 const PRESENTATION = sql<string>`(select presentation from asks where approval_seq = seq)`;
 const RECORD = ['seq', 'id', 'status', ASK.as('ask'), PRESENTATION.as('presentation')] as const;
-// A page leaves out its long asks, which together could be hundreds of megabytes. Their length is known without reading them.
-const SHORT_ASK = sql<string>`(select case when octet_length(ask) <= 65536 then ask else '' end from asks where approval_seq = seq)`;
-const LISTED = ['seq', 'id', 'status', SHORT_ASK.as('ask'), PRESENTATION.as('presentation')] as const;
 
 function prepare<Values extends object, Row>(build: (values: Values) => Compilable<Row>): Prepared<Values, Row> {
   return new Prepared(build);
@@ -38,13 +37,12 @@ function newest<Row>(query: Approvals<Row>, { beforeSeq, limit }: Page): Approva
 function approvalQueries(db: Kysely<Tables>) {
   const approvals = db.selectFrom('approvals');
   const records = approvals.select(RECORD);
-  const listed = approvals.select(LISTED);
-  const page = (v: Page) => newest(listed, v);
+  const page = (v: Page) => newest(records, v);
   // Asked only for `column = key` in the order of `seq`, PostgreSQL walks the whole table whenever its statistics show
   // one common key. A list of values keeps the column in the order, which only the column's own index can give.
   const within = (column: 'agent_key' | 'session_key' | 'place', key: string, order: 'asc' | 'desc' = 'desc') =>
     approvals.where(column, 'in', [key, key]).orderBy(column, order);
-  const pageAt = (v: Page & { place: string }) => newest(within('place', v.place).select(LISTED), v);
+  const pageAt = (v: Page & { place: string }) => newest(within('place', v.place).select(RECORD), v);
   // A partial index is used only if its condition stands in the text.
   const open = sql.lit(SHOWN.open);
   const pending = sql.lit('pending');
@@ -103,7 +101,7 @@ function approvalQueries(db: Kysely<Tables>) {
     askedByAgent: asked('agent_key'),
     askedInSession: asked('session_key'),
     after: prepare((v: { seq: number; limit: number }) =>
-      listed.where('seq', '>', v.seq).orderBy('seq').limit(v.limit),
+      records.where('seq', '>', v.seq).orderBy('seq').limit(v.limit),
     ),
     live: prepare(() => live.where('due_at', '>=', sql.lit(0))),
     liveInProcess: prepare((v: { process: string }) =>

@@ -70,7 +70,7 @@ export class SqlReader implements Reader {
   ): Promise<ApprovalRecord[]> {
     const rows = await read(from, limit);
     const records: ApprovalRecord[] = [];
-    for (const row of rows) records.push(...this.#records(row.ask === '' ? await this.#withAsk(row) : [row]));
+    for (const row of rows) records.push(...this.#records(await this.#withAsk(row)));
     const last = rows[limit - 1];
     if (!last || records.length === limit) return records;
     return [...records, ...(await this.#page(last.seq, limit - records.length, read))];
@@ -92,18 +92,23 @@ export class SqlReader implements Reader {
     return this.badRows.problem;
   }
 
-  /** Empty if the request has been deleted since. */
-  async #withAsk(row: ApprovalRow): Promise<ApprovalRow[]> {
+  /** A long ask is read in a turn of the event loop of its own. Empty if its request has been deleted by then. */
+  async #withAsk(row?: ApprovalRow): Promise<ApprovalRow[]> {
+    if (row?.ask !== '') return row ? [row] : [];
     await letOthersIn();
     return (await this.queries.approvals.askAt.rows(this.connection, row)).map(({ ask }) => ({ ...row, ask }));
   }
 
+  protected async one(reading: Promise<ApprovalRow[]>): Promise<ApprovalRecord | undefined> {
+    return this.first(await this.#withAsk((await reading)[0]));
+  }
+
   async approval(id: string): Promise<ApprovalRecord | undefined> {
-    return ID.test(id) ? this.first(await this.queries.approvals.byId.rows(this.connection, { id })) : undefined;
+    return ID.test(id) ? this.one(this.queries.approvals.byId.rows(this.connection, { id })) : undefined;
   }
 
   async approvalAt(seq: number): Promise<ApprovalRecord | undefined> {
-    return this.first(await this.queries.approvals.bySeq.rows(this.connection, { seq }));
+    return this.one(this.queries.approvals.bySeq.rows(this.connection, { seq }));
   }
 
   shown({ which, place, beforeSeq: from = LATEST, limit: size }: ShownQuery): Promise<ApprovalRecord[]> {

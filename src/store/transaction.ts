@@ -81,7 +81,7 @@ export class SqlTx extends SqlReader implements Tx {
 
   async approvalOfCall(key: string): Promise<ApprovalRecord | undefined> {
     if (this.#unused.has('call', key)) return undefined;
-    return this.first(await this.queries.approvals.byCall.rows(this.connection, { key }));
+    return this.one(this.queries.approvals.byCall.rows(this.connection, { key }));
   }
 
   async pressure(

@@ -62,10 +62,10 @@ test('a large edit hides a secret that only its file gives away', async () => {
 
 test('a body with too many different keys is refused, on a thread too', async () => {
   const { post } = await startApi();
-  const body = { tool: 'save', args: keys(250_000) };
+  const body = { tool: 'save', args: keys(200_000) };
   expect((await post('/v1/approvals', body)).body.error).toEqual({
     code: 'limit-exceeded',
-    message: expect.stringContaining('250000 different keys'),
+    message: expect.stringContaining('200000 different keys'),
   });
   const { readBody } = await built('server/body');
   await expect(readBody(Buffer.from(JSON.stringify(body)))).rejects.toMatchObject({ code: 'limit-exceeded' });
