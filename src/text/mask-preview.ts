@@ -1,5 +1,6 @@
+import { isPlainObject } from '../base/canonical.ts';
 import type { Preview } from '../base/preview.ts';
-import type { Json } from '../base/types.ts';
+import type { Facts, Json } from '../base/types.ts';
 import { secrecyOf } from './looks.ts';
 import { cover, findSecrets, MASK, maskSecrets } from './mask.ts';
 import type { MaskedCall } from './mask-call.ts';
@@ -26,7 +27,7 @@ export function withPreview(call: MaskedCall, measured: Preview): MaskedCall {
   const preview = maskPreview(measured, hidden);
   const file = preview.find((each) => each.kind === 'file');
   const { diff, params } = call.facts;
-  if (!diff || !file) return { ...call, preview };
+  if (!diff || !file) return { ...call, facts: withoutTellingDigests(call.facts, preview), preview };
 
   const altersSecret = file.change === 'edited' && !!file.altered?.some(secrecyOf);
   const searched = [...hidden].filter((secret) => secret.length <= 256).slice(0, MOST_SEARCHED);
@@ -51,6 +52,17 @@ export function withPreview(call: MaskedCall, measured: Preview): MaskedCall {
     distinctSecrets: file.patch === undefined ? call.distinctSecrets : hidden.size > 1 ? hidden.size : undefined,
     preview,
   };
+}
+
+/** Beside all of a script but its secret, its digest would let a reader test guesses. */
+function withoutTellingDigests(facts: Facts, preview: Preview): Facts {
+  const { scripts } = facts.params;
+  const telling = preview.flatMap((each) =>
+    each.kind === 'script' && !each.more && each.text.includes(MASK) ? each.name : [],
+  );
+  if (telling.length === 0 || !isPlainObject(scripts)) return facts;
+  const shown = Object.entries(scripts).map(([name, sum]) => [name, telling.includes(name) ? MASK : sum]);
+  return { ...facts, params: { ...facts.params, scripts: Object.fromEntries(shown) } };
 }
 
 /** Each side is read as the file has it: with a sign or the other side's lines between, a secret is not recognised. */

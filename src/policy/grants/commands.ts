@@ -54,7 +54,7 @@ export function bindShellPart(subject: Subject, part: Part, does: Behaviour): Pa
     // A script is known by its content: its path depends on the folder that the line starts in.
     return {
       coverage,
-      holdsValues: settings !== undefined || !!part.recipe,
+      holdsValues: settings !== undefined || !!part.recipe || scripts.length > 0,
       bound: [
         'program',
         tool,
