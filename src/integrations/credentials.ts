@@ -110,7 +110,7 @@ export function credentialsMet(search: Search, until: number): string[] {
       .map((folder) => [realPath(folder), { folder, above: seesIgnored ? undefined : rulesAbove(folder) }]),
   );
   for (const [realFolder, { folder, above }] of folders) {
-    if (performance.now() > until) return [...met, ...roots.map(uncheckedBelow)];
+    if (Date.now() > until) return [...met, ...roots.map(uncheckedBelow)];
     const entries = entriesOf(folder);
     const rules = above && entries.some(({ name }) => name === '.gitignore') ? [...above, ...rulesIn(folder)] : above;
     for (const entry of entries) {

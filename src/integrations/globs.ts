@@ -38,11 +38,11 @@ export function expandGlob(glob: string, until: number): Expansion {
         const stats = attempt(() => lstatSync(join(path, step), { throwIfNoEntry: false }));
         return stats ? { path: join(path, step), isLinked: isLinked || stats.isSymbolicLink() } : [];
       }
-      return (performance.now() > until ? [] : entriesOf(path))
+      return (Date.now() > until ? [] : entriesOf(path))
         .filter(({ name }) => (name[0] !== '.' || step[0] === '.') && pattern.test(name))
         .map((entry) => ({ path: join(path, entry.name), isLinked: isLinked || entry.isSymbolicLink() }));
     });
-    if (performance.now() > until) return tooMany;
+    if (Date.now() > until) return tooMany;
   }
   const linked = reached.filter(({ isLinked }) => isLinked).map(({ path }) => path);
   return linked.length > MOST_LINKS ? tooMany : { files: reached.map(({ path }) => path), linked };

@@ -64,7 +64,7 @@ export function lookAtLine(line: string, cwd: string): Findings {
   const checkedOut = commands
     .flatMap((words) => (words.includes('checkout') ? words.slice(words.indexOf('checkout') + 1) : []))
     .flatMap((word) => folders.map((folder) => resolve(folder, word)).filter(existsSync));
-  const until = performance.now() + LONGEST_LOOK_MS;
+  const until = Date.now() + LONGEST_LOOK_MS;
   const met = searchesOf(commandWords(line), folders).flatMap((search) => credentialsMet(search, until));
   const expanded = commands.flatMap((words) => {
     const globs = words.slice(1).filter((word) => isGlob(word) && !/^-|\n/.test(word));
@@ -96,7 +96,7 @@ export function lookAtSearch(root: string, pattern: string, glob: string | undef
     seesHidden: true,
     seesIgnored: false,
   };
-  const found = credentialsMet(search, performance.now() + LONGEST_LOOK_MS);
+  const found = credentialsMet(search, Date.now() + LONGEST_LOOK_MS);
   return found.length > 0 ? { found } : {};
 }
 
