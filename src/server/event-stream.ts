@@ -10,12 +10,11 @@ export interface EventStream {
   /** They end when the signal aborts. */
   events: AsyncIterable<ApprovalEvent>;
   signal: AbortSignal;
-  keyStands(): boolean;
 }
 
 /** Answers with server-sent events, as fast as the reader takes them. A failure cuts the stream, which can be resumed. */
 export async function streamEvents(reply: FastifyReply, stream: EventStream): Promise<void> {
-  const { startId, events, signal, keyStands } = stream;
+  const { startId, events, signal } = stream;
   const response = reply.hijack().raw;
   response.writeHead(200, {
     'content-type': 'text/event-stream',
@@ -26,7 +25,6 @@ export async function streamEvents(reply: FastifyReply, stream: EventStream): Pr
   const ping = setInterval(() => response.writableNeedDrain || response.write(': ping\n\n'), PING_EVERY_MS);
   try {
     for await (const { id, event, approval } of events) {
-      if (!keyStands()) return void response.destroy();
       const hasRoom = response.write(`id: ${id}\nevent: ${event}\ndata: ${JSON.stringify(approval)}\n\n`);
       if (!hasRoom) await once(response, 'drain', { signal });
     }

@@ -10,6 +10,7 @@ export class HeldConnections {
   readonly #counts = new Map<string, number>();
   /** One for all requests of a socket: making a signal costs a tenth of a whole approval. */
   readonly #sockets = new Map<Socket, AbortController>();
+  readonly #isAuthorized = new Map<ServerResponse, () => boolean>();
   readonly #limit: number;
   #closing = false;
 
@@ -18,7 +19,7 @@ export class HeldConnections {
   }
 
   /** Returns a signal that aborts when the caller hangs up or the server stops. It may outlive the response. */
-  hold(holder: string, response: ServerResponse): AbortSignal {
+  hold(holder: string, response: ServerResponse, isAuthorized = (): boolean => true): AbortSignal {
     const { socket } = response.req;
     if (this.#closing || response.destroyed || socket.destroyed) return AbortSignal.abort();
     const count = this.#counts.get(holder) ?? 0;
@@ -29,16 +30,24 @@ export class HeldConnections {
       );
     }
     this.#counts.set(holder, count + 1);
-    let isHeld = true;
+    this.#isAuthorized.set(response, isAuthorized);
     const release = (): void => {
-      if (isHeld) this.#counts.set(holder, (this.#counts.get(holder) ?? 1) - 1);
-      isHeld = false;
+      if (this.#isAuthorized.delete(response)) this.#counts.set(holder, (this.#counts.get(holder) ?? 1) - 1);
       socket.off('close', release);
     };
     response.once('close', release);
     // A response that is pipelined behind another has no socket yet, and is never told when that one closes.
     if (!response.socket) socket.once('close', release);
     return (this.#sockets.get(socket) ?? this.#watch(socket)).signal;
+  }
+
+  /** A wait could still be handed a lease, and a stream would go on hearing. */
+  cutUnauthorized(): void {
+    for (const [{ req }, isAuthorized] of this.#isAuthorized) {
+      if (isAuthorized()) continue;
+      this.#sockets.get(req.socket)?.abort();
+      req.socket.destroy();
+    }
   }
 
   releaseAll(): void {

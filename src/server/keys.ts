@@ -12,6 +12,7 @@ function keyIn(authorization = ''): string | undefined {
 
 /** Turns a key into the gate of its agent. */
 export class Keyring {
+  onReplace?: () => void;
   readonly #service: Service;
   /** By digest, so that the time of a look-up says nothing about a key. */
   #gates = new Map<string, AgentGate>();
@@ -24,6 +25,7 @@ export class Keyring {
   replace(keys: AgentKey[]): void {
     this.#service.apiKeysOf = (agent) => keys.flatMap((each) => (each.agent === agent ? each.key : []));
     this.#gates = new Map(keys.map(({ key, agent, tenant }) => [sha256(key), this.#service.gate({ agent, tenant })]));
+    this.onReplace?.();
   }
 
   /** Whether a key that was let in still opens the same agent's gate. */

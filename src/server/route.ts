@@ -22,10 +22,8 @@ export interface Exchange<Body, Query> {
   body: Body;
   query: Query;
   reply: FastifyReply;
-  /** Counts the connection as waiting. */
+  /** Counts the connection as waiting. It is cut if a reload takes its key away. */
   hold(): AbortSignal;
-  /** False once a reload has taken the caller's key away. */
-  keyStands(): boolean;
 }
 
 export interface Route<Body = unknown, Query = unknown> {

@@ -120,10 +120,10 @@ export const ROUTES: Route[] = [
     url: '/v1/events',
     summary: 'Hear approval:created and approval:settled, as server-sent events. It resumes after Last-Event-ID.',
     answers: 'events',
-    async handle({ gate, reply, hold, keyStands }) {
+    async handle({ gate, reply, hold }) {
       const signal = hold();
       const stream = await gate.events(signal, reply.request.headers['last-event-id']?.toString());
-      await streamEvents(reply, { ...stream, signal, keyStands });
+      await streamEvents(reply, { ...stream, signal });
     },
   }),
 ];

@@ -50,8 +50,7 @@ function addRoute(app: FastifyInstance, route: Route, keyring: Keyring, held: He
         body: route.body && parseInput(route.body, body),
         query: route.query && parseInput(route.query, query),
         reply,
-        hold: () => held.hold(gate.key, reply.raw),
-        keyStands: () => keyring.stillOpens(headers.authorization, gate),
+        hold: () => held.hold(gate.key, reply.raw, () => keyring.stillOpens(headers.authorization, gate)),
       });
     },
   });
@@ -90,6 +89,7 @@ export function createServer({ service, keyring, held = new HeldConnections() }:
   app.setNotFoundHandler((_request, reply) =>
     refuse(new CountersignError('not-found', 'There is no such route. /openapi.json lists them.'), reply),
   );
+  keyring.onReplace = () => held.cutUnauthorized();
   app.addHook('preClose', async () => held.releaseAll());
 
   for (const route of ROUTES) addRoute(app, route, keyring, held);

@@ -27,6 +27,23 @@ test('a stream hears nothing more once its key is taken away, and one whose key 
   await expect(readers[1].read()).rejects.toThrow();
 });
 
+test('a waiting asker whose key is taken away is not handed the lease', async () => {
+  const { service, attend, listen } = await startService();
+  const keyring = new Keyring(service, [{ ...AGENT, key: 'taken' }]);
+  const url = await listen(0, { keyring });
+  const owner = await attend();
+  const response = await fetch(`${url}/v1/approvals?wait=30`, {
+    method: 'POST',
+    headers: { authorization: 'Bearer taken', accept: 'application/x-ndjson' },
+    body: JSON.stringify({ ...CALL, claim: { claimId: 'mine', whenApproved: true } }),
+  });
+  const card = await owner.next();
+  keyring.replace([]);
+  await owner.answer(card);
+  expect((await service.store.approval(card.id)).status.lease.status).toBe('active');
+  await expect(response.text()).rejects.toThrow();
+});
+
 test('waits that were pipelined on one connection all end with it', async () => {
   const held = new HeldConnections();
   const hold = vi.spyOn(held, 'hold');
