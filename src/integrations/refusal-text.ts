@@ -30,6 +30,6 @@ export function warnOnStderr(text: string): void {
   process.stderr.write(`countersign: ${text}\n`);
 }
 
-export function emitWarning(text: string): void {
+function emitWarning(text: string): void {
   process.emitWarning(text, 'CountersignWarning');
 }
