@@ -58,7 +58,11 @@ export async function goAway(engine: Engine, who: Identity, until?: number): Pro
 async function offerOpenCards(engine: Engine, who: Identity): Promise<void> {
   const { cards } = engine;
   const isThem = samePerson(engine, who);
-  const theirs = await cards.find(EVERYWHERE, 'open', (record) => engine.approversOf(record)?.some(isThem) ?? true);
+  const theirs = await cards.find(
+    EVERYWHERE,
+    'open',
+    (record) => engine.eligibility.approversOf(record)?.some(isThem) ?? true,
+  );
   await cards.offer(theirs, (seat) => seat.surface === SURFACE && isThem(seat.who));
 }
 

@@ -13,19 +13,19 @@ import { botsFor, directSeat, routeOf, windowSeat } from './routing.ts';
 import type { Shared } from './shared.ts';
 
 function groupSeats(engine: Engine, record: ApprovalRecord): Seat[] {
-  return engine.groupsOf(record).map(({ id, chat }) => windowSeat(chat, id.userId));
+  return engine.eligibility.groupsOf(record).map(({ id, chat }) => windowSeat(chat, id.userId));
 }
 
 /** Whether the request is put to a group in the chat where this seat is. Everyone there sees its card. */
 export function asksGroupAt(engine: Engine, record: ApprovalRecord, seat: Seat): boolean {
-  return engine.groupsOf(record).some(({ chat }) => windowPlace(chat) === placeOf(seat));
+  return engine.eligibility.groupsOf(record).some(({ chat }) => windowPlace(chat) === placeOf(seat));
 }
 
 /** Gives someone who is here the cards that did not reach this chat. */
 export async function offerMissed(engine: Engine, seat: Seat): Promise<void> {
   const { store, cards } = engine;
   const lacks = (record: ApprovalRecord): boolean =>
-    (!hasReceived(record, seat.key) && engine.isAudience(record, seat)) ||
+    (!hasReceived(record, seat.key) && engine.eligibility.isAudience(record, seat)) ||
     groupSeats(engine, record).some(({ key }) => !hasReceived(record, key));
   const missed = await cards.find(seat, 'missed', lacks);
   if (missed.length === 0 || (await awayTest(engine, store))(seat.who)) return;
@@ -44,7 +44,7 @@ function hasBot({ bots }: Shared, { platform, selfId }: Chat): boolean {
 
 function ownersSeats({ engine, bots }: Shared, record: ApprovalRecord): Seat[] {
   const { chat } = record.presentation;
-  const owners = engine.approversOf(record) ?? engine.policy.owners();
+  const owners = engine.eligibility.approversOf(record) ?? engine.policy.owners();
   return (chat ? [chat] : bots).flatMap((account) =>
     owners.filter((who) => who.platform === account.platform).map((who) => directSeat(account, who.userId)),
   );
@@ -60,12 +60,12 @@ function ownSeat(shared: Shared, { presentation: { chat } }: ApprovalRecord, who
 /** Those who count as present without a word: owners in their DMs, and named approvers where they are asked. */
 function impliedSeats(shared: Shared, record: ApprovalRecord): Seat[] {
   const { engine } = shared;
-  const named = engine
+  const named = engine.eligibility
     .panelsOf(record)
     .flatMap(({ chat, people }) =>
       people.flatMap((who) => (who.platform === chat?.platform ? windowSeat(chat, who.userId) : [])),
     );
-  const direct = engine.askedDirectly(record).flatMap((who) => ownSeat(shared, record, who));
+  const direct = engine.eligibility.askedDirectly(record).flatMap((who) => ownSeat(shared, record, who));
   return [
     ...(record.presentation.ownerOnly ? ownersSeats(shared, record) : []),
     ...named,
@@ -89,7 +89,9 @@ export async function presentSeats(
 export function whyUnreachable(shared: Shared, record: ApprovalRecord, present: Seat[]): string | undefined {
   const { engine, bots } = shared;
   const { chat } = record.presentation;
-  const routed = impliedSeats(shared, record).filter((seat) => routeOf(bots, seat) && engine.isAudience(record, seat));
+  const routed = impliedSeats(shared, record).filter(
+    (seat) => routeOf(bots, seat) && engine.eligibility.isAudience(record, seat),
+  );
   const reached = new Set([...present, ...routed].map(({ who }) => engine.policy.personOf(who)));
   if (reached.size >= quorumOf(record) || nextEscalation(record) || engine.surfaces.hasOwn()) return undefined;
   if (routed.some(({ who }) => isGroup(who))) return undefined;
@@ -97,7 +99,7 @@ export function whyUnreachable(shared: Shared, record: ApprovalRecord, present: 
   if (chat && !hasBot(shared, chat)) {
     return `this service runs no ${chat.platform} bot${lacksBot(chat.platform) ? '' : ` with the selfId ${chat.selfId}`}`;
   }
-  const stranded = engine
+  const stranded = engine.eligibility
     .approversOf(record)
     ?.find(
       (who) => lacksBot(who.platform) && !sameIdentity(who, TERMINAL) && !reached.has(engine.policy.personOf(who)),

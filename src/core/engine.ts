@@ -5,21 +5,19 @@ import { type Clock, type SteadyClock, steady } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 import { timeOrderedId } from '../base/ids.ts';
 import type { Limits } from '../base/limits.ts';
-import type { Log } from '../base/log.ts';
-import { harmless } from '../base/log.ts';
+import { harmless, type Log } from '../base/log.ts';
 import type { Drift } from '../base/preview.ts';
-import type { CallOutcome, Identity, RunResult } from '../base/types.ts';
-import { type Claimant, type Context, mend, transact } from './context.ts';
+import type { CallOutcome, RunResult } from '../base/types.ts';
+import { type Context, mend, transact } from './context.ts';
 import type { NamedAgent } from './model/agents.ts';
 import type { Grant } from './model/approval.ts';
 import type { ApprovalRecord } from './model/format.ts';
 import type { Replay } from './model/leases.ts';
 import type { Policy } from './model/policy-port.ts';
 import { anyProcessRuns } from './model/processes.ts';
-import { canTellAsker, dueAt, isOver, isPending, isVisibleTo, notFound, queueOf, type Target } from './model/record.ts';
-import type { Actor, Seat, StoredSurface } from './model/seats.ts';
+import { dueAt, isOver, queueOf, type Target } from './model/record.ts';
+import type { Actor, StoredSurface } from './model/seats.ts';
 import type { AuditEntry, Reader, Store } from './model/store-port.ts';
-import { attributed } from './operations/attribution.ts';
 import { Cards } from './operations/cards.ts';
 import {
   claim,
@@ -30,18 +28,19 @@ import {
   renewClaim,
   type Taken,
 } from './operations/claim.ts';
+import { Eligibility } from './operations/eligibility.ts';
 import { listGrants, revokeGrant, revokeGrants, revokeOrphanedGrants } from './operations/grants.ts';
 import type { Request } from './operations/intake.ts';
 import { answeredAtTerminal } from './operations/keyboard.ts';
 import { setPaused } from './operations/pause.ts';
 import { StandingLeases } from './operations/standing-leases.ts';
-import { cancel, discard, endTurn, type SubmitOptions, type Submitted, submit } from './operations/submit.ts';
+import { cancel, discard, endTurn, type Submitted } from './operations/submit.ts';
 import { Writer } from './operations/writer.ts';
-import { ClockWatch } from './runtime/clock-watch.ts';
+import { Asking, type AskOptions } from './runtime/asking.ts';
 import { type Change, Feed } from './runtime/feed.ts';
 import { Maintenance } from './runtime/maintenance.ts';
+import { Mending } from './runtime/mending.ts';
 import { retireTheDead } from './runtime/processes.ts';
-import { Recovery } from './runtime/recovery.ts';
 import { Sessions } from './runtime/sessions.ts';
 import { Surfaces } from './runtime/surfaces.ts';
 import { Waiters, type WaitLimits } from './runtime/waiters.ts';
@@ -50,19 +49,6 @@ import { batchOf } from './steps/batches.ts';
 import { type BudgetUse, budgetsUsed } from './steps/budgets.ts';
 import type { Permissions } from './steps/clock-steps.ts';
 import { leaseMsOf } from './steps/draft.ts';
-import {
-  approversOf,
-  askedDirectly,
-  canAnswer,
-  configurationAllows,
-  covers,
-  type Group,
-  groupsOf,
-  isAudience,
-  type Panel,
-  panelsOf,
-} from './steps/eligibility.ts';
-import { keyboardMayAnswer } from './steps/keyboard.ts';
 
 export type { CanAnswer } from './context.ts';
 export type { Attendance, Sink } from './runtime/attendance.ts';
@@ -90,11 +76,6 @@ export interface EngineOptions extends Configuration, Pick<Context, 'digestKeys'
   onAudit?(entry: AuditEntry): unknown;
 }
 
-export interface AskOptions extends WaitLimits, Pick<SubmitOptions, 'claim'> {
-  /** Called if the request has to wait. It gives the signal that ends the wait. */
-  onWait?(record: ApprovalRecord, created: boolean): AbortSignal | undefined;
-}
-
 export class Engine {
   readonly clock: SteadyClock;
   readonly log: Log;
@@ -104,19 +85,16 @@ export class Engine {
   readonly surfaces: Surfaces;
   /** Finding cards, offering them to seats, and withdrawing them. */
   readonly cards: Cards;
+  /** Who is asked about a request, and who may answer it. */
+  readonly eligibility: Eligibility;
   readonly standingLeases: StandingLeases;
   /** The live sessions of coding agents. */
   readonly sessions: Sessions;
   private readonly context: Context;
   readonly #feed: Feed;
-  readonly #clockWatch: ClockWatch;
-  readonly #recovery = new Recovery();
+  readonly #mending: Mending;
+  readonly #asking: Asking;
   readonly #lookListeners: (() => void)[] = [];
-  readonly #stepListeners: (() => void)[] = [];
-  /** The unsettled requests that this process awaits, as the feed last told of them. */
-  readonly #awaited = new Map<string, ApprovalRecord>();
-  /** The listeners have yet to hear of it. */
-  #hasSteppedBack = false;
   readonly #lossListeners = new Set<(auditSeq: number) => void>();
   #running?: { maintenance: Maintenance; waiters: Waiters };
 
@@ -129,12 +107,8 @@ export class Engine {
       clock: this.clock,
       newId: options.newId ?? (() => timeOrderedId(options.clock.now())),
       narrowers: new Map(),
-      needsMending: () => this.#recovery.isOutstanding || this.#clockWatch.isDue(this.clock.now()),
-      beforeStep: (work) => {
-        const following = this.#clockWatch.isDue(work.now) ? this.#clockWatch.follow(work) : undefined;
-        if (!this.#recovery.isDue(work)) return following;
-        return Promise.resolve(following).then(() => this.#recovery.recover(work));
-      },
+      needsMending: () => this.#mending.isNeeded(),
+      beforeStep: (work) => this.#mending.beforeStep(work),
       committed: (entries, record) => {
         if (onAudit) for (const entry of entries) harmless(options.log, 'The audit sink', () => onAudit({ ...entry }));
         const due = record && dueAt(record);
@@ -143,27 +117,19 @@ export class Engine {
       },
     };
     this.#feed = new Feed(this.context);
-    this.#clockWatch = new ClockWatch(this.context, permissions, (isBack) => {
+    this.#mending = new Mending(this.context, permissions, () => {
       this.#running?.maintenance.expect(this.clock.now());
-      this.#hasSteppedBack ||= isBack;
-      if (this.#running) this.#tellOfStep();
+      if (this.#running) this.#mending.tellOfStep();
     });
     this.surfaces = new Surfaces(this.context);
     this.cards = new Cards(this.context);
+    this.eligibility = new Eligibility(this.context);
     this.standingLeases = new StandingLeases(this.context);
     this.sessions = new Sessions(this.context);
+    this.#asking = new Asking(this.context, this.#feed, this.surfaces, () => this.#waiters());
     this.#feed.subscribe((change) => this.#hear(change));
     options.store.onForeignWrite(() => this.#running?.maintenance.look());
-    options.store.onLostCommits(({ from, to }) => {
-      const cause = 'The database has lost commits, as after a failover to a standby that lagged, or a restore';
-      this.log.error({ auditSeq: to, was: from }, cause);
-      this.#recovery.noteLoss();
-      this.#feed.goBackTo(to);
-      for (const listener of this.#lossListeners) listener(to);
-      this.#awaited.clear();
-      this.#running?.waiters.readAgain();
-      this.#running?.maintenance.look();
-    });
+    options.store.onLostCommits(({ from, to }) => this.#goBack(from, to));
   }
 
   // Running
@@ -200,7 +166,7 @@ export class Engine {
 
   /** Mends what happened while no process ran: a clock that was set back, or a restore. It comes before any other step. */
   async recover(): Promise<void> {
-    this.#clockWatch.starting(!(await anyProcessRuns(this.store, this.store)));
+    this.#mending.starting(!(await anyProcessRuns(this.store, this.store)));
     await this.mend();
   }
 
@@ -220,7 +186,7 @@ export class Engine {
     const process = context.newId();
     const maintenance = new Maintenance(context, this.#feed, process, {
       onLook: () => {
-        this.#noteProgress();
+        this.#mending.noteProgress();
         for (const listener of this.#lookListeners) listener();
       },
       onReturn: () => this.surfaces.reattach(),
@@ -230,7 +196,7 @@ export class Engine {
     context.waiting = this.#running.waiters;
     context.run = { process, startedAt: context.clock.monotonic() };
     await maintenance.start();
-    this.#tellOfStep();
+    this.#mending.tellOfStep();
     await this.sessions.start();
   }
 
@@ -244,8 +210,8 @@ export class Engine {
       this.log.warn({ err: error }, 'Awaited requests could not be cancelled. The next start will do that');
     });
     await running.waiters.stop();
-    this.#noteProgress();
-    this.#awaited.clear();
+    this.#mending.noteProgress();
+    this.#asking.forget();
     this.surfaces.suspendAll();
     this.#running = undefined;
     this.context.waiting = undefined;
@@ -265,7 +231,7 @@ export class Engine {
 
   /** Calls back when the time of day has been set back, so that stored times may lie in the future. */
   onStepBack(listener: () => void): void {
-    this.#stepListeners.push(listener);
+    this.#mending.onStepBack(listener);
   }
 
   /** Calls back when the audit has gone back to this entry. Returns the function that stops listening. */
@@ -282,42 +248,13 @@ export class Engine {
   // Asking
 
   /** Asks, then waits within the limits. */
-  async ask(given: Request, { claim, waitMs, signal, onWait }: AskOptions): Promise<Submitted> {
-    const waiters = this.#waiters();
-    const request = attributed(this.context, given);
-    this.surfaces.announce(request);
-    const claimant: Claimant | undefined = claim?.whenApproved
-      ? { claimId: claim.claimId, call: request.call }
-      : undefined;
-    const wait = async (record: ApprovalRecord, created: boolean): Promise<ApprovalRecord> =>
-      waiters.wait(record, { waitMs, signal: onWait?.(record, created) ?? signal }, claimant);
-    let waiting: Promise<ApprovalRecord> | undefined;
-    const submitted = await submit(this.context, request, {
-      claim,
-      signal: request.awaited ? signal : undefined,
-      onStored: (record, created) => {
-        if (!canTellAsker(record)) waiting = wait(record, created);
-      },
-    });
-    if (!waiting) return submitted;
-    const record = await waiting;
-    return { record, created: submitted.created, claimed: !!claimant?.took && !isPending(record), repeated: false };
+  ask(request: Request, options: AskOptions): Promise<Submitted> {
+    return this.#asking.ask(request, options);
   }
 
-  async get({ id, sees, question }: Target, limits: WaitLimits): Promise<ApprovalRecord> {
-    const waiters = this.#waiters();
-    // A change may land while the record is being read.
-    let changed: ApprovalRecord | undefined;
-    const unsubscribe = this.subscribe(({ record }) => {
-      if (record?.id === id) changed = record;
-    });
-    try {
-      const read = this.#awaited.get(id) ?? (await this.store.approval(id));
-      if (!isVisibleTo(sees, read, question)) throw notFound();
-      return waiters.wait(changed && !canTellAsker(read) ? changed : read, limits);
-    } finally {
-      unsubscribe();
-    }
+  /** Finds a request, then waits within the limits. */
+  get(target: Target, limits: WaitLimits): Promise<ApprovalRecord> {
+    return this.#asking.get(target, limits);
   }
 
   /** Ends the request, or revokes its lease if nobody is running the call. */
@@ -375,49 +312,6 @@ export class Engine {
     return transact(this.context, (work) => change(new Writer(work)));
   }
 
-  /** Undefined if the asker's own function alone decides. */
-  approversOf(record: ApprovalRecord): Identity[] | undefined {
-    return approversOf(this.context, record);
-  }
-
-  /** The people who are asked by name, each group with its chat. */
-  panelsOf(record: ApprovalRecord): Panel[] {
-    return panelsOf(this.context, record);
-  }
-
-  groupsOf(record: ApprovalRecord): Group[] {
-    return groupsOf(this.context, record);
-  }
-
-  /** Those who are asked in their DMs, besides the owners through the bot of its chat. */
-  askedDirectly(record: ApprovalRecord): Identity[] {
-    return askedDirectly(this.context, record);
-  }
-
-  /** Like `canAnswer`, but without the asker's own function, which ends with the request. */
-  configurationAllows(record: ApprovalRecord, who: Identity, memberOf?: string[]): boolean {
-    return configurationAllows(this.context, record, who, memberOf);
-  }
-
-  canAnswer(record: ApprovalRecord, who: Identity): boolean {
-    return canAnswer(this.context, record, who);
-  }
-
-  /** Whether the person at the asker's own prompt could have answered alone. */
-  keyboardMayAnswer(record: ApprovalRecord): boolean {
-    return keyboardMayAnswer(this.context, record);
-  }
-
-  /** Whether the request is asked where this seat is. */
-  covers(record: ApprovalRecord, seat: Seat): boolean {
-    return covers(this.context, record, seat);
-  }
-
-  /** Whether the seat covers the request, and its person can answer. */
-  isAudience(record: ApprovalRecord, seat: Seat): boolean {
-    return isAudience(this.context, record, seat);
-  }
-
   /** The open approvals of this one's queue that are wanted, oldest first. None, if they are too many for one list. */
   batchOf(
     record: ApprovalRecord,
@@ -462,10 +356,8 @@ export class Engine {
   #hear(change: Change): void {
     const { entry, record, local } = change;
     if (!record) return;
-    const { id, ask } = record;
-    const isNew = entry.event === 'requested' && ask.process !== undefined && ask.process === this.context.run?.process;
-    if (!isPending(record)) this.#awaited.delete(id);
-    else if (isNew || this.#awaited.has(id)) this.#awaited.set(id, record);
+    const { id } = record;
+    this.#asking.changed(entry, record);
     if (isOver(record)) this.context.narrowers.delete(id);
     // The next in that session may be a request that the other process could not judge.
     const queue = !local && entry.event === 'settled' && queueOf(record);
@@ -478,14 +370,15 @@ export class Engine {
     this.surfaces.changed(change, record);
   }
 
-  #tellOfStep(): void {
-    if (this.#hasSteppedBack) for (const listener of this.#stepListeners) listener();
-    this.#hasSteppedBack = false;
-  }
-
-  /** The old note is the only sign of a loss, until that has been mended. */
-  #noteProgress(): void {
-    if (!this.#recovery.isOutstanding) this.context.store.noteProgress();
+  #goBack(from: number, to: number): void {
+    const cause = 'The database has lost commits, as after a failover to a standby that lagged, or a restore';
+    this.log.error({ auditSeq: to, was: from }, cause);
+    this.#mending.noteLoss();
+    this.#feed.goBackTo(to);
+    for (const listener of this.#lossListeners) listener(to);
+    this.#asking.forget();
+    this.#running?.waiters.readAgain();
+    this.#running?.maintenance.look();
   }
 
   #waiters(): Waiters {

@@ -96,7 +96,7 @@ export class AgentGate {
     const request = Object.assign(toRequest(this.#agent, input), { canAnswer, awaited, keyboard });
     const unclaimed = (record: ApprovalRecord): Asked => {
       const asked: Asked = toView(record);
-      if (keyboard && this.#engine.keyboardMayAnswer(record)) asked.keyboard = true;
+      if (keyboard && this.#engine.eligibility.keyboardMayAnswer(record)) asked.keyboard = true;
       return asked;
     };
     const { record, created, claimed, repeated } = await this.#engine.ask(request, {

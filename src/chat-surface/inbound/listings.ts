@@ -25,11 +25,11 @@ interface Found {
 }
 
 function couldBeShown({ engine }: Shared, { record, seat }: Found): boolean {
-  if (!engine.covers(record, seat)) return false;
+  if (!engine.eligibility.covers(record, seat)) return false;
   // An asker's own `canAnswer` ends with the request. After that, only those who were shown the card see it.
   const wasShown =
     record.ask.narrowed && !isPending(record) && record.status.pushes.some(({ who }) => sameIdentity(who, seat.who));
-  return wasShown || engine.canAnswer(record, seat.who) || asksGroupAt(engine, record, seat);
+  return wasShown || engine.eligibility.canAnswer(record, seat.who) || asksGroupAt(engine, record, seat);
 }
 
 /** Posts the newest open cards that this person could be shown here again. `total` is infinite past counting. */

@@ -32,10 +32,12 @@ interface Check {
 /** Nothing is looked up for someone whom the configuration names. */
 function checksOf({ engine }: Shared, { seat, records, approves }: Attempt<unknown>): Check[] {
   return records.filter(isPending).flatMap((record) =>
-    engine.groupsOf(record).flatMap((group) => {
+    engine.eligibility.groupsOf(record).flatMap((group) => {
       const voters = approves ? record.status.votes.filter(({ memberOf }) => memberOf?.includes(group.key)) : [];
       return [{ who: seat.who }, ...voters.map(({ who }) => ({ who, votedOn: record.id }))]
-        .filter(({ who }) => who.platform === group.chat.platform && !engine.configurationAllows(record, who))
+        .filter(
+          ({ who }) => who.platform === group.chat.platform && !engine.eligibility.configurationAllows(record, who),
+        )
         .map((person) => ({ ...person, group, key: `${formatIdentity(person.who)} ${group.key}` }));
     }),
   );

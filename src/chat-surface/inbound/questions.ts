@@ -21,7 +21,7 @@ function noticeOf(result: AnswerResult, success: Notice = 'answer-taken'): Notic
 
 function askForText({ engine, views }: Shared, { item, record }: Job, seat: Seat): Decided {
   if (!isPending(record)) return { notice: 'answer-late' };
-  if (!engine.isAudience(record, seat)) return { notice: 'forbidden' };
+  if (!engine.eligibility.isAudience(record, seat)) return { notice: 'forbidden' };
   const purpose = { kind: 'answer', cardId: item.id } as const;
   return { notice: 'picked', wants: { approvalId: record.id, purpose, prompt: views.answerPrompt(engine.newId()) } };
 }
@@ -54,7 +54,7 @@ function seatOfWriter(bot: Bot, { item, record }: Job, { user }: Note): Seat | u
 export async function isPutTo({ engine }: Shared, bot: Bot, note: Note, cardId: string): Promise<boolean> {
   const job = await loadJob(engine.store, cardId);
   const seat = job && seatOfWriter(bot, job, note);
-  return !!job && !!seat && engine.isAudience(job.record, seat);
+  return !!job && !!seat && engine.eligibility.isAudience(job.record, seat);
 }
 
 export async function answerInWords(writer: Writer, bot: Bot, note: Note, cardId: string): Promise<Notice> {

@@ -14,8 +14,8 @@ import { type Decided, onCard, refusalNotice } from './taps.ts';
 export function review(shared: Shared, bot: Bot, tap: Tap, { token }: Pressed): Promise<Decided> {
   const { engine } = shared;
   return onCard(shared, bot, tap, token, async (writer, { item, record }, seat) => {
-    if (!engine.isAudience(record, seat)) return { notice: 'forbidden' };
-    const batch = await engine.batchOf(record, (open) => engine.isAudience(open, seat), writer.tx);
+    if (!engine.eligibility.isAudience(record, seat)) return { notice: 'forbidden' };
+    const batch = await engine.batchOf(record, (open) => engine.eligibility.isAudience(open, seat), writer.tx);
     const last = batch.at(-1);
     if (!last || batch.length < 2) return { notice: 'review-alone' };
     if (!fitsOneMessage(shared, bot, batch, token)) return { notice: 'review-too-long' };

@@ -44,7 +44,7 @@ function learnCopy(
 ): Promise<CardItem | undefined> | undefined {
   const isNew = posted && !item.body.copies.some((copy) => isSamePost(copy.posted, posted));
   // Where a client can name any message, only an approver's word makes us edit one.
-  if (!isNew || !(vouched || engine.configurationAllows(record, seat.who, seat.memberOf))) return undefined;
+  if (!isNew || !(vouched || engine.eligibility.configurationAllows(record, seat.who, seat.memberOf))) return undefined;
   return updateCard(writer, item.id, ({ copies }: Card) => ({ copies: [...copies, { posted, shows: '' }] }));
 }
 

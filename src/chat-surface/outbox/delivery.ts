@@ -83,7 +83,7 @@ async function awaitedUsers(shared: Shared, { platform }: Bot, { item, record }:
   const isAway = await awayTest(engine, store);
   const voted = new Set(record.status.votes.map(({ who }) => policy.personOf(who)));
   const named = namedAt(shared, record, { account: item.account, to });
-  return (named.length > 0 ? named : (engine.approversOf(record) ?? []))
+  return (named.length > 0 ? named : (engine.eligibility.approversOf(record) ?? []))
     .filter((who) => who.platform === platform && !('userId' in to && to.userId !== who.userId))
     .filter((who) => !voted.has(policy.personOf(who)) && !isAway(who))
     .map((who) => who.userId);
@@ -107,7 +107,7 @@ async function call(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Pro
     const users = await awaitedUsers(shared, bot, job);
     const asksGroup =
       'chatId' in body.to &&
-      shared.engine.groupsOf(record).some(({ chat }) => destinationKey(chat) === destinationKey(body.to));
+      shared.engine.eligibility.groupsOf(record).some(({ chat }) => destinationKey(chat) === destinationKey(body.to));
     if (users.length > 0 || asksGroup) {
       await adapter.send(
         to,

@@ -19,7 +19,9 @@ type Writing = Pick<Writer, 'tx' | 'now'>;
 export function namedAt({ engine }: Shared, record: ApprovalRecord, route: Route): Identity[] {
   const window = windowAt(record, route);
   if (!window) return [];
-  const panels = engine.panelsOf(record).filter(({ chat }) => chat && windowPlace(chat) === windowPlace(window));
+  const panels = engine.eligibility
+    .panelsOf(record)
+    .filter(({ chat }) => chat && windowPlace(chat) === windowPlace(window));
   const here = panels.flatMap(({ people }) => people).filter(({ platform }) => platform === window.platform);
   return [...new Map(here.map((who) => [who.userId, who])).values()];
 }

@@ -31,7 +31,7 @@ export async function canReview(shared: Shared, bot: Bot, { item, record }: Job)
   const { to } = item.body;
   if (!record.status.behind || !isPending(record)) return false;
   const here = seatAtCard(bot, record, to, 'userId' in to ? to.userId : '');
-  const batch = here ? await engine.batchOf(record, (open) => engine.covers(open, here)) : [];
+  const batch = here ? await engine.batchOf(record, (open) => engine.eligibility.covers(open, here)) : [];
   return batch.length > 1 && fitsOneMessage(shared, bot, batch, item.id);
 }
 

@@ -70,7 +70,7 @@ export async function waitingElsewhere({ engine }: Shared, seat: Seat): Promise<
   const found: ApprovalRecord[] = [];
   for (const { id } of await store.documents(WAITING, placeOf(seat))) {
     const record = await store.approval(id);
-    if (!record || !isPending(record) || engine.isAudience(record, seat)) continue;
+    if (!record || !isPending(record) || engine.eligibility.isAudience(record, seat)) continue;
     if (record.ask.origin.participants.some((who) => policy.personOf(who) === person)) found.push(record);
   }
   return found.sort((a, b) => a.seq - b.seq);

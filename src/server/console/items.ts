@@ -40,7 +40,7 @@ export function isQueued(record: ApprovalRecord): boolean {
 }
 
 function mayAnswer({ engine, seat }: Drawing, record: ApprovalRecord): boolean {
-  return isPending(record) && !isQueued(record) && engine.isAudience(record, seat);
+  return isPending(record) && !isQueued(record) && engine.eligibility.isAudience(record, seat);
 }
 
 /** Drawing a card costs as much as its facts are long. This costs next to nothing, and tells whether it is needed. */

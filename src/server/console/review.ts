@@ -10,7 +10,7 @@ const MOST_CHARS = 200_000;
 /** The open requests of this one's queue that the visitor may answer, oldest first, those without a card included. */
 export async function reviewOf(drawing: Drawing, record: ApprovalRecord): Promise<Review> {
   const { engine, views, seat } = drawing;
-  const batch = await engine.batchOf(record, (open) => engine.isAudience(open, seat));
+  const batch = await engine.batchOf(record, (open) => engine.eligibility.isAudience(open, seat));
   const chars = batch.reduce((sum, { ask }) => sum + JSON.stringify(ask.facts).length, 0);
   if (batch.length < 2 || chars > MOST_CHARS) return { parts: [] };
   const approvals = batch.map((open) => ({ approval: toApproval(open) }));
