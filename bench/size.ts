@@ -3,6 +3,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemClock } from '../dist/base/clock.js';
+import { DAY_MS } from '../dist/base/time-units.js';
 import { newId } from '../dist/client/ids.js';
 import { applyKeep } from '../dist/core/operations/retention.js';
 import { indexSome } from '../dist/history/indexer.js';
@@ -13,7 +14,6 @@ import { verifyChain } from '../dist/store/audit-chain.js';
 import { Sqlite } from '../dist/store/sqlite-driver.js';
 import { inParallel, printTable, scratch } from './support.ts';
 
-const DAY_MS = 86_400_000;
 const [IN_FLIGHT, CALLS_A_STEP, CALLS_A_TURN, CALLS_A_SESSION] = [16, 250, 10, 100];
 const COMMANDS = [
   ['git status', 'Show the working tree status'],

@@ -24,7 +24,7 @@ const MAY_IMPORT = {
   client: [VOCABULARY, /^api\/types\.ts$/],
   integrations: [VOCABULARY, /^api\/(types|exact-number)\.ts$/, /^client\//],
   library: [VOCABULARY, CORE, /^(api|policy|store|config|chat-surface|client)\//],
-  console: [/^base\/types/, MODEL, /^chat-surface\/(views\/|message\.ts)/, /^server\/console\/protocol/],
+  console: [/^base\/(types|time-units)/, MODEL, /^chat-surface\/(views\/|message\.ts)/, /^server\/console\/protocol/],
   history: [VOCABULARY, CORE, /^policy\/insights/, /^chat-surface\/views\//],
   server: [
     /^history\/index\.ts$/,

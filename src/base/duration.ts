@@ -1,8 +1,9 @@
 import parse from 'parse-duration';
+import { DAY_MS } from './time-units.ts';
 
 // The parser alone would read `10` as 10 ms and `1,5h` as 15 hours.
 const DURATION = /^(\d{1,9}(ms|s|m|h|d|w)){1,8}$/;
-const LONGEST_MS = 3650 * 86_400_000;
+const LONGEST_MS = 3650 * DAY_MS;
 
 export const DURATION_HINT = 'write a duration such as 90s, 5m, 2h or 3d';
 

@@ -1,3 +1,5 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from './time-units.ts';
+
 /** The settable limits. */
 export interface Limits {
   waitMs: number;
@@ -20,8 +22,7 @@ export interface Limits {
   idleMs?: number;
 }
 
-const MINUTE_MS = 60_000;
-const WEEK_MS = 7 * 24 * 60 * MINUTE_MS;
+const WEEK_MS = 7 * DAY_MS;
 
 export const DEFAULT_LIMITS: Limits = {
   waitMs: 5 * MINUTE_MS,
@@ -54,4 +55,4 @@ export const MAX_EDITABLE = 7;
 export const MAX_EDITS = 20;
 export const MAX_EDIT_CHARS = 4096;
 export const NOTE_HOLD_MS = MINUTE_MS;
-export const HOUR_GRANT_MS = 60 * MINUTE_MS;
+export const HOUR_GRANT_MS = HOUR_MS;

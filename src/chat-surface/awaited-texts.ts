@@ -1,5 +1,6 @@
 // The messages and modals of ours that await a text, by the `ref` that the text will carry.
 
+import { DAY_MS } from '../base/time-units.ts';
 import type { Identity } from '../base/types.ts';
 import type { Writer } from '../core/engine.ts';
 import type { Seat } from '../core/model/seats.ts';
@@ -27,7 +28,7 @@ export interface Prompted {
 }
 
 // Long after the asker has moved on, so that a late text is told so and not met with silence.
-const PROMPTS: Collection<Prompted> = { name: 'note-prompt', expiryOf: (prompt) => prompt.at + 7 * 86_400_000 };
+const PROMPTS: Collection<Prompted> = { name: 'note-prompt', expiryOf: (prompt) => prompt.at + 7 * DAY_MS };
 
 export function rememberPrompt({ tx, now }: Writer, bot: Bot, ref: string, prompt: Omit<Prompted, 'at'>): void {
   tx.put(PROMPTS, `${bot.key} ${ref}`, { ...prompt, at: now });

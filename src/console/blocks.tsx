@@ -2,6 +2,7 @@
 
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../base/time-units.ts';
 import type { Block, Span } from '../chat-surface/message.ts';
 import type { Section } from '../server/console/protocol.ts';
 import { Cell, useCell } from './cell.ts';
@@ -9,9 +10,9 @@ import { daemonNow } from './connection.ts';
 import { language } from './words.ts';
 
 const UNITS = [
-  ['day', 86_400_000],
-  ['hour', 3_600_000],
-  ['minute', 60_000],
+  ['day', DAY_MS],
+  ['hour', HOUR_MS],
+  ['minute', MINUTE_MS],
 ] as const;
 const SIGNS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
 /** The browser lays out only the chunks that are on the screen. */

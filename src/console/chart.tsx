@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { HOUR_MS } from '../base/time-units.ts';
 import { language, say } from './words.ts';
 
 interface Series {
@@ -19,7 +20,7 @@ interface Props {
 
 // Noon, since a change of the clocks moves a day's start by an hour.
 const dayOf = (start: number): string =>
-  new Date(start + 12 * 3_600_000).toLocaleDateString(language(), { month: 'short', day: 'numeric' });
+  new Date(start + 12 * HOUR_MS).toLocaleDateString(language(), { month: 'short', day: 'numeric' });
 
 /** A bar a day, with its series stacked, and the same as a table. */
 export function Chart({ title, days, series, format }: Props): VNode {

@@ -1,5 +1,6 @@
 // Where people's attention went, and which rules would spare it.
 
+import { DAY_MS, HOUR_MS } from '../base/time-units.ts';
 import type { Call } from '../base/types.ts';
 import type { Engine } from '../core/engine.ts';
 import { rawCall } from '../core/model/edits.ts';
@@ -7,7 +8,7 @@ import type { ApprovalRecord } from '../core/model/format.ts';
 import type { SuggestedRule } from '../policy/insights.ts';
 import { type CauseCount, type Suggestion, topCauses } from '../policy/insights.ts';
 import { search } from './search.ts';
-import { type Counts, DAY_MS, HOUR_MS, type Tally, talliesBetween, waitQuantile } from './tallies.ts';
+import { type Counts, type Tally, talliesBetween, waitQuantile } from './tallies.ts';
 import { isDecidedByPeople } from './words.ts';
 
 /** The causes are counted among this many of the latest cards. */

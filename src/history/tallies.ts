@@ -1,11 +1,10 @@
 // Counts by the hour, so that a chart reads a few rows however many calls there were, in any time zone.
 
+import { DAY_MS, HOUR_MS } from '../base/time-units.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
 import type { Collection, Reader, SurfaceTx } from '../core/model/store-port.ts';
 import { isDecidedByPeople } from './words.ts';
 
-export const HOUR_MS = 3_600_000;
-export const DAY_MS = 24 * HOUR_MS;
 export const MOST_DAYS = 90;
 /** Each class of answer times is this much longer than the one before. */
 const WAIT_STEP = 1.1;

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../base/time-units.ts';
 import type { Engine } from '../../core/engine.ts';
 import type { Collection, Lock } from '../../core/model/store-port.ts';
 import type { Backlog, Kept } from '../adapter.ts';
@@ -16,7 +17,7 @@ const ENTRIES: Collection<Entry> = {
   expiryOf: ({ until }) => until,
 };
 /** As long as Telegram keeps an update. */
-const KEEP_MS = 86_400_000;
+const KEEP_MS = DAY_MS;
 
 /** One bot's backlog, in the store. */
 export class StoredBacklog implements Backlog {

@@ -1,9 +1,8 @@
+import { DAY_MS } from '../../base/time-units.ts';
 import type { Block, Span } from '../message.ts';
 
 /** A string is our own words. What is absent is left out. */
 export type Part = string | Span | Span[] | undefined | false;
-
-const DAY_MS = 86_400_000;
 
 export function spansOf(...parts: Part[]): Span[] {
   const spans: Span[] = [];

@@ -1,4 +1,5 @@
 import { formatIdentity, sameIdentity } from '../../base/identity.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../base/time-units.ts';
 import type { CallOutcome, Identity, Settlement } from '../../base/types.ts';
 import type { Approval } from '../../core/model/approval.ts';
 import type { Block, Span } from '../message.ts';
@@ -17,9 +18,9 @@ import type { Words } from './words.ts';
 const LONGEST_NAME = 130;
 const LONGEST_ID = 48;
 const UNITS_MS = [
-  ['day', 86_400_000],
-  ['hour', 3_600_000],
-  ['minute', 60_000],
+  ['day', DAY_MS],
+  ['hour', HOUR_MS],
+  ['minute', MINUTE_MS],
 ] as const;
 const STATE_ICONS = { approved: '✅', denied: '🚫', expired: '⌛', cancelled: '↩️' };
 const OUTCOME_ICONS: Partial<Record<CallOutcome, string>> = { failed: '⚠️', 'never-ran': '⚠️', unknown: '❓' };

@@ -1,4 +1,5 @@
 import { keyOf } from '../../base/canonical.ts';
+import { HOUR_MS } from '../../base/time-units.ts';
 import type { Chat, Identity } from '../../base/types.ts';
 import type { ApprovalRecord } from './format.ts';
 import type { Collection, SurfaceTx } from './store-port.ts';
@@ -59,7 +60,7 @@ export function placeOf({ scope }: Pick<Seat, 'scope'>): string {
 }
 
 // An open card keeps a seat present after its report has lapsed. A busy chat's speakers must not pile up for that.
-const KEEP_LAPSED_MS = 3_600_000;
+const KEEP_LAPSED_MS = HOUR_MS;
 
 export const SEATS: Collection<ReportedSeat> = {
   name: 'seat',

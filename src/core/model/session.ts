@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../../base/time-units.ts';
 import type { Origin, Scope } from '../../base/types.ts';
 import type { ApprovalRecord, TurnEnding } from './format.ts';
 import type { Collection } from './store-port.ts';
@@ -33,7 +34,7 @@ export interface LiveSession extends Pick<SessionRecord, 'id' | 'title' | 'since
 }
 
 /** An agent that is killed reports no end. */
-const SILENT_FOR_MS = 12 * 3_600_000;
+const SILENT_FOR_MS = 12 * HOUR_MS;
 
 export const SESSIONS: Collection<SessionRecord> = { name: 'session', expiryOf: forgottenAt };
 

@@ -1,5 +1,6 @@
 // The `keep` limit. A program deletes only its own requests, and the audit only up to the oldest that anyone still has.
 
+import { DAY_MS } from '../../base/time-units.ts';
 import { announce, type Context, transact, type Work } from '../context.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { programName } from '../model/program.ts';
@@ -12,7 +13,6 @@ import { rememberSpent } from '../steps/spent-calls.ts';
 const BLANKED: Collection<number> = { name: 'blanked' };
 const DELETED: Collection<number> = { name: 'deleted' };
 const PAGE = 100;
-const DAY_MS = 86_400_000;
 /** How long a request outlasts `keep` for a card that has yet to say how it ended. */
 const LAST_EDIT_MS = DAY_MS;
 

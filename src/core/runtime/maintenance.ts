@@ -1,4 +1,5 @@
 import { Alarm } from '../../base/alarm.ts';
+import { HOUR_MS } from '../../base/time-units.ts';
 import { type Context, mend, transact } from '../context.ts';
 import type { Lock } from '../model/store-port.ts';
 import { editAll } from '../operations/change.ts';
@@ -9,7 +10,7 @@ import type { Feed } from './feed.ts';
 import { enrol, retire, retireTheDead } from './processes.ts';
 
 const LOOK_EVERY_MS = 1000;
-const TIDY_EVERY_MS = 3_600_000;
+const TIDY_EVERY_MS = HOUR_MS;
 const SWEEP_PAGE = 200;
 
 export interface MaintenanceHooks {

@@ -1,5 +1,6 @@
 // The store finds a request by one place. Where it is also asked elsewhere, a small document finds it there.
 
+import { DAY_MS } from '../../base/time-units.ts';
 import type { Context, Work } from '../context.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { isPending, type Presented, windowsOf } from '../model/record.ts';
@@ -15,7 +16,7 @@ interface Pointer {
 
 const PAGE = 100;
 /** How long the history of a second place reaches back. */
-const KEEP_MS = 30 * 86_400_000;
+const KEEP_MS = 30 * DAY_MS;
 
 const groupOf = (place: string, open: boolean): string => `${open ? 'open' : 'settled'} ${place}`;
 

@@ -2,11 +2,12 @@
 
 import { keyOf } from '../../base/canonical.ts';
 import { CountersignError } from '../../base/errors.ts';
+import { DAY_MS } from '../../base/time-units.ts';
 import type { Work } from '../context.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import type { Collection } from '../model/store-port.ts';
 
-const REMEMBER_MS = 7 * 86_400_000;
+const REMEMBER_MS = 7 * DAY_MS;
 const SPENT: Collection<number> = { name: 'spent', expiryOf: (until) => until };
 /** Set with the first mark, and so spares other stores the look. The settings cannot tell: `keep` may have been taken out. */
 const ANY_SPENT: Collection<boolean> = { name: 'any-spent' };

@@ -1,4 +1,5 @@
 import { keyOf } from '../../base/canonical.ts';
+import { DAY_MS } from '../../base/time-units.ts';
 import type { Work } from '../context.ts';
 import type { Keys } from '../model/format.ts';
 import type { Collection } from '../model/store-port.ts';
@@ -11,7 +12,7 @@ export interface EndedTurn {
 }
 
 // Long enough for any straggler of the turn, and short enough that an agent may reuse its turn ids.
-const REMEMBER_MS = 86_400_000;
+const REMEMBER_MS = DAY_MS;
 
 const ENDED_TURNS: Collection<EndedTurn> = {
   name: 'ended-turn',

@@ -2,10 +2,11 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, wri
 import { join } from 'node:path';
 import type { JsonObject } from '../../api/types.ts';
 import { attempt } from '../../base/errors.ts';
+import { DAY_MS } from '../../base/time-units.ts';
 import { defaultDataDir, type Env } from '../../client/local.ts';
 import type { ToolUse } from './types.ts';
 
-export const KEEP_MS = 24 * 60 * 60_000;
+export const KEEP_MS = DAY_MS;
 // The events of one call differ in these.
 const OF_THE_EVENT = ['timeout', 'description', 'sandbox', 'sandbox_permissions'];
 

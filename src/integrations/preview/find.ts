@@ -3,6 +3,7 @@
 import type { Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Preview } from '../../base/preview.ts';
+import { DAY_MS, MINUTE_MS } from '../../base/time-units.ts';
 import type { Step } from './commands.ts';
 import { matcher } from './expand.ts';
 import { giveUp, type Look, lstatOf } from './look.ts';
@@ -18,7 +19,7 @@ interface Entry {
 
 type Test = (entry: Entry) => boolean;
 
-const AGE_UNITS_MS = { '-mtime': 86_400_000, '-mmin': 60_000 };
+const AGE_UNITS_MS = { '-mtime': DAY_MS, '-mmin': MINUTE_MS };
 const SIZE_UNITS: Record<string, number> = { c: 1, '': 512, k: 2 ** 10, M: 2 ** 20, G: 2 ** 30 };
 
 export async function find(step: Step, look: Look): Promise<Preview> {

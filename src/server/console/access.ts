@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { sha256 } from '../../base/canonical.ts';
 import { CountersignError } from '../../base/errors.ts';
 import { TERMINAL } from '../../base/identity.ts';
+import { HOUR_MS } from '../../base/time-units.ts';
 import type { Engine, Writer } from '../../core/engine.ts';
 import type { Seat } from '../../core/model/seats.ts';
 import type { Collection, Reader } from '../../core/model/store-port.ts';
@@ -10,7 +11,7 @@ import { endPasses, LINKS, type Pass, SESSIONS, seriesOf, type Visitor } from '.
 export type { Visitor };
 
 export const LINK_MS = 10 * 60_000;
-export const SESSION_MS = 12 * 3_600_000;
+export const SESSION_MS = 12 * HOUR_MS;
 
 /** Whom a link printed at the daemon's terminal may stand for. Among several owners it could be anyone, so nobody. */
 export function terminalVisitor(engine: Engine): Visitor | undefined {

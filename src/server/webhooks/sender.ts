@@ -2,6 +2,7 @@ import type { WebhookEvent } from '../../api/webhook-schema.ts';
 import { Alarm } from '../../base/alarm.ts';
 import { backoffMs } from '../../base/backoff.ts';
 import { keyOf } from '../../base/canonical.ts';
+import { DAY_MS } from '../../base/time-units.ts';
 import type { Engine } from '../../core/engine.ts';
 import { agentKey } from '../../core/model/record.ts';
 import type { Lock } from '../../core/model/store-port.ts';
@@ -127,7 +128,7 @@ export class Sender {
     }
     if (signal.aborted) return false;
     if (this.#failures++ === 0) log.warn(about, `A webhook failed (${problem}), and will be sent again`);
-    const isStale = clock.now() - Date.parse(event.timestamp) > WEBHOOK_DAYS * 86_400_000;
+    const isStale = clock.now() - Date.parse(event.timestamp) > WEBHOOK_DAYS * DAY_MS;
     if (isStale) log.error(about, `A webhook was given up after ${WEBHOOK_DAYS} days (${problem})`);
     return isStale;
   }
