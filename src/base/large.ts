@@ -78,6 +78,7 @@ async function askThread<Output>(job: object): Promise<Reply<Output> | undefined
 /**
  * Runs a pure function, which the module at this address exports, on a thread. Jobs take turns, so that many large calls
  * take no more memory than one. The input must stay as it is until the job is done.
+ * The thread finds the function by its name, so knip sees no use of the export: give it the tag `offThread`.
  */
 export function offThread<Input, Output>(
   module: string,

@@ -1,3 +1,5 @@
+// The core's policy port, made from the rules, the roles and the budgets: a call in, a verdict out.
+
 import type { Call } from '../base/types.ts';
 import type { Policy, Verdict } from '../core/model/policy-port.ts';
 import { behavioursOf, type Part } from './behaviour/part.ts';

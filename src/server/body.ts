@@ -52,6 +52,7 @@ function refuseManyKeys(body: unknown): void {
   throw new CountersignError('limit-exceeded', message);
 }
 
+/** @offThread */
 export function checkLargeBody(bytes: Uint8Array): void {
   refuseManyKeys(parseBody(bytes));
 }

@@ -32,7 +32,10 @@ export function maskCall({ tool, args, display, preview, titles }: Maskable): Ma
   return masked;
 }
 
-/** As JSON, which passes between threads faster than many separate values do. */
+/**
+ * As JSON, which passes between threads faster than many separate values do.
+ * @offThread
+ */
 export function maskJson(json: string): string {
   const { facts, ...masked } = maskCall(JSON.parse(json));
   return JSON.stringify({ ...masked, facts: { ...facts, params: foldParams(facts.params) } });

@@ -41,6 +41,7 @@ export function surveyOf(approval: Approval, words: Words): Survey {
   };
 }
 
+/** @offThread */
 export function surveyIn({ approval, language }: { approval: Approval; language: Language }): Survey {
   return surveyOf(approval, wordsIn(language));
 }

@@ -66,6 +66,7 @@ function draw(
   return { message, files: files.map(inSections) };
 }
 
+/** @offThread */
 export function drawIn({ approval, language }: { approval: Approval; language: Language }): ReturnType<typeof draw> {
   return draw(approval, { views: createViews(language), words: wordsIn(language) });
 }
