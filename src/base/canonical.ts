@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { CountersignError } from './errors.ts';
 import { MAX_DEPTH } from './limits.ts';
+import type { JsonObject } from './types.ts';
 
 /**
  * JSON with sorted keys (RFC 8785), except that a lone surrogate is written as its escape. Whatever JSON would drop or
@@ -44,6 +45,11 @@ function sorted(keys: string[]): string[] {
 // Most text needs no escape, and calling JSON.stringify costs more than finding that out.
 function quoted(text: string): string {
   return /^[ !#-[\]-~]*$/.test(text) ? `"${text}"` : JSON.stringify(text);
+}
+
+/** For parsed JSON. What a program passes may be of any class, and needs `isPlainObject`. */
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {

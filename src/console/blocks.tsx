@@ -2,18 +2,13 @@
 
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '../base/time-units.ts';
+import { UNITS_MS } from '../base/time-units.ts';
 import type { Block, Span } from '../chat-surface/message.ts';
 import type { Section } from '../server/console/protocol.ts';
 import { Cell, useCell } from './cell.ts';
 import { daemonNow } from './connection.ts';
 import { language } from './words.ts';
 
-const UNITS = [
-  ['day', DAY_MS],
-  ['hour', HOUR_MS],
-  ['minute', MINUTE_MS],
-] as const;
 const SIGNS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
 /** The browser lays out only the chunks that are on the screen. */
 const CHUNK_LINES = 200;
@@ -25,7 +20,7 @@ setInterval(() => seconds.set(seconds.value + 1), 1000);
 
 /** The largest unit that says a length closely enough. */
 export function inUnits(lengthMs: number): [number, 'day' | 'hour' | 'minute' | 'second'] {
-  const [unit, ms] = UNITS.find(([, size]) => lengthMs >= 1.5 * size) ?? ['second', 1000];
+  const [unit, ms] = UNITS_MS.find(([, size]) => lengthMs >= 1.5 * size) ?? ['second', 1000];
   return [Math.round(lengthMs / ms), unit];
 }
 

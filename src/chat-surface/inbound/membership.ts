@@ -13,7 +13,7 @@ import { botsFor } from '../routing.ts';
 import type { Shared } from '../shared.ts';
 
 /** What someone is about to do. */
-export interface Attempt<T> {
+export interface Intent<T> {
   seat: Seat;
   records: ApprovalRecord[];
   /** It may complete a quorum, so those who have voted must still be members too. */
@@ -30,7 +30,7 @@ interface Check {
 }
 
 /** Nothing is looked up for someone whom the configuration names. */
-function checksOf({ engine }: Shared, { seat, records, approves }: Attempt<unknown>): Check[] {
+function checksOf({ engine }: Shared, { seat, records, approves }: Intent<unknown>): Check[] {
   return records.filter(isPending).flatMap((record) =>
     engine.eligibility.groupsOf(record).flatMap((group) => {
       const voters = approves ? record.status.votes.filter(({ memberOf }) => memberOf?.includes(group.key)) : [];
@@ -66,18 +66,18 @@ async function lookUp(shared: Shared, checks: Check[]): Promise<Map<string, bool
 }
 
 /**
- * Runs an attempt in one transaction. If it hangs on who is in a group, that transaction changes nothing, and another
+ * Runs an intent in one transaction. If it hangs on who is in a group, that transaction changes nothing, and another
  * follows once the platform has said. Resolves to undefined if the platform does not say.
  */
 export async function writeAsMember<T>(
   shared: Shared,
-  prepare: (writer: Writer) => Promise<Attempt<T> | { result: T }>,
+  prepare: (writer: Writer) => Promise<Intent<T> | { result: T }>,
 ): Promise<T | undefined> {
   const write = (answers?: Map<string, boolean>): Promise<{ result: T } | { checks: Check[] }> =>
     shared.engine.write(async (writer) => {
-      const attempt = await prepare(writer);
-      if ('result' in attempt) return attempt;
-      const checks = checksOf(shared, attempt);
+      const intent = await prepare(writer);
+      if ('result' in intent) return intent;
+      const checks = checksOf(shared, intent);
       if (checks.length > 0 && !answers) return { checks };
       const memberOf = new Set<string>();
       for (const { key, who, group, votedOn } of checks) {
@@ -87,7 +87,7 @@ export async function writeAsMember<T>(
         if (votedOn && answer === false) await writer.reportLeft(votedOn, who, group);
       }
       return {
-        result: await attempt.run(memberOf.size > 0 ? { ...attempt.seat, memberOf: [...memberOf] } : attempt.seat),
+        result: await intent.run(memberOf.size > 0 ? { ...intent.seat, memberOf: [...memberOf] } : intent.seat),
       };
     });
 

@@ -156,7 +156,7 @@ export interface Attempt {
 }
 
 /** Makes one delivery for a card. */
-export async function attempt(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Promise<Attempt> {
+export async function attemptDelivery(shared: Shared, bot: Bot, job: Job, delivery: Delivery): Promise<Attempt> {
   const { engine, movedChats } = shared;
   const { id, approvalId, body } = job.item;
   const to = destinationOf(shared, bot, body);

@@ -14,7 +14,7 @@ import {
   nextDelivery,
   updateCard,
 } from './cards.ts';
-import { type Attempt, attempt, destinationOf } from './delivery.ts';
+import { type Attempt, attemptDelivery, destinationOf } from './delivery.ts';
 import { Lane } from './lane.ts';
 import { BACKLOG_MS, PATIENCE_MS, SendHealth, type Sending } from './send-health.ts';
 
@@ -198,7 +198,7 @@ export class Outbox {
   }
 
   async #deliver(job: Job, delivery: Delivery): Promise<{ item?: CardItem; pauseMs?: number }> {
-    const { record, pauseMs, error } = await attempt(this.#shared, this.#bot, job, delivery);
+    const { record, pauseMs, error } = await attemptDelivery(this.#shared, this.#bot, job, delivery);
     if (delivery.call === 'send') {
       const chat = destinationKey(job.item.body.to);
       if (error) this.#health.failed(chat, error);

@@ -7,7 +7,7 @@ import { type Entry, listsOf } from './batch-list.ts';
 import { plainMessage, sentence } from './lists.ts';
 import { Pen } from './pen.ts';
 import { bold, heading, joined, line, small } from './spans.ts';
-import { causeOf, endOf } from './status.ts';
+import { causeOf, resultOf } from './status.ts';
 import type { Listed, ReviewOptions } from './types.ts';
 import type { Words } from './words.ts';
 
@@ -24,7 +24,7 @@ export function behindLine({ behind }: Approval, { say }: Words): Block[] {
 function entryOf({ approval, edited }: Listed, words: Words): Entry {
   const { say } = words;
   const { state, votes, quorum } = approval;
-  if (state !== 'pending') return { approval, remark: endOf(approval, words) };
+  if (state !== 'pending') return { approval, remark: resultOf(approval, words) };
   if (edited) return { approval, remark: say('batch.edited'), leftOut: true };
   return { approval, remark: quorum > 1 ? `${votes.length}/${quorum}` : undefined };
 }
@@ -61,7 +61,7 @@ export function endedReview(listed: Listed[], options: ReviewOptions, words: Wor
     const key = JSON.stringify(spans);
     endings.set(key, { spans, count: (endings.get(key)?.count ?? 0) + 1 });
   }
-  const ends = new Set(listed.map(({ approval }) => endOf(approval, words)));
+  const ends = new Set(listed.map(({ approval }) => resultOf(approval, words)));
   const [shared] = ends.size === 1 ? ends : [];
   const title = [say('batch.ended', { count: listed.length }), shared].filter(Boolean).join(' · ');
   const lines = [...endings.values()].map(({ spans, count }) => line(`${count} × `, spans));

@@ -1,5 +1,5 @@
 import { formatIdentity, sameIdentity } from '../../base/identity.ts';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../base/time-units.ts';
+import { UNITS_MS } from '../../base/time-units.ts';
 import type { CallOutcome, Identity, Settlement } from '../../base/types.ts';
 import type { Approval } from '../../core/model/approval.ts';
 import type { Block, Span } from '../message.ts';
@@ -17,11 +17,6 @@ import type { Words } from './words.ts';
 
 const LONGEST_NAME = 130;
 const LONGEST_ID = 48;
-const UNITS_MS = [
-  ['day', DAY_MS],
-  ['hour', HOUR_MS],
-  ['minute', MINUTE_MS],
-] as const;
 const STATE_ICONS = { approved: '✅', denied: '🚫', expired: '⌛', cancelled: '↩️' };
 const OUTCOME_ICONS: Partial<Record<CallOutcome, string>> = { failed: '⚠️', 'never-ran': '⚠️', unknown: '❓' };
 
@@ -30,7 +25,7 @@ export function stateOf(state: Settlement['state'], { say }: Words): string {
 }
 
 /** How it ended, and how its call did. Undefined while it is open. */
-export function endOf({ state, outcome, atTerminal }: Approval, { say }: Words): string | undefined {
+export function resultOf({ state, outcome, atTerminal }: Approval, { say }: Words): string | undefined {
   if (state === 'pending') return undefined;
   return `${say(`state.${atTerminal ? 'at-terminal' : state}`)}${outcome ? ` · ${say(`outcome.${outcome}`)}` : ''}`;
 }
@@ -40,7 +35,7 @@ export function titleOf(approval: Approval, words: Words): string {
   const { state, outcome, atTerminal } = approval;
   if (state === 'pending') return `🔐 ${words.say('reminder.title')}`;
   const icon = atTerminal ? '⌨️' : ((outcome && OUTCOME_ICONS[outcome]) ?? STATE_ICONS[state]);
-  return `${icon} ${endOf(approval, words)}`;
+  return `${icon} ${resultOf(approval, words)}`;
 }
 
 /** The notification line: what the call does, in which project, and the part of it that asked. */

@@ -65,6 +65,6 @@ export function refused(refusal: AnswerRefusal, state?: State): AnswerResult {
     : { ok: false, refusal, message: MESSAGES[refusal] };
 }
 
-export function answeredAtTerminal(): AnswerResult {
+export function alreadyAnsweredAtTerminal(): AnswerResult {
   return { ok: false, refusal: 'approval-settled', message: 'It was answered at the terminal.', atTerminal: true };
 }

@@ -11,7 +11,7 @@ import { awaitsRunner, isOver, isPending } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import { adopt } from '../steps/adoption.ts';
 import { chargesOf, withinBudgets } from '../steps/budgets.ts';
-import { type Claim, isHeldBy, objection, takeLease, verdictAtClaim } from '../steps/claims.ts';
+import { type Claim, isHeldBy, objectionToClaim, takeLease, verdictAtClaim } from '../steps/claims.ts';
 import { audit, cancelUnstarted, type Draft, newDraft, refuse } from '../steps/draft.ts';
 import { checkEditable } from '../steps/edits.ts';
 import { needsCard } from '../steps/foresight.ts';
@@ -124,7 +124,7 @@ async function claimAtOnce(
   const verdict = draft.stored ? verdictAtClaim(work.context, draft, call) : onArrival;
   if (pushedAt === undefined) return !(await takeLease(work, draft, claim, verdict));
   if (!claim.whenApproved) return false;
-  if (!isHeldBy(draft, claim.claimId) && (await objection(work, draft, verdict))) return false;
+  if (!isHeldBy(draft, claim.claimId) && (await objectionToClaim(work, draft, verdict))) return false;
   return !(await takeLease(work, draft, { claimId: claim.claimId }, verdict));
 }
 

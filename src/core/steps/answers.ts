@@ -4,7 +4,7 @@ import type { Identity, Vote } from '../../base/types.ts';
 import { maskSecrets } from '../../text/mask.ts';
 import type { Work } from '../context.ts';
 import type { Answer, AnswerResult, Shown } from '../model/answer.ts';
-import { answeredAtTerminal, refused } from '../model/answer.ts';
+import { alreadyAnsweredAtTerminal, refused } from '../model/answer.ts';
 import { contentHashOf } from '../model/edits.ts';
 import type { ApprovalRecord } from '../model/format.ts';
 import { optionsOf } from '../model/record.ts';
@@ -35,7 +35,7 @@ export function barrier(
 ): AnswerResult | undefined {
   const { ask, status } = draft;
   if (status.discarded || ask.question) return refused('not-found');
-  if (status.closed === 'at-terminal') return answeredAtTerminal();
+  if (status.closed === 'at-terminal') return alreadyAnsweredAtTerminal();
   if (status.settlement) return refused('approval-settled', status.settlement.state);
   if ((status.pushedAt === undefined && !queuedToo) || !covers(context, draft, seat)) return refused('not-found');
   if (isJudgedElsewhere(context, draft)) return refused('unavailable');
@@ -43,7 +43,7 @@ export function barrier(
   return shown.contentHash === contentHashOf(draft) ? undefined : refused('hash-mismatch');
 }
 
-export function objection(
+export function objectionToAnswer(
   work: Work,
   draft: Draft,
   seat: Seat,
@@ -106,7 +106,7 @@ export async function respond(work: Work, seat: Seat, answer: Answer): Promise<A
   let result = refused('not-found');
   let granting: Draft | undefined;
   await edit(work, answer.approvalId, async (draft) => {
-    result = objection(work, draft, seat, answer) ?? { ok: true };
+    result = objectionToAnswer(work, draft, seat, answer) ?? { ok: true };
     if (!result.ok) return;
     await count(work, draft, seat, answer);
     if (answer.decision === 'allow-hour' || answer.decision === 'allow-always') granting = draft;

@@ -9,7 +9,7 @@ import { isApproval, isPending, queueOf } from '../model/record.ts';
 import { REFUSALS } from '../model/refusals.ts';
 import type { Seat } from '../model/seats.ts';
 import type { Reader } from '../model/store-port.ts';
-import { count, objection } from './answers.ts';
+import { count, objectionToAnswer } from './answers.ts';
 import { type Draft, refuse, write } from './draft.ts';
 import { ineligibility } from './eligibility.ts';
 import { currentDraft } from './lifecycle.ts';
@@ -54,7 +54,7 @@ function judgeOutOfTurn(work: Work, draft: Draft): void {
 }
 
 async function answerListed(work: Work, draft: Draft, seat: Seat, answer: Answer): Promise<AnswerResult> {
-  const object = (): AnswerResult | undefined => objection(work, draft, seat, answer, { queuedToo: true });
+  const object = (): AnswerResult | undefined => objectionToAnswer(work, draft, seat, answer, { queuedToo: true });
   if (answer.decision === 'approve' && draft.status.pushedAt === undefined && !object()) judgeOutOfTurn(work, draft);
   const result = object() ?? { ok: true };
   if (result.ok) await count(work, draft, seat, answer);

@@ -9,7 +9,7 @@ import { isBuiltIn, type Seat } from '../model/seats.ts';
 import type { Draft } from './draft.ts';
 
 /** What becomes of a new request: it gets its card, waits for it, or finds the queue full. */
-export type Turn = 'push' | 'wait' | 'full';
+export type Placement = 'push' | 'wait' | 'full';
 
 /** Like requests that arrive this close together alert people once. */
 const BURST_MS = 60_000;
@@ -32,7 +32,7 @@ function isOurs({ context }: Work, seat: Seat): boolean {
 }
 
 /** Puts a new request with no session in its agent's queue, and says what is to become of it. */
-export async function joinBurst(work: Work, draft: Draft, seats: Seat[]): Promise<Turn> {
+export async function joinBurst(work: Work, draft: Draft, seats: Seat[]): Promise<Placement> {
   const { context, tx, now } = work;
   const { ask, presentation, status } = draft;
   if (ask.question || !seats.every((seat) => isOurs(work, seat))) return 'push';

@@ -59,7 +59,7 @@ export function identify({ context }: Work, record: ApprovalRecord, replay: Repl
 }
 
 /** What has changed since the approval that must stop the call. */
-export async function objection(work: Work, draft: Draft, verdict: Verdict): Promise<string | undefined> {
+export async function objectionToClaim(work: Work, draft: Draft, verdict: Verdict): Promise<string | undefined> {
   const { context } = work;
   const { settlement } = draft.status;
   if (verdict.action === 'deny') return `the rule "${verdict.rule}" now denies this call`;
@@ -96,7 +96,8 @@ export function move(work: Work, draft: Draft, leaseMove: LeaseMove): Failure {
 
 /** The moves toward running the call. Each checks again all that the approval rested on. */
 export async function advance(work: Work, draft: Draft, moves: LeaseMove[], verdict: Verdict): Promise<Failure> {
-  const why = draft.status.lease && draft.status.outcome === undefined && (await objection(work, draft, verdict));
+  const why =
+    draft.status.lease && draft.status.outcome === undefined && (await objectionToClaim(work, draft, verdict));
   if (why) {
     cancelUnstarted(work, draft, REFUSALS.turnEnded);
     return inactive(why);

@@ -8,7 +8,7 @@ import type { Seat } from '../model/seats.ts';
 import type { Pressure } from '../model/store-port.ts';
 import { push, reachAudience } from './audience.ts';
 import { spend } from './budgets.ts';
-import { joinBurst, type Turn } from './bursts.ts';
+import { joinBurst, type Placement } from './bursts.ts';
 import { approve, type Draft, refuse } from './draft.ts';
 import { ineligibility } from './eligibility.ts';
 import { useGrants } from './grants.ts';
@@ -20,7 +20,7 @@ export function pressureOn({ context, tx, now }: Work, request: Presented): Prom
   return tx.pressure(request, { pushed: now - perMs, denied: now - cooldownMs }, cards);
 }
 
-function turnOf(work: Work, draft: Draft, seats: Seat[], { inSession }: Pressure): Promise<Turn> | Turn {
+function placementOf(work: Work, draft: Draft, seats: Seat[], { inSession }: Pressure): Promise<Placement> | Placement {
   if (draft.ask.anonymous) return joinBurst(work, draft, seats);
   return inSession === 0 ? 'push' : 'wait';
 }
@@ -56,10 +56,10 @@ export async function judge(work: Work, draft: Draft, verdict: Verdict | undefin
   if (why) return refuse(work, draft, REFUSALS.unreachable(why));
   if (seats.length === 0) return refuse(work, draft, REFUSALS.absent);
   if (arriving && pressure.twins >= MAX_IDENTICAL_OPEN) return refuse(work, draft, REFUSALS.tooManyTwins);
-  const turn = arriving ? await turnOf(work, draft, seats, pressure) : 'push';
-  if (turn === 'full') return refuse(work, draft, REFUSALS.queueFull);
+  const placement = arriving ? await placementOf(work, draft, seats, pressure) : 'push';
+  if (placement === 'full') return refuse(work, draft, REFUSALS.queueFull);
   if (pressure.cards >= context.limits.cards) return refuse(work, draft, REFUSALS.overCap(context.limits.cards));
   if (work.now >= (draft.ask.deadline ?? Infinity)) return refuse(work, draft, REFUSALS.timeout);
-  if (turn === 'push') await push(work, draft, seats);
+  if (placement === 'push') await push(work, draft, seats);
   else draft.presentation = { ...draft.presentation, matched: verdict?.matched };
 }

@@ -2,7 +2,7 @@
 
 import type { Claimant, Work } from '../context.ts';
 import { awaitsRunner } from '../model/record.ts';
-import { move, objection, takeLease, verdictAtClaim } from './claims.ts';
+import { move, objectionToClaim, takeLease, verdictAtClaim } from './claims.ts';
 import type { Draft } from './draft.ts';
 import { periodsFor } from './eligibility.ts';
 
@@ -14,7 +14,7 @@ export async function claimForWaiter(work: Work, draft: Draft): Promise<void> {
   const claimant = awaitsRunner(draft) && !status.edits && run && waiting?.claimantOf(id);
   if (!claimant) return;
   const verdict = verdictAtClaim(context, draft, claimant.call);
-  if ((await objection(work, draft, verdict)) || (await takeLease(work, draft, claimant, verdict))) return;
+  if ((await objectionToClaim(work, draft, verdict)) || (await takeLease(work, draft, claimant, verdict))) return;
   status.lease &&= { unheard: true, ...status.lease };
   tx.afterCommit(() => waiting?.claimed(id, claimant));
 }

@@ -2,17 +2,17 @@
 
 import { once } from 'node:events';
 import type { JsonObject, QuestionRequest } from '../../api/types.ts';
+import { isObject } from '../../base/canonical.ts';
 import { type Clock, sleep } from '../../base/clock.ts';
 import { CountersignError, messageOf } from '../../base/errors.ts';
 import { answerLines, type Questioner } from '../../client/questions.ts';
 import {
-  isObject,
-  keyOf,
   METHOD_NOT_FOUND,
   type Message,
   type Reply,
   readReply,
   refusalLine,
+  requestKeyOf,
   resultLine,
 } from './json-rpc.ts';
 import { Parking } from './parking.ts';
@@ -84,7 +84,7 @@ export class AskUser {
 
   async start(call: ToolCall): Promise<void> {
     const { clock, holdMs, toAgent } = this.#options;
-    const key = keyOf(call.id);
+    const key = requestKeyOf(call.id);
     const asking = this.#toldToCallAgain.take(call.args) ?? this.#ask(call.args);
     const over = new AbortController();
     this.#held.set(key, () => {
@@ -114,7 +114,7 @@ export class AskUser {
 
   sent(message: Message): void {
     const { method = '', id } = message;
-    if (id !== undefined && AMENDED.includes(method)) this.#amended.set(keyOf(id), message);
+    if (id !== undefined && AMENDED.includes(method)) this.#amended.set(requestKeyOf(id), message);
   }
 
   /** The server's message, with our tool added where that is due. */

@@ -4,7 +4,7 @@ import { sleep, systemClock } from '../../base/clock.ts';
 import type { Gate } from '../../client/gate.ts';
 import type { Lease } from '../../client/lease.ts';
 import { refusalText } from '../refusal-text.ts';
-import { errorLine, INTERNAL_ERROR, INVALID_REQUEST, keyOf, readReply, refusalLine } from './json-rpc.ts';
+import { errorLine, INTERNAL_ERROR, INVALID_REQUEST, readReply, refusalLine, requestKeyOf } from './json-rpc.ts';
 import { Parking } from './parking.ts';
 import { reportProgress } from './progress.ts';
 import type { ToolCall } from './read-message.ts';
@@ -47,7 +47,7 @@ export class HeldCalls {
   start(call: ToolCall): void {
     const { gate, server, tools, toAgent } = this.#options;
     const { tool, args, params } = call;
-    const key = keyOf(call.id);
+    const key = requestKeyOf(call.id);
     if (this.#waiting.has(key) || this.#running.has(key)) {
       toAgent(errorLine(call.id, INVALID_REQUEST, 'Another call with this id is still open.'));
       return;
@@ -122,7 +122,7 @@ export class HeldCalls {
 
   async #hold(call: ToolCall, ticket: Ticket): Promise<void> {
     const { clock, holdMs, toAgent, warn } = this.#options;
-    const key = keyOf(call.id);
+    const key = requestKeyOf(call.id);
     let held = true;
     const end = (): void => {
       held = false;
@@ -161,7 +161,7 @@ export class HeldCalls {
   }
 
   #run(call: ToolCall, lease: Lease): void {
-    this.#running.set(keyOf(call.id), { call, lease });
+    this.#running.set(requestKeyOf(call.id), { call, lease });
     this.#options.toServer(call);
   }
 

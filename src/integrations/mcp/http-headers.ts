@@ -1,4 +1,5 @@
-import { isObject, type Message, valueAt } from './json-rpc.ts';
+import { isObject } from '../../base/canonical.ts';
+import { type Message, valueAt } from './json-rpc.ts';
 import type { ToolList } from './tool-list.ts';
 
 const PLAIN = /^[!-~]([\t -~]*[!-~])?$/;

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../base/errors.ts';
 import { eventsOf, HttpEndpoint, isEventStream, type Response, type StreamPosition } from './http-endpoint.ts';
 import { mirroredHeaders, revisionOf } from './http-headers.ts';
-import { cancelledBy, errorLine, INTERNAL_ERROR, keyOf, type Message, readReply } from './json-rpc.ts';
+import { cancelledBy, errorLine, INTERNAL_ERROR, type Message, readReply, requestKeyOf } from './json-rpc.ts';
 import { linesOf, writeLine } from './lines.ts';
 import type { ToolList } from './tool-list.ts';
 import type { Upstream } from './upstream.ts';
@@ -62,7 +62,7 @@ export class HttpUpstream implements Upstream {
   }
 
   async #post(message: Message): Promise<void> {
-    const key = message.method && message.id ? keyOf(message.id) : undefined;
+    const key = message.method && message.id ? requestKeyOf(message.id) : undefined;
     const stream = new AbortController();
     if (key) this.#unanswered.set(key, { request: message, stream });
     try {

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../api/types.ts';
+import { isObject } from '../../base/canonical.ts';
 
 export const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;
@@ -29,17 +30,13 @@ export interface Reply {
   errorCode?: unknown;
 }
 
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** The value at a path, if the path leads anywhere. */
 export function valueAt(root: JsonObject | undefined, ...path: string[]): JsonObject[string] | undefined {
   return path.reduce<JsonObject[string] | undefined>((node, key) => (isObject(node) ? node[key] : undefined), root);
 }
 
 /** What a request is known by. A server may write the same id in another way. */
-export function keyOf(id: string): string {
+export function requestKeyOf(id: string): string {
   return JSON.stringify(JSON.parse(id));
 }
 

@@ -1,10 +1,10 @@
 import type { JsonObject } from '../../api/types.ts';
+import { isObject } from '../../base/canonical.ts';
 import { MAX_BODY_BYTES } from '../../base/limits.ts';
 import {
   errorLine,
   INVALID_PARAMS,
   INVALID_REQUEST,
-  isObject,
   type Message,
   PARSE_ERROR,
   type Request,

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../api/types.ts';
+import { isObject } from '../../base/canonical.ts';
 import type { ToolHints } from '../../base/types.ts';
-import { isObject, keyOf, type Message, readReply, valueAt } from './json-rpc.ts';
+import { type Message, readReply, requestKeyOf, valueAt } from './json-rpc.ts';
 
 /** The server's tools, as overheard in its replies to `tools/list`. A client may call a tool that it never listed. */
 export class ToolList {
@@ -8,7 +9,7 @@ export class ToolList {
   readonly #awaited = new Set<string>();
 
   sent({ method, id }: Message): void {
-    if (method === 'tools/list' && id !== undefined) this.#awaited.add(keyOf(id));
+    if (method === 'tools/list' && id !== undefined) this.#awaited.add(requestKeyOf(id));
   }
 
   received(line: Buffer): void {

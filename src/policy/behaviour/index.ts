@@ -1,5 +1,6 @@
 // Works out what a call does, such as read, write or delete, so that rules can judge it by that. It runs nothing.
 
+import { isObject } from '../../base/canonical.ts';
 import type { Json } from '../../base/types.ts';
 import { isAbsolute, resolvePath } from '../paths.ts';
 import type { Subject } from '../subject.ts';
@@ -58,8 +59,4 @@ function readParts(subject: Subject, ownPaths: string[]): Part[] {
 function entriesOf(subject: Subject, name: string | undefined): [string, Json][] {
   const value = name === undefined ? undefined : subject.argument(name);
   return isObject(value) ? fewFiles(Object.keys(value)).map((key) => [key, value[key] as Json]) : [];
-}
-
-function isObject(value: Json | undefined): value is Record<string, Json> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -24,7 +24,7 @@ const TOO_WIDE = /^([A-Z]:)?(\/|\/root|\/(home|Users)(\/[^/]+)?)\/?$/;
 
 const digestOf = remember(digest);
 
-export function keyOf({ call }: Subject, rules: string[], ...bound: unknown[]): string {
+export function offerKeyOf({ call }: Subject, rules: string[], ...bound: unknown[]): string {
   return digestOf(JSON.stringify([rules, call.kind, call.server, ...bound]));
 }
 

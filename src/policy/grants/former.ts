@@ -7,7 +7,7 @@ import { isGrave } from '../behaviour/part.ts';
 import { behaviourOfTask } from '../behaviour/unknown.ts';
 import { remember } from '../remember.ts';
 import type { Subject } from '../subject.ts';
-import { isRisky, keyOf, projectOf } from './binding.ts';
+import { isRisky, offerKeyOf, projectOf } from './binding.ts';
 import { scriptsOf } from './commands.ts';
 import { wholeTool } from './tools.ts';
 
@@ -27,7 +27,7 @@ export function formerGrant(subject: Subject, rules: string[]): { key: string; e
     (effect === 'destructive' && !hints?.destructive) || (effect === 'open-world' && !hints?.openWorld);
   return (
     bound && {
-      key: keyOf(subject, rules, ...bound),
+      key: offerKeyOf(subject, rules, ...bound),
       effects: hints ? effects.filter((one) => !isAssumed(one)) : effects,
     }
   );

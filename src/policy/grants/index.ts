@@ -6,7 +6,7 @@ import type { GrantOffer } from '../../core/model/format.ts';
 import type { Asked } from '../judge.ts';
 import type { Entry } from '../rulebook.ts';
 import type { Subject } from '../subject.ts';
-import { type Binding, isRisky, keyOf } from './binding.ts';
+import { type Binding, isRisky, offerKeyOf } from './binding.ts';
 import { bindLine, bindShellPart } from './commands.ts';
 import { formerGrant } from './former.ts';
 import { bindCall, bindToolPart } from './tools.ts';
@@ -54,7 +54,7 @@ function offerFor(subject: Subject, asked: Asked[], rules: string[]): GrantOffer
 }
 
 function offerOf(subject: Subject, rules: string[], { coverage, bound, args, holdsValues }: Binding): GrantOffer {
-  const key = keyOf(subject, rules, ...bound);
+  const key = offerKeyOf(subject, rules, ...bound);
   return { key: args ? `${key}.${sha256(args)}` : holdsValues ? `${key}.` : key, coverage };
 }
 
