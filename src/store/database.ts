@@ -32,6 +32,8 @@ export interface Database extends Connection, Pick<Store, 'lock' | 'onForeignWri
   keyedTable: string;
   /** Starts a transaction that no other process's overlaps. Call it again only once that has ended. */
   begin(): Promise<Transaction>;
+  /** What tells this store from its copies, and from other stores at its address. */
+  lineage?(): Promise<string | undefined>;
   /** The damage that a statement has met, if any. It stays, though other statements work. */
   damage?(): Error | undefined;
   /** Throws if it is reached in a way that cannot work. */

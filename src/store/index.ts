@@ -33,7 +33,7 @@ export async function openStore(location: StoreLocation): Promise<SqlStore> {
       : await (await import('./sqlite.ts')).openSqlite(dataDir);
     await database.checkSetup?.();
     await migrate(database);
-    return new SqlStore(database, witnessFile(dataDir, databaseUrl));
+    return new SqlStore(database, witnessFile(dataDir, databaseUrl, await database.lineage?.()));
   } catch (error) {
     await database?.close();
     throw explain(error, location);

@@ -105,6 +105,7 @@ export function openPostgres(url: string, { listen }: { listen: boolean }): Data
       if (!lineages.get(session)) lineages.set(session, await readLineage(session));
       return transactionOn(session, self, lineages.get(session));
     },
+    lineage: async () => readLineage(await readers.get()),
     checkSetup: async () => refusePool(await readers.get(), await writers.get()),
     lock: (name) => locks.take(name),
     onForeignWrite: (listener) => listeners.push(listener),

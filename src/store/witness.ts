@@ -11,12 +11,15 @@ export type Point = Pick<Head, 'auditSeq' | 'auditHash'>;
 /** Each note covers the last in place, so neither a full disk nor another process leaves half of one. */
 const NOTE_CHARS = 128;
 
-/** For SQLite it is also the sign that this folder has had a store. */
-export function witnessFile(dataDir: string, databaseUrl?: string): string {
+/**
+ * For SQLite it is also the sign that this folder has had a store. On PostgreSQL each lineage has its own: behind a tunnel
+ * or a pooler, one address leads to many stores.
+ */
+export function witnessFile(dataDir: string, databaseUrl?: string, lineage?: string): string {
   if (!databaseUrl) return join(dataDir, 'store.made');
   // Without the login, which may change and is secret.
   const database = databaseUrl.replace(/\/\/.*@/, '//').replace(/password=[^&]*/g, '');
-  return join(dataDir, `postgresql-${sha256(database).slice(0, 12)}.seen`);
+  return join(dataDir, `postgresql-${sha256(`${database} ${lineage}`).slice(0, 12)}.seen`);
 }
 
 export function readNote(file: string): Point | undefined {

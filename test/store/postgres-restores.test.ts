@@ -84,6 +84,22 @@ describe.skipIf(!process.env.CI && !hasBinaries())('an approval on PostgreSQL', 
     expect(await claimOf(next, asked)).toMatchObject(REVOKED);
   });
 
+  it('outlives a start in a folder that has met another store at the same address', async () => {
+    const own = await withApproval();
+    await own.cs.close();
+    const [name, aside] = [new URL(own.databaseUrl).pathname.slice(1), `aside${databases}`];
+    await queryPostgres(server.url, `alter database ${name} rename to ${aside}`);
+    await queryPostgres(server.url, `create database ${name} owner plain`);
+    const { cs, dataDir, approved } = await withOwner({}, { databaseUrl: own.databaseUrl });
+    for (let more = 0; more < 5; more++) await approved();
+    await cs.close();
+    await queryPostgres(server.url, `drop database ${name} with (force)`);
+    await queryPostgres(server.url, `alter database ${aside} rename to ${name}`);
+
+    const next = await withOwner({}, { databaseUrl: own.databaseUrl, dataDir });
+    expect(await claimOf(next, own.asked)).toHaveProperty('claimId');
+  });
+
   it('is heard of on an open stream after commits were lost, and a follower of the audit is told', async () => {
     const first = await withApproval();
     const { gate, ask, service, owner, open } = first;
