@@ -14,7 +14,7 @@ export interface KeyedCall {
   id: string | undefined;
   /** What the framework stores with the call and brings back on a resume. Undefined if it has nothing of the kind. */
   storedWith?(): unknown;
-  /** Tells the calls of one run apart. */
+  /** Tells the calls of one run apart, and is the same when that run is resumed or retried. */
   position(): unknown;
 }
 
@@ -28,7 +28,8 @@ export function callKey({ tool, args, id, storedWith, position }: KeyedCall, isR
   // Some providers pack a signature into the id.
   if (id.length > LONGEST_ID) return shortDigest(id);
   if (isUnique(id.replace(tool, ''))) return id;
-  const place = storedWith?.() ?? (isRunNamed ? (position() ?? null) : newId());
+  // A retry of a named run gets new answers from the model, so what was stored with them would make its calls new.
+  const place = isRunNamed ? (position() ?? null) : (storedWith?.() ?? newId());
   // The key is stored, so it must not let anyone test guesses at a secret.
   return `${id}@${shortDigest([tool, factsOf(args as JsonObject).params, place])}`;
 }

@@ -1,4 +1,4 @@
-import { AIMessage, type BaseMessage, type ToolCall, ToolMessage } from '@langchain/core/messages';
+import { AIMessage, type BaseMessage, HumanMessage, type ToolCall, ToolMessage } from '@langchain/core/messages';
 import type { StructuredToolInterface } from '@langchain/core/tools';
 import type { AgentMiddleware } from 'langchain';
 import type { Guardian } from '../../client/guard.ts';
@@ -81,9 +81,13 @@ async function guardCall<Output>(
   }
   const { configurable, state } = context;
   const messages = state?.messages ?? [];
-  const position = (): unknown => [configurable?.thread_id, messages.findLast(AIMessage.isInstance)?.id];
+  function position(): unknown {
+    const said = messages.filter(HumanMessage.isInstance).map(({ text }) => text);
+    return messages.length > 0 ? [messages.length, said] : storedWith();
+  }
   function storedWith(): unknown {
-    if (isUnique(messages.findLast(AIMessage.isInstance)?.id)) return position();
+    const answerId = messages.findLast(AIMessage.isInstance)?.id;
+    if (isUnique(answerId)) return [configurable?.thread_id, answerId];
     // LangGraph gives an id to each message that has none, and names each task after its checkpoint.
     const known = messages.findLast(({ id }) => isUnique(id));
     return known ? [known.id, messages.length] : configurable?.checkpoint_ns || undefined;

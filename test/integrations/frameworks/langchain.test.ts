@@ -53,8 +53,8 @@ describe('guardTools', () => {
 });
 
 describe.each([
-  ['guardMiddleware', (guardian, tools) => ({ tools, middleware: [guardMiddleware(guardian)] })],
-  ['guardTools', (guardian, tools) => ({ tools: guardTools(guardian, tools) })],
+  ['guardMiddleware', (guardian, tools, options) => ({ tools, middleware: [guardMiddleware(guardian, options)] })],
+  ['guardTools', (guardian, tools, options) => ({ tools: guardTools(guardian, tools, options) })],
 ])('%s in createAgent', (_, guard) => {
   const thread = { configurable: { thread_id: 'thread' } };
   async function start(execute) {
@@ -75,6 +75,22 @@ describe.each([
     }
     expect(replays).toEqual([expect.stringMatching(/already used/)]);
     expect(execute).toHaveBeenCalledOnce();
+  });
+
+  it.each([
+    ['each time', [undefined, undefined, undefined], 6],
+    ['once at each step of a run that the program has named', ['monday', 'tuesday', 'tuesday'], 4],
+  ])('runs a counted id %s', async (_, turnIds, runs) => {
+    const desk = await openDesk({ rules: [{ tool: 'deploy', action: 'allow' }] });
+    const execute = vi.fn(() => 'shipped');
+    const step = [{ ...deployment, id: 'call_0' }];
+    for (const turnId of turnIds) {
+      const model = new FakeToolCallingModel({ toolCalls: [step, step, []] });
+      await createAgent({ model, ...guard(desk.client, [toolOf(execute)], { turnId }) }).invoke({
+        messages: 'Ship it',
+      });
+    }
+    expect(execute).toHaveBeenCalledTimes(runs);
   });
 
   it('does not let arguments that look like a tool call stand in for the ones that a rule allowed', async () => {

@@ -42,6 +42,16 @@ it.each([
   expect(execute).toHaveBeenCalledOnce();
 });
 
+it('runs a counted id once in a run that the program has named, though a retry gets a new response', async () => {
+  const desk = await openDesk({ rules: [{ tool: 'deploy', action: 'allow' }] });
+  const execute = vi.fn(() => 'shipped');
+  for (const turnId of ['monday', 'tuesday', 'tuesday']) {
+    const model = modelThatCalls({ ...deployment, id: 'call_0' }, `chatcmpl-${crypto.randomUUID()}`);
+    await run(agentWith(guardedTool(desk.client, { ...definition, execute }, { turnId }), model), 'Ship it');
+  }
+  expect(execute).toHaveBeenCalledTimes(2);
+});
+
 it.each([
   ['Zod', z.object({ env: z.enum(['prod', 'dev']) })],
   [
