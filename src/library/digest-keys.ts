@@ -1,12 +1,14 @@
 // The keys for the digests of calls that hold a secret. None is looked for until there is such a call.
 
 import { randomBytes } from 'node:crypto';
-import { linkSync, rmSync, writeFileSync } from 'node:fs';
+import { constants, copyFileSync, linkSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CountersignError, messageOf } from '../base/errors.ts';
 import { keyFile, readKey } from '../client/local.ts';
 import type { DigestKeys } from '../core/model/keyed-digests.ts';
 import type { StoreLocation } from '../store/index.ts';
+
+export const digestKeyFile = (dataDir: string): string => join(dataDir, 'countersign.key');
 
 /**
  * All who share a SQLite store share its folder, so the key is a file there. Replicas on PostgreSQL share no folder, but
@@ -16,7 +18,7 @@ export function digestKeysOf(
   { dataDir, databaseUrl }: StoreLocation,
   apiKeysOf: (agent: string) => string[],
 ): DigestKeys {
-  const file = join(dataDir, 'countersign.key');
+  const file = digestKeyFile(dataDir);
   if (!databaseUrl) return () => [readKey(file) ?? makeKey(file)];
   return (agent) => {
     const [current, ...former] = apiKeysOf(agent);
@@ -33,13 +35,22 @@ function readIfAllowed(file: string): string | undefined {
   }
 }
 
+/** Unlike a rename, this fails if another program has just made one. */
+function putInPlace(draft: string, file: string): void {
+  try {
+    linkSync(draft, file);
+  } catch {
+    // A folder that is shared with a virtual machine may have no links.
+    copyFileSync(draft, file, constants.COPYFILE_EXCL);
+  }
+}
+
 function makeKey(file: string): string {
   const key = randomBytes(32).toString('base64url');
   const draft = `${file}.${randomBytes(6).toString('hex')}`;
   try {
     writeFileSync(draft, `${key}\n`, { mode: 0o600, flush: true });
-    // Unlike a rename, this fails if another program has just made one.
-    linkSync(draft, file);
+    putInPlace(draft, file);
     return key;
   } catch (error) {
     const theirs = readKey(file);

@@ -26,6 +26,14 @@ it('copies a store under load into one private file that a daemon can start from
   expect((await second.api('GET', `/v1/approvals/${id}`)).body.state).toBe('approved');
 });
 
+it('names the key that the copy needs and lacks', async () => {
+  const { api, dataDir } = await startDaemon({ settings: { rules: [{ tool: 'login', action: 'allow' }] } });
+  const told = async () => (await backup({ COUNTERSIGN_DATA_DIR: dataDir }, join(tempDir(), 'copy.db'))).stdout;
+  expect(await told()).not.toContain('countersign.key');
+  await api('POST', '/v1/approvals', { tool: 'login', args: { password: 'hunter2' } });
+  expect(await told()).toContain(join(dataDir, 'countersign.key'));
+});
+
 it('never overwrites, and says when the folder is missing', async () => {
   const place = await freshSqlite();
   await (await open(place)).close();

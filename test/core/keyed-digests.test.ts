@@ -1,10 +1,15 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, linkSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { fingerprint } from '../../src/index.ts';
 import { digestKeysOf } from '../../src/library/digest-keys.ts';
 import { tempDir } from '../support/temp.ts';
 import { failure, withOwner } from './kit.ts';
+
+vi.mock('node:fs', async (original) => {
+  const fs = await original();
+  return { ...fs, linkSync: vi.fn(fs.linkSync) };
+});
 
 const tool = (password) => ({ tool: 'login', args: { user: 'ana', password } });
 const shell = (command) => ({
@@ -66,6 +71,14 @@ test('a call without a secret makes no key', async () => {
   const { ask, dataDir } = await withOwner();
   await ask(shell('shopctl status'));
   expect(existsSync(keyIn(dataDir))).toBe(false);
+});
+
+test('a folder without links keeps a key too', async () => {
+  vi.mocked(linkSync).mockImplementationOnce(() => {
+    throw new Error('EPERM: operation not permitted, link');
+  });
+  const { approved, gate } = await withOwner();
+  expect(await gate.claim((await approved(tool('hunter2'))).id, tool('hunter2'))).toHaveProperty('claimId');
 });
 
 test('a lost key refuses the claim, and says why', async () => {

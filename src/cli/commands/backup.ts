@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { CountersignError, messageOf } from '../../base/errors.ts';
 import { backupSqlite } from '../../store/sqlite.ts';
 import { findStore } from '../find-store.ts';
+import { tellOfLeftKey } from '../left-key.ts';
 import { print } from '../output.ts';
 
 /** `countersign backup FILE`: copies the SQLite store as it stands, even while the daemon runs. */
@@ -22,5 +23,6 @@ export async function backup(file: string): Promise<number> {
     throw new Error(`No backup was made: ${messageOf(error)}.`);
   }
   print(`The store was copied to ${target}`);
+  tellOfLeftKey(dataDir);
   return 0;
 }

@@ -3,6 +3,7 @@ import { readStore } from '../../store/index.ts';
 import { moveToPostgres } from '../../store/move.ts';
 import { printVerification } from '../audit/verification.ts';
 import { findStore } from '../find-store.ts';
+import { tellOfLeftKey } from '../left-key.ts';
 import { print } from '../output.ts';
 
 /** `countersign migrate --to URL`: copies the stopped SQLite store into an empty PostgreSQL database. */
@@ -15,6 +16,7 @@ export async function migrate({ to }: { to: string }): Promise<number> {
   });
   const next = 'Set COUNTERSIGN_DATABASE_URL to that URL, and start the daemon.';
   print(`The store in ${dataDir} was copied to PostgreSQL. ${next}`);
+  tellOfLeftKey(dataDir);
   const kept = head.auditSeq > 0 ? { seq: head.auditSeq, hash: head.auditHash } : undefined;
   return printVerification({ dataDir, databaseUrl: to }, kept);
 }
