@@ -35,6 +35,8 @@ export interface Context {
   readonly clock: SteadyClock;
   readonly log: Log;
   readonly program: string;
+  /** Stands for the file that a library program was started from. */
+  readonly script?: string;
   readonly digestKeys?: DigestKeys;
   /** Other machines can reach it, so the agent `default` may be anyone. */
   readonly isShared?: boolean;

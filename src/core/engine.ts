@@ -63,7 +63,7 @@ export interface Configuration {
   agents?: ReadonlyMap<string, NamedAgent>;
 }
 
-export interface EngineOptions extends Configuration, Pick<Context, 'digestKeys' | 'isShared'> {
+export interface EngineOptions extends Configuration, Pick<Context, 'digestKeys' | 'isShared' | 'script'> {
   store: Store;
   clock: Clock;
   log: Log;

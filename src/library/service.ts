@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Alarm } from '../base/alarm.ts';
-import { canonicalJson, copyJson, sha256 } from '../base/canonical.ts';
+import { canonicalJson, copyJson, keyOf, sha256 } from '../base/canonical.ts';
 import type { Clock } from '../base/clock.ts';
 import { CountersignError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
@@ -75,6 +75,7 @@ export class Service {
       clock,
       log,
       program,
+      script: library && keyOf(process.argv[1]),
       digestKeys,
       isShared,
       permissions,

@@ -339,6 +339,8 @@ export interface GrantRecord {
   ceiling?: Estimate;
   /** The program that counts its issuer among its owners. Absent in format 1. */
   program?: string;
-  /** The names of the programs that it may belong to, and that have run without its issuer. */
+  /** That program's script, if it is a library program. */
+  script?: string;
+  /** The programs that it may belong to, and that have run without its issuer: each by its name and script. */
   disownedBy?: string[];
 }

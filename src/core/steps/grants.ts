@@ -62,6 +62,7 @@ export async function issueGrants(work: Work, draft: Draft, vote: Vote, actor: A
       effects: ask.effects,
       ceiling: ask.estimate,
       program: isForeign(context, ask) ? ask.program : context.program,
+      script: isForeign(context, ask) ? undefined : context.script,
     };
     const stored = await tx.documents(GRANTS, groupOf(capability));
     const held = stored.filter((one) => !isExpired(one, now) && context.policy.personOf(one.issuer) === person);
