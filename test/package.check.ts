@@ -64,7 +64,7 @@ async function installWithoutScripts(project) {
   await run(project, 'npm', cure.split(' '));
 }
 
-it("installs from a fresh clone's folder, as the README says", async () => {
+it("installs from a fresh clone's folder, and builds it, if npm runs its script", async () => {
   const [clone, project] = [join(WORK, 'clone'), mkdtempSync(join(WORK, 'project-'))];
   await run(WORK, 'git', ['clone', '--quiet', SOURCE, clone]);
   writeFileSync(join(project, 'package.json'), '{}');
