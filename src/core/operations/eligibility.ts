@@ -4,17 +4,15 @@ import type { ApprovalRecord } from '../model/format.ts';
 import type { Seat } from '../model/seats.ts';
 import {
   approversOf,
-  askedDirectly,
   canAnswer,
   configurationAllows,
-  covers,
   type Group,
   groupsOf,
-  isAudience,
   type Panel,
   panelsOf,
 } from '../steps/eligibility.ts';
 import { keyboardMayAnswer } from '../steps/keyboard.ts';
+import { askedDirectly, covers, isAudience } from '../steps/where-asked.ts';
 
 /** Who is asked about a request, and who may answer it, by today's configuration. It stores nothing. */
 export class Eligibility {

@@ -13,9 +13,9 @@ import type { Seat } from '../model/seats.ts';
 import { respond } from '../steps/answers.ts';
 import { batchOf, respondAll } from '../steps/batches.ts';
 import { editCall } from '../steps/edits.ts';
-import { isAudience } from '../steps/eligibility.ts';
 import { catchUp, reportAbsent, reportUndelivered } from '../steps/presence.ts';
 import { reportPresent } from '../steps/seats.ts';
+import { isAudience } from '../steps/where-asked.ts';
 import type { Change } from './feed.ts';
 
 /** Where one attendance hears of approvals. Whatever it throws harms nothing. */

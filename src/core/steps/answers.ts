@@ -13,12 +13,13 @@ import type { Seat } from '../model/seats.ts';
 import { settleCovered } from './covered.ts';
 import { closeNote } from './deadlines.ts';
 import { actorFields, approve, audit, type Draft, refuse } from './draft.ts';
-import { canAnswer, covers, type Group, hasQuorum, isJudgedElsewhere, peopleFor } from './eligibility.ts';
+import { canAnswer, type Group, hasQuorum, isJudgedElsewhere, peopleFor } from './eligibility.ts';
 import { issueGrants } from './grants.ts';
 import { keyboardMayAnswer } from './keyboard.ts';
 import { rememberChat } from './known-chats.ts';
 import { edit } from './lifecycle.ts';
 import { claimForWaiter } from './waiting-claims.ts';
+import { covers } from './where-asked.ts';
 
 interface Reach {
   /** The person was shown it in a list, so it need not have a card. */

@@ -5,10 +5,11 @@ import type { ApprovalRecord, Push } from '../model/format.ts';
 import { hasReceived, isPending, windowsOf } from '../model/record.ts';
 import { EVERYWHERE, OWNERS, type ReportedSeat, SEATS, type Seat, windowPlace } from '../model/seats.ts';
 import { audit, type Draft } from './draft.ts';
-import { isAudience, isForeign, periodsFor } from './eligibility.ts';
+import { isForeign, periodsFor } from './eligibility.ts';
 import { escalate } from './escalation.ts';
 import { otherPlacesOf, shownAt } from './places.ts';
 import { startWait } from './sending.ts';
+import { isAudience } from './where-asked.ts';
 
 /** Chooses among the seats that are present and lack this card. */
 export type SeatFilter = (seat: Seat, record: ApprovalRecord) => boolean;

@@ -6,7 +6,7 @@ import type { ApprovalRecord } from '../model/format.ts';
 import { isPending, type Presented, windowsOf } from '../model/record.ts';
 import { directPlace, EVERYWHERE, OWNERS, placeOf, type Seat, windowPlace } from '../model/seats.ts';
 import type { Collection, Reader, ShownQuery } from '../model/store-port.ts';
-import { askedDirectly } from './eligibility.ts';
+import { askedDirectly } from './where-asked.ts';
 
 interface Pointer {
   place: string;

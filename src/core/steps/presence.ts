@@ -6,9 +6,9 @@ import type { ApprovalRecord, Push } from '../model/format.ts';
 import { hasReceived, isPending } from '../model/record.ts';
 import { SEATS, type Seat } from '../model/seats.ts';
 import { idsOf, offer, unreceive, withdraw } from './audience.ts';
-import { isAudience } from './eligibility.ts';
 import { edit } from './lifecycle.ts';
 import { shownAt } from './places.ts';
+import { isAudience } from './where-asked.ts';
 
 function openCards({ tx }: Work, seat: Seat, matches: (record: ApprovalRecord) => boolean): Promise<string[]> {
   return idsOf(shownAt(tx, seat, 'open'), matches);

@@ -8,8 +8,9 @@ import { isQuestion, onlyTells } from '../model/question.ts';
 import { isPending } from '../model/record.ts';
 import type { Seat } from '../model/seats.ts';
 import { actorFields, audit, type Draft, settle } from './draft.ts';
-import { canAnswer, covers } from './eligibility.ts';
+import { canAnswer } from './eligibility.ts';
 import { edit } from './lifecycle.ts';
+import { covers } from './where-asked.ts';
 
 /** Runs `change` if this is an open question that the seat may answer. `change` says whether it was offered. */
 async function onQuestion(
