@@ -46,6 +46,12 @@ describe('Claude Code', () => {
     expect(decisionOf(verdict)).toBe('allow');
   });
 
+  it('has the card doubt a Deny while its prompt may have been answered', async () => {
+    const { hook, answer } = await setUp();
+    expect(decisionOf(await hook('claude-code', make(), KEYBOARD, ON_TERMINAL))).toBe('ask');
+    expect((await answer('Deny')).text).toContain('the call runs anyway');
+  });
+
   it('falls back on its prompt only with a key whose person may answer', async () => {
     const OWN_KEY = 'the-key-of-the-owners-laptop-0123456789';
     const CI_KEY = 'the-key-of-a-shared-runner-0123456789';
