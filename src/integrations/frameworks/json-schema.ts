@@ -6,5 +6,7 @@ export async function checkJsonSchema(schema: object, value: unknown): Promise<v
     : (await import('ajv/dist/2019.js')).Ajv2019;
   const ajv = new Ajv({ strict: false, validateSchema: false, logger: false });
   (await import('ajv-formats')).default.default(ajv);
-  if (!ajv.validate(schema, value)) throw new Error(ajv.errorsText(ajv.errors, { dataVar: 'arguments' }));
+  if (ajv.validate(schema, value)) return;
+  const faults = ajv.errors?.map((it) => `arguments${it.instancePath} ${it.message} ${JSON.stringify(it.params)}`);
+  throw new Error(faults?.join('; '));
 }
