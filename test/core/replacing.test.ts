@@ -23,6 +23,14 @@ test('of many that arrive together the last stands, even if they are identical a
   expect(owner.cards.at(-1)?.id).toBe(asked[5].id);
 });
 
+test('the last stands even if a large one before it takes longer to reach the store', async () => {
+  const { ask, stateOf } = await withOwner();
+  const asked = await Promise.all(
+    [300_000, 1, 300_001, 2, 3].map((n) => ask({ args: { text: 'x'.repeat(n) }, replaces })),
+  );
+  expect(await Promise.all(asked.map(stateOf))).toEqual([...Array(4).fill('cancelled/superseded'), 'pending']);
+});
+
 test('a retry replaces nothing: neither itself nor the request that replaced it', async () => {
   const { ask, stateOf } = await withOwner();
   const first = { ...CALL, callId: 'one', replaces };

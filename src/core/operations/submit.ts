@@ -22,6 +22,7 @@ import { presentationOf } from '../steps/presentation.ts';
 import { supersede } from '../steps/replacing.ts';
 import { refusalIfSpent } from '../steps/spent-calls.ts';
 import { type EndedTurn, isWithin, rememberEnded } from '../steps/turns.ts';
+import { inOrder } from './arrival-order.ts';
 import { act, editAll } from './change.ts';
 import { intake, type Request } from './intake.ts';
 
@@ -134,7 +135,7 @@ export async function submit(context: Context, request: Request, options: Submit
   if (request.canAnswer) context.narrowers.set(id, request.canAnswer);
   let open = false;
   try {
-    const taken = intake(context, id, request);
+    const taken = inOrder(request, intake(context, id, request));
     // A small request reaches the store in the order in which it came.
     const { ask, call, verdict, digest } = taken instanceof Promise ? await taken : taken;
     if (request.canPass && verdict.onlyLooks) {
