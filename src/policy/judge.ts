@@ -2,7 +2,7 @@ import type { Behaviour, Cause } from '../base/types.ts';
 import type { RuleRef } from '../core/model/format.ts';
 import { gravestOf, gravity, isMild, type Part } from './behaviour/part.ts';
 import { mentioned, type Obstacle, Obstacles } from './obstacles.ts';
-import type { Entry, Rulebook, Selection } from './rulebook.ts';
+import { type Entry, isStrict, type Rulebook, type Selection } from './rulebook.ts';
 import type { Subject } from './subject.ts';
 
 export type Ruling =
@@ -45,9 +45,9 @@ export function judge(book: Rulebook, subject: Subject, mayAllow: (entry: Entry)
 
   const guards = [...general.filter(({ does }) => does), ...byCommand].filter((entry) => !allows(entry));
   if (subject.parts.some(({ unread }) => unread)) {
-    const entry = mentioned(subject, guards.filter(denies)) ?? general.find((one) => one.does && denies(one));
+    const entry = mentioned(subject, guards.filter(isStrict)) ?? general.find((one) => one.does && isStrict(one));
     if (subject.commandText === undefined) {
-      const denier = entry ?? selection.nearDenial;
+      const denier = entry ?? selection.aboutFiles;
       if (denier) return { action: 'deny', entry: denier, reason: TOO_MANY_FILES };
     } else if (entry) return { action: 'deny', entry, reason: UNREAD };
   }

@@ -33,8 +33,8 @@ export interface Selection {
   general: Entry[];
   /** Those that also need a command to match. */
   byCommand: Entry[];
-  /** The first deny rule that is about this tool, but other arguments. */
-  nearDenial?: Entry;
+  /** The first strict rule that is about this tool, and might fit one of the call's files. */
+  aboutFiles?: Entry;
   /** A rule that cannot tell whether it applies, because of an argument. */
   blind?: { entry: Entry; reason: string };
 }
@@ -86,7 +86,8 @@ export class Rulebook {
         fits &&= tests.some((test) => test(value));
       }
       if (fits) (entry.prefixes.length > 0 ? selection.byCommand : selection.general).push(entry);
-      else if (entry.rule.action === 'deny' && entry.prefixes.length === 0) selection.nearDenial ??= entry;
+      else if (isStrict(entry) && entry.prefixes.length === 0 && testsFiles(entry, subject))
+        selection.aboutFiles ??= entry;
     }
     return selection;
   }
@@ -133,4 +134,13 @@ function blindness(entry: Entry, tool: string, name: string, { shape }: Argument
   if (!entry.rule.match.tool?.some((pattern) => pattern.toLowerCase() === tool)) return undefined;
   const fault = shape === 'missing' ? 'lacks' : 'gives as a list or object';
   return { entry, reason: `The rule tests the argument "${name}", which the call ${fault}.` };
+}
+
+/** One owner's tap cannot stand in for such a rule. */
+export function isStrict({ rule }: Entry): boolean {
+  return rule.action === 'deny' || (rule.action === 'ask' && (rule.terms.quorum > 1 || !rule.terms.selfApproval));
+}
+
+function testsFiles({ args }: Entry, { fileArguments }: Subject): boolean {
+  return args.some(({ name }) => fileArguments.includes(name));
 }

@@ -46,11 +46,17 @@ export class Subject {
     return this.#parts;
   }
 
+  /** The arguments by which a rule speaks of each file of the call. */
+  get fileArguments(): string[] {
+    const { display } = this.call;
+    return display && 'path' in display ? [display.path] : ['path', 'file_path', 'paths'];
+  }
+
   /** The call as if it named only this part's file, once for each name that the file has. */
   viewsOf(part: Part): Subject[] {
-    const { args, display } = this.call;
+    const { args } = this.call;
     if (this.commandText !== undefined || !part.file) return [];
-    const names = display && 'path' in display ? [display.path] : ['path', 'file_path', 'paths'];
+    const names = this.fileArguments;
     return part.file.map((path) => {
       const named = Object.fromEntries(names.map((name) => [name, path]));
       return new Subject({ ...this.call, args: { ...args, ...named }, canonicalArgs: undefined }, this.#protectedFiles);

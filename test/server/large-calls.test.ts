@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { isLarge, LARGE_CHARS, letOthersIn } from '../../src/base/large.ts';
 import { toApproval } from '../../src/core/model/approval.ts';
 import { FOLDED, foldParams } from '../../src/text/fold.ts';
-import { call, policyOf } from '../policy/support.ts';
+import { call, PROJECT, policyOf, shell } from '../policy/support.ts';
 import { startService } from '../support/service.ts';
 import { startApi } from './support.ts';
 
@@ -125,6 +125,47 @@ test.each([
       reason: expect.stringContaining('too many files'),
     });
   }
+});
+
+test.each([{ quorum: 2 }, { selfApproval: false }])(
+  'a rule with %j cannot be hidden in a call that is not read',
+  (terms) => {
+    const decide = (match, one) =>
+      policyOf([{ ...match, ...terms, action: 'ask' }], { owners: ['telegram:1', 'telegram:2'] }).decide(one).action;
+    const inPem = { tool: 'apply_patch', args: { path: '*.pem' } };
+    expect([
+      decide(inPem, patchOf(2001)),
+      decide({ does: 'destroy' }, patchOf(2001)),
+      decide({ command: 'kubectl' }, shell(`kubectl delete pod a # ${'x'.repeat(140_000)}`)),
+      decide({ command: 'kubectl' }, shell(`echo ${'x'.repeat(140_000)}`)),
+      decide({ tool: 'apply_patch' }, patchOf(2001)),
+    ]).toEqual(['deny', 'deny', 'deny', 'ask', 'ask']);
+  },
+);
+
+test('a deny about another argument does not refuse a call with too many files', () => {
+  const policy = policyOf([{ tool: 'copy', args: { region: 'eu' }, action: 'deny' }]);
+  expect(policy.decide(call('copy', { region: 'us', paths: many(2001, (n) => `${n}.ts`) })).action).toBe('ask');
+});
+
+test.each([
+  ['to', (n) => `reader.${n}@example.com`],
+  ['to', (n) => `+1555000${n}`],
+  ['resource_ids', (n) => `i-0a${n}`],
+  ['links', (n) => `https://example.com/posts/${n}`],
+])('a long list in `%s` that holds no files is allowed by its rule, unless a file hides in it', (name, make) => {
+  const rules = [
+    { does: 'secret', action: 'deny' },
+    { tool: 'notify', action: 'allow' },
+  ];
+  const policy = policyOf(rules, {}, { protectedPaths: [`${PROJECT}/key1`] });
+  const decide = (...last) => policy.decide(call('notify', { [name]: [...many(20_000, make), ...last] })).action;
+  expect([decide(), decide('id_ed25519'), decide('https://a/../../.env'), decide('key1')]).toEqual([
+    'allow',
+    'deny',
+    'deny',
+    'deny',
+  ]);
 });
 
 test('a call just within those limits is judged as any other', () => {

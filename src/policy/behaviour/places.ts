@@ -116,6 +116,12 @@ export class Places {
     return path.length <= LONGEST_PATH && (isSettings(folded(path)) || this.#isOurs(path));
   }
 
+  /** Whether one of our own files or folders has this name. */
+  mayBeOurs(name: string): boolean {
+    const ending = `/${name.toLowerCase()}`;
+    return this.#ownPaths.some((own) => own.endsWith(ending));
+  }
+
   runsByItself(path: string): boolean {
     const inside = this.inProject(path);
     // With a HEAD, git takes any folder for a repository, and runs what its config names.

@@ -4,7 +4,8 @@ import type { Behaviour, Json } from '../../base/types.ts';
 import { followLinks, isAbsolute } from '../paths.ts';
 import { remember } from '../remember.ts';
 import type { Subject } from '../subject.ts';
-import { checkFileCount, fewFiles } from './file-count.ts';
+import { fewFiles, Mentions } from './file-count.ts';
+import { isSecretFile } from './files.ts';
 import { Findings } from './findings.ts';
 import type { Part } from './part.ts';
 import type { Places } from './places.ts';
@@ -107,7 +108,8 @@ function partOfOtherTool(subject: Subject, places: Places): Part {
   } else findings.add(AGENT_TOOLS.get(tool) ?? 'unknown');
   if (nature.runsCode || CODE_ARGUMENTS.some((name) => Object.hasOwn(args, name))) findings.add('code');
 
-  let [mentions, lookups] = [0, 0];
+  const mentions = new Mentions((name) => isSecretFile(`/${name}`) || places.mayBeOurs(name));
+  let lookups = 0;
   for (const name of subject.names) {
     for (const text of textsOf(args[name])) {
       if (name === 'sql' || (/^(query|statement)$/.test(name) && STATEMENT.test(text.slice(0, 2000))))
@@ -115,7 +117,7 @@ function partOfOtherTool(subject: Subject, places: Places): Part {
       const isPatch = !display && /\*\*\*|\+\+\+|---/.test(text);
       const inPatch = isPatch ? Array.from(text.matchAll(PATCH_HEADER), ([, path = '']) => path.trim()) : [];
       for (const path of PATH_ARGUMENT.test(name) ? [text, ...inPatch] : inPatch) {
-        checkFileCount(++mentions);
+        if (!mentions.needsJudging(path)) continue;
         if (!nature.lists) findings.mentions(path);
         if (path.includes('\n')) continue;
         const real = lookups++ < MOST_LOOKUPS ? followLinks(path, subject.base) : undefined;
