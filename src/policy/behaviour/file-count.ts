@@ -10,7 +10,7 @@ const OTHERS_PER_FILE = 25;
 
 export class TooManyFiles extends Error {}
 
-export function checkFileCount(count: number): void {
+function checkFileCount(count: number): void {
   if (count > MOST_FILES) throw new TooManyFiles();
 }
 
