@@ -2,7 +2,7 @@ import { keyOf } from '../base/canonical.ts';
 import type { ApprovalRecord } from '../core/model/format.ts';
 import { awaitsRunner, capKey, dueAt, isPending, queueOf } from '../core/model/record.ts';
 import type { Head, OutboxItem } from '../core/model/store-port.ts';
-import { askText, presentationText, readAsk, readPresentation, readStatus, statusText } from './allowed-rows.ts';
+import { askText, presentationText, readAsk, readPresentation, readStatus, statusText } from './record-text.ts';
 import { SHOWN, type Tables } from './schema.ts';
 
 export type ApprovalRow = Pick<Tables['approvals'], 'seq' | 'id' | 'status'> &

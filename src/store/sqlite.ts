@@ -25,6 +25,8 @@ const PRAGMAS = [
   'fullfsync = ON',
   // Facts that `keep` blanks must not linger in free pages.
   'secure_delete = ON',
+  // SQLite's own default. The driver's is eight times that, and a commit that splits a page walks all of it.
+  'cache_size = -2000',
   // The log grows while a backup reads, and would otherwise stay that large.
   `journal_size_limit = ${16 * 1024 * 1024}`,
 ];

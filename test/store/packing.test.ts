@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { copyJson } from '../../src/base/canonical.ts';
-import { askRow, movingRow, toRecord } from '../../src/store/rows.ts';
+import { Layout } from '../../src/store/layout.ts';
+import { statusText } from '../../src/store/record-text.ts';
+import { askRow, toRecord } from '../../src/store/rows.ts';
 import { setUp } from '../core/kit.ts';
 import { freshSqlite, open } from './databases.ts';
 
@@ -60,12 +62,11 @@ test("a hook's command leaves nothing to its differences, and its stored form ke
   const { service, ask } = await setUp(ALLOW, { newId: () => 'id-1' });
   await ask(HOOK);
   const record = await service.store.approval('id-1');
-  const { ask: asked, presentation, status } = { ...askRow(record), ...movingRow(record) };
-  for (const part of [asked, presentation, status]) expect(part).toMatch(/^\[.*,\{\}\]$/);
+  expect(askRow(record).ask).toMatch(/^\[\d.*,\{\}\]$/);
   const stored = {
     ask: '[5,"Bash","telegram:1","ls","/p",0,"s","t","c","Title","Why",60000,{}]',
-    presentation: '["all",{}]',
-    status: '[5,"consumed",9,"claim-1","succeeded",{}]',
+    presentation: '["owners",true,"all"]',
+    status: '[[],[],["approved","rule",5],["consumed",9,"claim-1"],"succeeded"]',
   };
   expect(toRecord({ id: 'id-1', seq: 1, ...stored })).toMatchInlineSnapshot(`
     {
@@ -147,6 +148,55 @@ test("a hook's command leaves nothing to its differences, and its stored form ke
       },
     }
   `);
+});
+
+test('any object comes back from a layout as it was', () => {
+  const inner = new Layout('a', 'b');
+  const layout = new Layout('a', ['one', inner], ['many', [inner]], 'b');
+  const value = maybe(fc.jsonValue({ maxDepth: 1 }));
+  const plain = fc.record({ b: value, unnamed: value, a: value }, { requiredKeys: [] });
+  const nested = fc.record({ many: fc.option(fc.array(plain)), one: fc.option(plain) }, { requiredKeys: [] });
+  const stored = (data) => JSON.parse(JSON.stringify(data));
+  fc.assert(
+    fc.property(plain, nested, (first, second) => {
+      const object = { ...first, ...second };
+      expect(layout.unpack(stored(layout.pack(object)))).toStrictEqual(stored(object));
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test('each place in the row of a request that got a card keeps its meaning', () => {
+  // Every value is the name of its field.
+  const row = {
+    ask: JSON.stringify([
+      ...['tool', ['params', 'command', 'cwd', 'diff'], 'createdAt', 'agent', ['tenant', 'user', 'agent', 'project']],
+      ...['kind', 'effects', 'estimate', ['kind', [['platform', 'userId']]], 'contentHash', 'fingerprint', 'digest'],
+      ['agent', 'session', 'parents', 'twin', 'call', 'turn'],
+      ...['sessionId', 'program', 'callId', 'anonymous', 'acceptsEdits', 'process', { title: 'title' }],
+    ]),
+    presentation: JSON.stringify([
+      ...['place', 'ownerOnly', 'rule', ['approvers', 'askFrom', 'quorum', 'selfApproval', 'rule']],
+      ...[['leaseMs', 'graceMs'], 'people', 'does', ['does', 'text', 'span', 'why', 'detail'], ['key', 'coverage']],
+      { revision: 'revision' },
+    ]),
+    status: JSON.stringify([
+      [['seat', ['platform', 'userId'], 'received', 'outboxed', { away: 'away' }]],
+      [[['platform', 'userId'], 'decision', 'at', 'name', { memberOf: 'memberOf' }]],
+      ['state', 'source', 'at', ['platform', 'userId']],
+      ['status', 'expiresAt', 'claimId', 'aliveUntil', 'unheard'],
+      ...['outcome', 'pushedAt', 'expiresAt', { note: 'note' }],
+    ]),
+  };
+  const record = toRecord({ id: 'id', seq: 1, ...row });
+  const misplaced = [];
+  JSON.stringify([record.ask, record.presentation, record.status], (name, value) => {
+    if (typeof value !== 'object' && value !== name) misplaced.push([name, value]);
+    return value;
+  });
+  expect(misplaced).toEqual([]);
+  const { ask, presentation } = askRow(record);
+  expect({ ask, presentation, status: statusText(record.status) }).toEqual(row);
 });
 
 test('audit entries come back as they were written, from any row on', async () => {

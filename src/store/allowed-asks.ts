@@ -1,16 +1,15 @@
-// Most requests are a coding agent's commands that a rule allows, so each part of those is stored as a short list. A list
-// leaves out what is usual or can be computed, and ends with an object of all that differs, so any record comes back whole.
+// Most requests are a coding agent's commands that a rule allows, so their asks are stored shorter still. The list leaves
+// out what is usual or can be computed, and ends with an object of all that differs, so any ask comes back whole.
 // What counts as usual here is part of the stored format.
 
 import { isDeepStrictEqual } from 'node:util';
 import { canonicalJson, copyJson } from '../base/canonical.ts';
 import { formatIdentity } from '../base/identity.ts';
-import type { CallOutcome, Display, JsonObject } from '../base/types.ts';
+import type { Display, JsonObject } from '../base/types.ts';
 import { type Digests, digestRequest } from '../core/model/digests.ts';
-import type { ApprovalRecord, Ask, LeaseStatus, Presentation, Status } from '../core/model/format.ts';
+import type { ApprovalRecord, Ask } from '../core/model/format.ts';
 import { DAEMON } from '../core/model/program.ts';
 import { callOf } from '../core/model/record.ts';
-import { OWNERS } from '../core/model/seats.ts';
 import { argsOf } from '../text/facts.ts';
 
 /** In a longer ask the list would save little, and its digests would be slow to compute. */
@@ -35,7 +34,6 @@ type AskList = [
   params?: JsonObject,
   agent?: string,
 ];
-type StatusList = [at: number, lease?: LeaseStatus, expiresAt?: number, claimId?: string, outcome?: CallOutcome];
 
 /** Null stands for a field that is usual and absent. */
 type Differences = Record<string, unknown>;
@@ -83,40 +81,18 @@ function usualDigests(id: string, ask: Ask): Digests {
   return digestRequest(call, canonicalJson(call.args), { id, session, parents, turnId, callId, maskedCallId: callId });
 }
 
-function usualStatus([at, status, expiresAt = 0, claimId, outcome]: StatusList): Status {
-  const lease = status && { status, expiresAt, claimId };
-  return { pushes: [], votes: [], settlement: { state: 'approved', source: 'rule', at }, lease, outcome };
-}
-
-function usualPresentation([rule]: [rule?: string]): Presentation {
-  return { rule, ownerOnly: true, place: OWNERS };
-}
-
-function pack(list: unknown[], usual: object, actual: object): string {
+function differencesOf(usual: object, actual: object): Differences {
   const [expected, found] = [usual, actual].map((each) => copyJson(each)) as [Differences, Differences];
   const names = Object.keys({ ...expected, ...found }).filter(
     (name) => !isDeepStrictEqual(expected[name], found[name]),
   );
-  const values = list.slice(0, list.findLastIndex((value) => value !== undefined) + 1);
-  return JSON.stringify([...values, Object.fromEntries(names.map((name) => [name, found[name] ?? null]))]);
+  return Object.fromEntries(names.map((name) => [name, found[name] ?? null]));
 }
 
-function unpack<List, Part>(text: string, usual: (list: List, differences: Differences) => Part): Part {
-  const stored = JSON.parse(text);
-  if (!Array.isArray(stored)) return stored;
-  const differences = Object.fromEntries(
-    Object.entries(stored.pop()).map(([name, value]) => [name, value ?? undefined]),
-  );
-  return copyJson({ ...usual(stored.map((value) => value ?? undefined) as List, differences), ...differences });
-}
-
-function isAllowed({ settlement }: Status): boolean {
-  return settlement?.source === 'rule' && settlement.state === 'approved';
-}
-
-export function askText({ id, ask, status }: ApprovalRecord): string {
-  const json = JSON.stringify(ask);
-  if (!isAllowed(status) || json.length > LONGEST_ASK_CHARS) return json;
+/** Undefined unless a rule allowed it, and it is short. */
+export function packShortAsk({ id, ask, status: { settlement } }: ApprovalRecord): unknown[] | undefined {
+  const isAllowed = settlement?.source === 'rule' && settlement.state === 'approved';
+  if (!isAllowed || JSON.stringify(ask).length > LONGEST_ASK_CHARS) return undefined;
   const { createdAt, facts, scope, deadline, agent } = ask;
   const list: AskList = [
     createdAt,
@@ -134,32 +110,19 @@ export function askText({ id, ask, status }: ApprovalRecord): string {
     Object.keys(facts.params).length > 0 ? facts.params : undefined,
     agent === 'default' ? undefined : agent,
   ];
-  return pack(list, Object.assign(usualAsk(id, list), usualDigests(id, ask)), ask);
+  const values = list.slice(0, list.findLastIndex((value) => value !== undefined) + 1);
+  return [...values, differencesOf(Object.assign(usualAsk(id, list), usualDigests(id, ask)), ask)];
 }
 
-export function presentationText({ presentation, status }: ApprovalRecord): string {
-  const list: [string?] = [presentation.rule];
-  return isAllowed(status) ? pack(list, usualPresentation(list), presentation) : JSON.stringify(presentation);
+/** Any other list starts with its tool's name. */
+export function isShortAsk(stored: unknown): stored is unknown[] {
+  return Array.isArray(stored) && typeof stored[0] === 'number';
 }
 
-export function statusText(status: Status): string {
-  if (!isAllowed(status)) return JSON.stringify(status);
-  const { settlement, lease, outcome } = status;
-  const list: StatusList = [settlement?.at ?? 0, lease?.status, lease?.expiresAt, lease?.claimId, outcome];
-  return pack(list, usualStatus(list), status);
-}
-
-export function readAsk(id: string, text: string): Ask {
-  return unpack(text, (list: AskList, differences) => {
-    const ask = Object.assign(usualAsk(id, list), differences as Partial<Ask>) as Ask;
-    return Object.assign(ask, usualDigests(id, ask));
-  });
-}
-
-export function readPresentation(text: string): Presentation {
-  return unpack(text, usualPresentation);
-}
-
-export function readStatus(text: string): Status {
-  return unpack(text, usualStatus);
+export function unpackShortAsk(id: string, stored: unknown[]): Ask {
+  const list = stored.slice(0, -1).map((value) => value ?? undefined) as AskList;
+  const named = Object.entries(stored.at(-1) as Differences).map(([name, value]) => [name, value ?? undefined]);
+  const differences: Partial<Ask> = Object.fromEntries(named);
+  const ask = Object.assign(usualAsk(id, list), differences) as Ask;
+  return copyJson(Object.assign(ask, usualDigests(id, ask), differences));
 }
