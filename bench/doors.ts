@@ -1,5 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { createCountersign } from 'countersign';
 import { connect } from 'countersign/client';
@@ -15,6 +16,10 @@ const { resolve } = createRequire(import.meta.url);
 const STARTER = parse(readFileSync(new URL('../examples/coding-agent.yaml', import.meta.url), 'utf8'));
 const RULES = [{ tool: 'echo', action: 'allow' }, { command: 'true', action: 'allow' }, ...STARTER.rules];
 const SIZES = [1000, 10_000, 100_000, 1_000_000];
+// A hook looks at the project, so there must be one.
+const HOME = scratch();
+const PROJECT = join(HOME, 'app');
+mkdirSync(join(PROJECT, '.git'), { recursive: true });
 
 /** Real source code, which we have not tuned to. */
 function sourceText(bytes: number): string {
@@ -25,13 +30,13 @@ function sourceText(bytes: number): string {
 async function hook({ env }: BenchDaemon, id: string, tool_name: string, tool_input: object): Promise<void> {
   const event = {
     session_id: 's',
-    cwd: '/srv/app',
+    cwd: PROJECT,
     hook_event_name: 'PreToolUse',
     tool_use_id: id,
     tool_name,
     tool_input,
   };
-  const answer = await cli(['hook', 'claude-code'], env, JSON.stringify(event));
+  const answer = await cli(['hook', 'claude-code'], { ...env, HOME }, JSON.stringify(event));
   if (!answer.includes('"allow"')) throw new Error(`The hook answered ${answer}`);
 }
 
@@ -48,7 +53,7 @@ async function starts(daemon: BenchDaemon): Promise<void> {
     '`run -- true`, allowed by a rule': () => cli(['run', '--', 'true'], { ...daemon.env, PATH: '/usr/bin:/bin' }),
   });
   const rows = Object.entries(times).map(([name, ms]) => [name, ms, `${figure(ms / times['`node -e 0`'])}x`]);
-  printTable('Commands, in an empty environment', ['', 'ms', 'against bare Node'], rows);
+  printTable('Commands', ['', 'ms', 'against bare Node'], rows);
 }
 
 async function proxy(direct: Client, proxied: Client): Promise<void> {
@@ -80,7 +85,8 @@ async function sizes(daemon: BenchDaemon, proxied: Client): Promise<void> {
       await medianMs(15, {
         library: () => local?.({ path: 'a.js', text }),
         HTTP: () => remote?.({ path: 'a.js', text }),
-        hook: (round) => hook(daemon, `write-${size}-${round}`, 'Write', { file_path: '/srv/app/a.js', content: text }),
+        hook: (round) =>
+          hook(daemon, `write-${size}-${round}`, 'Write', { file_path: join(PROJECT, 'a.js'), content: text }),
         'MCP proxy': () => echo(proxied, text),
       }),
     );
