@@ -3,7 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { startPostgres } from '../test/support/postgres.ts';
 import { figure, median, nextMessage, printTable, scratch, startScript } from './support.ts';
 
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 7);
 
 const CONTENDERS = {
   library: { label: '**countersign**, library on SQLite', module: 'contenders/library' },
