@@ -12,7 +12,7 @@ const BUDGET = { max: 100, perMs: 200_000 };
 const ESCALATE_MS = 30_000;
 const CHAT = 'slack:C00000003';
 /** `second` has no account on Slack, and so is asked in a DM. `guest` is on call. */
-const FINANCE = ['second', 'member'];
+export const FINANCE = ['second', 'member'];
 
 export const REFUND_RULES = [
   { tool: 'refund', action: 'allow' as const, budget: { sum: 'usd', max: BUDGET.max, per: `${BUDGET.perMs}ms` } },

@@ -1,5 +1,6 @@
 import { type Asked, type Call, holdsToken } from './call.ts';
 import { OWNERS, personOf } from './cast.ts';
+import { FINANCE } from './refunds.ts';
 import { type Rule, rulesOf, type Setup } from './rules.ts';
 
 const hasSameMatch = (a: Rule, b: Rule) => a.tool === b.tool && a.word === b.word;
@@ -42,6 +43,6 @@ export function approversOf(setup: Setup, call: Call) {
   const today = asking.find((other) => isSameRule(other, rule));
   if (Array.isArray(today?.approvers) && Array.isArray(rule.approvers))
     return named({ ...today, selfApproval: rule.selfApproval ?? today.selfApproval });
-  const trusted = today ? named(today) : [...OWNERS, ...asking.flatMap(named)];
+  const trusted = today ? named(today) : [...OWNERS, ...FINANCE, ...asking.flatMap(named)];
   return named(rule).filter((person) => trusted.includes(person));
 }
